@@ -58,6 +58,9 @@ class Canvas(ScrollView, can_focus=True):
             return
         before = self._lines
         self._draw()
+        if self.styles.is_auto_height and len(self._lines) != self.virtual_size.height:
+            # While one request for a layout is pending, Textual keeps the height that it measured.
+            self.call_after_refresh(self.refresh, layout=True)
         self.virtual_size = Size(width, len(self._lines))
         top = self.scroll_offset.y
         for y in range(top, top + self.size.height):

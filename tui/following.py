@@ -95,16 +95,14 @@ class FollowingApp(ThemedApp):
 
     async def open(self, workspace: Workspace, *, place: str | None = None) -> None:
         """Show a vault, and reattach to whatever is running in it."""
-        if self._lookout:
+        is_first = not self._lookout
+        if not is_first:
             self._release()
             if workspace.tree.root != self.workspace.tree.root:
                 self.view.composer.forget()
         else:
             await self.push_screen(self.view)
             self._ticker = self.set_interval(TICK, self.sync, pause=True)
-            self._keep_monitors_fresh()
-            self._keep_index_fresh()
-            self._keep_convoys_fresh()
         self.conversation = Conversation(Runner(workspace))
         self.wear(workspace.theme)
         self._place = place or (self.host and f"{self.host}:") + _short(workspace.tree.root)
@@ -117,6 +115,11 @@ class FollowingApp(ThemedApp):
         self.last_seen, self.conversation.project = last_seen(workspace), bound_project(workspace)
         self._lookout = Lookout(workspace, lambda changed: self.post_message(Heartbeat(changed)))
         self._stale.set()
+        # Last, because from Python 3.12 a worker runs up to its first wait as it is started.
+        if is_first:
+            self._keep_monitors_fresh()
+            self._keep_index_fresh()
+            self._keep_convoys_fresh()
         self.sync()
 
     def sync(self) -> None:

@@ -1,3 +1,4 @@
+import asyncio
 import re
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -77,6 +78,8 @@ def console(monkeypatch):
     async def opened(vault=None, model=None, size=(80, 24), **options):
         workspace = options.pop("workspace", None) or (vault and open_workspace(vault, model))
         app = Console(workspace, workspace.theme if workspace else theme_named(None), **options)
+        # As `App.run` does, and `run_test` does not: from Python 3.12 a task starts at once.
+        asyncio.get_running_loop().set_task_factory(getattr(asyncio, "eager_task_factory", None))
         async with app.run_test(size=size) as pilot:
             if workspace:
                 await until(lambda: app.monitors)

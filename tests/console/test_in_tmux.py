@@ -87,6 +87,30 @@ def test_every_key_that_is_advertised_or_may_be_chosen_arrives(tmux, tmp_path):
     assert set(log.read_text().split()) == ARRIVING
 
 
+def test_the_demo_and_a_first_deliberation_run_as_a_user_launches_them(server, vault, monkeypatch):
+    """`.ci/run` also points this at the wheel, as installed on the oldest and newest Python."""
+    installed = os.environ.get("INSTALLED_PROGRAM")
+    program = [installed] if installed else command()
+    monkeypatch.setenv("PYTHONPATH", "" if installed else str(ROOT))
+    with own_tmux() as tmux:
+        tmux.start([*program, "demo"])
+        tmux.sees("DEMO", "PLAN")
+        tmux.press("ctrl+q")
+        tmux.sees("exit 0")
+        tmux("kill-session")
+
+        tmux.start([*program, "--vault", str(vault), "--model", "openai:test-model"])
+        tmux.sees("Overdue jobs 1")
+        tmux.type("/decide Should I leave my job?\r")
+        tmux.sees("Your answer")
+        tmux.type("/go\r")
+        tmux.sees("6.7 / 10", "Saved as")
+        tmux.press("ctrl+o")
+        tmux.sees("Go, with care.")
+        tmux.press("ctrl+q")
+        tmux.sees("exit 0")
+
+
 def test_a_crash_restores_the_terminal_keeps_the_draft_and_tells_no_secret(tmux, vault):
     tmux.start([sys.executable, "-P", "-c", FAULTY, "--vault", str(vault)], size=(200, 60))
     tmux.sees("Overdue jobs 1")

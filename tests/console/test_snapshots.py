@@ -124,5 +124,5 @@ async def test_browser(console, sample_vault, svg):
     )
     async with console(sample_vault) as ui:
         await ui.send("/search cold arch")
-        await ui.sees("‹takings›", "Links 1")
+        await ui.sees("‹takings›", "Links 1", "→ repair-is-seasonal")
         assert await ui.picture() == svg
