@@ -11,6 +11,7 @@ from vault import sources
 from vault.index.index import Edge, Hit
 from vault.index.refresh import Refreshed
 from vault.layouts.base import REPORTS
+from vault.links import resolve
 from vault.lint import LEVELS, Finding, lint
 from vault.markdown import bullets, literal, wikilink
 from vault.notes import Note
@@ -23,6 +24,7 @@ __all__ = [
     "Page",
     "Refreshed",
     "check",
+    "linked",
     "page",
     "save_audit",
     "tally",
@@ -45,6 +47,18 @@ def page(workspace: Workspace, path: str) -> Page:
             tr("{path} is no longer there.", path=path), hint=tr("It was moved or deleted.")
         )
     return Page(note, workspace.index.links_from(path), workspace.index.links_to(path))
+
+
+def linked(workspace: Workspace, target: str) -> Note:
+    """The note that a link means. One that has been moved is found by its name."""
+    index = workspace.index
+    found = [f"{target.removesuffix('.md')}.md", resolve(target, "", index.named, lambda _: ())]
+    paths = (it for it in (*found, *index.named(target)) if it and is_note(it))
+    if note := next(filter(None, map(workspace.tree.note, paths)), None):
+        return note
+    raise UserError(
+        tr("{path} is no longer there.", path=target), hint=tr("It was moved or deleted.")
+    )
 
 
 def check(workspace: Workspace) -> Sequence[Finding]:

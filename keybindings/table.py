@@ -151,7 +151,7 @@ ACTIONS = (
     ),
     _command("researching", "/research [--deep] topic", "Draft a wiki entry from several angles"),
     _runs("/go", "Go on without more questions", label="skip questions"),
-    _runs("/report", "Read the latest run in full", "ctrl+o"),
+    _runs("/report", "Read the verdict, or the latest run, in full", "ctrl+o"),
     _runs("/cancel", "Cancel the latest open run", "ctrl+x"),
     _runs("/resume", "Resume the latest unfinished run", "f5"),
     _runs("/runs", "List past runs"),
@@ -277,6 +277,14 @@ ACTIONS = (
     Action("stop", "reader", "cancel", "Cancel this run", ("ctrl+x",)),
     Action("previous_page", "reader", "previous", "Read the previous domain", ("left",)),
     Action("next_page", "reader", "next", "Read the next domain", ("right",)),
+    Action("next_citation", "reader", "citation", "Go to the next citation", ("tab",)),
+    Action(
+        "previous_citation", "reader", "previous", "Go to the previous citation", ("shift+tab",)
+    ),
+    Action("follow_citation", "reader", "open", "Open the cited note at its passage", ("enter",)),
+    Action("outline", "reader", "outline", "Go to a heading", ("o",)),
+    Action("find", "reader", "find", "Find words on this page", ("slash",)),
+    Action("find_next", "reader", "next", "Go to the next match", ("n",)),
     Action("close_page", "reader", "close", "Close the page", ("escape", "q")),
     Action("edit_note", "browser", "edit", "Open this note in $EDITOR", ("f4", "e")),
     Action("go_back", "browser", "back", "Go back along the links followed", ("backspace",)),

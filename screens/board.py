@@ -9,9 +9,9 @@ from rich.cells import cell_len
 from textual.message import Message
 from textual.strip import Strip
 
-from engine.events.stages import ABREAST, DOMAINS, Stage
-from engine.events.state import Run, Step
-from engine.text import later, term, tr
+from engine.events.stages import ABREAST, DOMAINS, FRAMING, Stage
+from engine.events.state import Run, Step, seat
+from engine.text import later, series, term, tr
 from screens.ink import Colour, Ink, fit
 from screens.keys import bindings, remark
 from screens.monitors import bar
@@ -87,7 +87,8 @@ class Board(Picker):
 
     def _choose(self, action: str) -> None:
         step = self._steps[self.cursor]
-        if self._run and (step.stage is not Stage.START or action == "retry"):
+        is_readable = action == "open" and self._notes(step)
+        if self._run and (step.stage is not Stage.START or action == "retry" or is_readable):
             self.post_message(self.Chosen(action, self._run, step.id))
         else:
             remark(self, tr("It has not been asked, so there is nothing to read."))
@@ -112,13 +113,31 @@ class Board(Picker):
         return [across(y) for y in range(self.size.height)]
 
     def _short_name(self, step: Step) -> str:
+        if step.role in DOMAINS and not step.name:
+            return seat(self.theme, step.role, short=True)
         return step.name or self.theme.short_title(step.role)
+
+    def _notes(self, step: Step) -> list[str]:
+        """The names of the notes in its evidence, its own first."""
+        run = self._run
+        paths = (
+            (run.evidence(step.id) | run.evidence(FRAMING)) if run and step.id in DOMAINS else {}
+        )
+        return [it.removesuffix(".md").removesuffix("/index").rpartition("/")[2] for it in paths]
+
+    def _reading(self, step: Step) -> list[str]:
+        """Until it writes: what it last looked up, or else its evidence."""
+        tools = self._run.tools if self._run and self._run.is_open else ()
+        looked = [it.told for it in tools if it.step == step.id and it.told]
+        return looked[-1:] or (self._notes(step) if tools else [])
 
     def _row(self, index: int, step: Step, names: int, width: int) -> Strip:
         state, colour = self._state(step, 10 if width >= ROOMY else 5)
         room = width - names - cell_len(state) - 2
-        if step.status == "working":
+        if step.status == "working" and step.text:
             rest = fit(step.text, room, keep="end")
+        elif step.active:
+            rest = fit(series(self._reading(step)), room)
         else:
             rest = fit(step.headline if step.status in ("done", "failed") else "", room)
         return self.ink.line(
@@ -141,6 +160,8 @@ class Board(Picker):
         if step.status == "failed":
             return head + ink.wrapped(f"{step.headline} {step.hint}", width, "bad")
         room = max(2, self.size.height - len(head))
+        if not step.text:
+            return head + [ink.line((fit(it, width), "muted")) for it in self._reading(step)[:room]]
         # Jump by half a page: scrolling line by line would resend the whole column each time.
         jump = room // 2
         # Only the end is wrapped, so a long report costs no more than a short one.
@@ -152,6 +173,8 @@ class Board(Picker):
         now = time.time()
         if step.stage is Stage.START:
             is_open = self._run and self._run.is_open
+            if is_open and (notes := self._notes(step)):
+                return tr("reads {n}:", n=len(notes)), "muted"
             return tr("awaits the plan") if is_open else tr("not asked"), "muted"
         match step.status:
             case "done" if step.score:

@@ -65,6 +65,7 @@ class Messages(Canvas):
         self._drawn: dict[Message, list[_Line]] = {}
         self._drawn_for: tuple[int, Theme] | None = None
         self._starts: list[int] = []
+        self.lines: list[_Line] = []
         self._place: _Place | None = None
         self._size_settled: Size | None = None
 
@@ -130,6 +131,7 @@ class Messages(Canvas):
                 lines.append(())
             self._starts.append(len(lines))
             lines += self._drawn[message]
+        self.lines = lines
         return OnDemand(len(lines), lambda y: Strip(lines[y]))
 
     def gap_between(self, before: Message, message: Message) -> bool:

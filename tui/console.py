@@ -22,6 +22,7 @@ from engine.workspace import Workspace
 from keybindings import ACTIONS, BY_COMMAND, BY_ID, key_name, keys_of, parse_command, way_to
 from screens.board import Board
 from screens.composer import Composer
+from screens.document import Document
 from screens.rows import Rows
 from themes import Theme
 from themes.triggers import Trigger, trigger_in
@@ -116,6 +117,9 @@ class Console(MannerlyApp):
     def on_board_chosen(self, chosen: Board.Chosen) -> None:
         work = {"open": "read_step", "retry": "retry_step", "inspect_step": "inspect_run"}
         self._call("runs", work[chosen.action], chosen.run, chosen.step)
+
+    def on_document_followed(self, link: Document.Followed) -> None:
+        self._call("recalling", "read_cited", link.target, link.quote)
 
     def on_rows_chosen(self, chosen: Rows.Chosen) -> None:
         self._call("rows", "act_on", chosen.action, chosen.subject)

@@ -96,8 +96,9 @@ def bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
 
 
-def callout(kind: str, title: str, body: str) -> str:
-    return "\n".join(f"> {line}".rstrip() for line in [f"[!{kind}] {title}", *body.split("\n")])
+def callout(kind: str, title: str, body: str, *, folded: bool = False) -> str:
+    lines = [f"[!{kind}]{'-' * folded} {title}", *body.split("\n")]
+    return "\n".join(f"> {line}".rstrip() for line in lines)
 
 
 def unescaped(markdown: str) -> str:
@@ -120,6 +121,14 @@ def unmarked(inline: "Token") -> str:
 
 def wikilink(path: str) -> str:
     return f"[[{path.removesuffix('.md')}]]"
+
+
+def citation(path: str) -> str:
+    """A link that shows only the note's name. Some names cannot be linked to."""
+    target = path.removesuffix(".md")
+    if re.search(r"[\[\]|#^]", target):
+        return literal(path)
+    return f"[[{target}|{target.rpartition('/')[2]}]]" if "/" in target else f"[[{target}]]"
 
 
 def slug(text: str) -> str:

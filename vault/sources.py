@@ -1,5 +1,6 @@
 """How a note that was made from other notes says which they were."""
 
+import json
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
@@ -20,11 +21,14 @@ from vault.tree import Tree
 from vault.wiki import wiki_folder
 
 FIELD = "drawn_from"
+MAX_IN_FIELD = 12  # more would push a note off the screen, so they go in a comment at its end
 MAX_NAMED = 100  # in a report. Beyond this it names their folders
 
 # The fields that Homie, aethrom and Life OS have for it, and where a bare name in one may be.
 _THEIR_FIELDS = ("compiled_from", "sources", "discovered_in")
 _USUAL_FOLDERS = ("", "daily/", "raw/", f"{META}/raw/", f"{SESSIONS}/")
+_LISTING = re.compile(rf"%% {FIELD}: [^%]*%%")
+_STRING = re.compile(r'"(?:[^"\\]|\\["\\nrt]|\\u00[0-7][0-9a-f])*"')
 _TARGET = re.compile(r"[^\[\]|#]+")
 _LIST_NAME = re.compile(r"(?:^|/)(?:(?:SYNAPSES-)?INDEX|LOG|index|log|MEMORY)\.md\Z")
 
@@ -43,8 +47,11 @@ def cite(document: Document, paths: Iterable[str]) -> None:
 
 def cited(path: str, text: str, paths: Iterable[str]) -> str:
     """The text of a new note, naming its sources."""
-    if not (paths := list(paths)):
+    if not (paths := sorted({*paths})):
         return text
+    if len(paths) > MAX_IN_FIELD:
+        listed = json.dumps(paths, ensure_ascii=False).replace("%", "\\u0025")
+        return f"{text}\n%% {FIELD}: {listed} %%\n"
     cite(document := Document(path, text.encode()), paths)
     return bytes(document).decode()
 
@@ -58,8 +65,17 @@ def opening(marks: dict[str, object], paths: Iterable[str]) -> str:
     return frontmatter.dump(fields) if fields else ""
 
 
+def without_listing(text: str) -> str:
+    """With the comment that names its sources blanked, or a search for one would find it."""
+    return _LISTING.sub(lambda it: " " * len(it[0]), text) if f"%% {FIELD}" in text else text
+
+
 def sources_of(note: Note, tree: Tree) -> Iterator[Source]:
     yield from (Source((path,), True) for path in note.fields.items(FIELD))
+    for listing in _LISTING.findall(note.body) if FIELD in note.body else ():
+        yield from (
+            Source((json.loads(it, strict=False),), True) for it in _STRING.findall(listing)
+        )
     for item in (item for name in _THEIR_FIELDS for item in note.fields.items(name)):
         if "://" not in item and (target := _TARGET.search(item)):
             paths = (folder + target[0].strip() for folder in _USUAL_FOLDERS)

@@ -1,6 +1,7 @@
 """A brief is all that an agent knows. Its fields are frozen, and none of them reaches the vault."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache
@@ -9,17 +10,21 @@ from string import Template
 from typing import ClassVar, Generic, TypeVar
 
 from engine.agents.reply import Reply
-from engine.guards.prompt import Passage, Prompt
+from engine.guards.prompt import MAX_ROUNDS, Passage, Prompt
 from themes import Theme
 from vault.markdown import contained
 
 R = TypeVar("R", bound=Reply)
 Passages = tuple[Passage, ...]
 
+# In a prompt, `{{their_values words}}` is said only if a passage of that label is sent.
+_IF_GIVEN = re.compile(r"\{\{(\w+) (.*?)\}\}(\n(?=- |\{\{))?", re.DOTALL)
+
 
 class Brief(Generic[R]):
     task: ClassVar[str]  # a file in the prompts/ folder beside the subclass
     shape: type[R]
+    rounds: ClassVar[int] = MAX_ROUNDS  # of tools
 
     @property
     def role(self) -> str:
@@ -46,6 +51,14 @@ class Brief(Generic[R]):
     def passages(self) -> Iterable[Passage]:
         return ()
 
+    def omitted(self) -> tuple[str, ...]:
+        """Fields of the reply that this request has no use for."""
+        return ()
+
+    def checked(self, reply: R, sent: Sequence[Passage], today: date) -> R:
+        """The reply, held against what its model was really sent."""
+        return reply
+
     def headline(self, reply: R) -> str:
         return str(getattr(reply, "headline", "") or getattr(reply, "report", ""))
 
@@ -57,14 +70,15 @@ class Brief(Generic[R]):
             tone=theme.tone, language=theme.language, today=f"{today:%A} {today}"
         )
         own = _template(type(self).__module__.rpartition(".")[0], f"prompts/{self.task}")
-        task = own.substitute(self.blanks())
-        title = "" if self.name else f"You are the {theme.title(self.speaker)}. "
-        return Prompt(
-            self.role,
-            common,
-            (*(replace(each, shared=True) for each in self.shared()), *self.passages()),
-            f"{title}{task}\n\nReply with one JSON object that has exactly those fields.",
+        passages = (*(replace(each, shared=True) for each in self.shared()), *self.passages())
+        given = {each.label for each in passages if each.text.strip()}
+        said = _IF_GIVEN.sub(
+            lambda it: it[2] + (it[3] or "") if it[1] in given else "", own.template
         )
+        task = Template(said).substitute(self.blanks()).strip()
+        title = "" if self.name else f"You are the {theme.title(self.speaker)}. "
+        task = f"{title}{task}\n\nReply with one JSON object that has exactly those fields."
+        return Prompt(self.role, common, passages, task, self.omitted(), self.rounds)
 
 
 def listed(items: Iterable[str]) -> str:

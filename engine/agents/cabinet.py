@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar, cast
 
 import msgspec
@@ -46,8 +47,14 @@ class Cabinet:
         self, step: str, brief: Brief[R], tools: Sequence[Tool] = (), *, streamed: bool = True
     ) -> R:
         """A question put in the course of a step that is already under way, such as a job."""
-        prompt = brief.prompt(self.workspace.theme, self.workspace.today())
-        return await self.client.ask(step, prompt, brief.shape, tools, streamed=streamed)
+        today = self.workspace.today()
+        prompt, check = (
+            brief.prompt(self.workspace.theme, today),
+            partial(brief.checked, today=today),
+        )
+        return await self.client.ask(
+            step, prompt, brief.shape, tools, streamed=streamed, check=check
+        )
 
     async def ask(
         self,
@@ -89,12 +96,13 @@ class Cabinet:
         step: str,
         brief: Brief[R],
         *,
+        tools: Sequence[Tool] = (),
         enforce: Callable[[R], R] = lambda reply: reply,
         announce: Callable[[R], Iterable[Event]] = lambda _: (),
     ) -> R | None:
         """For a step that the run can go on without. Its failure is on the record."""
         try:
-            return await self.ask(step, brief, enforce=enforce, announce=announce)
+            return await self.ask(step, brief, tools=tools, enforce=enforce, announce=announce)
         except CapError:
             raise
         except UserError:
@@ -110,6 +118,7 @@ class Cabinet:
         rating: str = "",
         composite: float | None = None,
         role: str = "report",
+        verdict: str = "",
     ) -> str:
         """Save this run's note, or bring it up to date. One that the user has edited is theirs."""
         run, text = self.recorder.run, self.workspace.layout.conformed(text)
@@ -131,6 +140,7 @@ class Cabinet:
                 rating=rating,
                 summary=summary,
                 role=role,
+                verdict=verdict,
             )
         )
         return saved

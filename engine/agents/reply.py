@@ -16,6 +16,8 @@ Line = Annotated[str, Meta(extra_json_schema={"minLength": 12, "maxLength": 180}
 Short = Annotated[str, Meta(extra_json_schema={"minLength": 30, "maxLength": 600})]
 Prose = Annotated[str, Meta(extra_json_schema={"minLength": 120, "maxLength": 1500})]
 Answer = Annotated[str, Meta(extra_json_schema={"minLength": 12, "maxLength": 1900})]
+Quote = Annotated[str, Meta(extra_json_schema={"maxLength": 200})]
+BY_CODE = Meta(extra_json_schema={"readOnly": True})  # no model is asked for such a field
 UP_TO_THREE = Meta(extra_json_schema={"maxItems": 3})
 ONE_TO_THREE = Meta(extra_json_schema={"minItems": 1, "maxItems": 3})
 ONE_TO_SIX = Meta(extra_json_schema={"minItems": 1, "maxItems": 6})

@@ -10,10 +10,11 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from vault.comments import uncommented
+
 _WIKILINK = re.compile(r"!?\[\[([^\[\]|\n]+)(?:\|([^\[\]\n]*))?\]\]")
 _IMAGE = re.compile(r"!\[[^\[\]\n]*\]\([^()\n]*\)")
 _CALLOUT = re.compile(r"\[!([A-Za-z-]+)\][+-]? *(.*)\n?")
-_COMMENT = re.compile(r"(```.*?```|`[^`\n]*`)|%%.*?%%", re.DOTALL)
 _TICK = re.compile(r"\[([ xX])\] ")
 _WARNINGS = ("warning", "caution", "attention", "danger", "error", "failure", "bug")
 
@@ -25,8 +26,7 @@ class _Parser(MarkdownIt):
 
 
 def parsed(markdown: str) -> list[Token]:
-    """Without `%%comments%%`, which their writer does not expect anybody to see."""
-    return _parser().parse(_COMMENT.sub(lambda found: found[1] or "", markdown))
+    return _parser().parse(uncommented(markdown))
 
 
 def html(tokens: Sequence[Token]) -> str:

@@ -75,7 +75,10 @@ def told(paths: Sequence[str]) -> str:
 def _actions(decision: Decision) -> list[tuple[str, str]]:
     if written := actions_in(decision.note.body):
         return [(plain(text), plain(deadline)) for text, deadline in written]
-    steps = run.finished(Stage.DOMAINS) if (run := decision.run()) else ()
+    run = decision.run()
+    if run and run.report and (ranked := actions_in(run.report.verdict)):
+        return [(plain(text), plain(deadline)) for text, deadline in ranked]
+    steps = run.finished(Stage.DOMAINS) if run else ()
     actions = (each for step in steps for each in step.reply.get("actions", ()))
     return [(each["action"], each["deadline"]) for each in actions]
 

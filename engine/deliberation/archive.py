@@ -22,9 +22,10 @@ def save_note(cabinet: Cabinet, report: Report) -> str:
         decision_path(report.project, report.day, report.framing.subject),
         report.note(),
         label=_label(report),
-        summary=report.summary(),
-        rating=report.rating,
-        composite=report.composite,
+        summary=report.verdict.summary(),
+        rating=report.verdict.tally.rating,
+        composite=report.verdict.tally.composite,
+        verdict=report.verdict.page(),
     )
 
 

@@ -1,7 +1,9 @@
 """The isolation table, as types. A role sees the fields of its brief, and cannot see more."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import TypeVar
 
 from engine.agents import brief
@@ -9,10 +11,12 @@ from engine.agents.brief import Passages, listed
 from engine.agents.reply import Reply
 from engine.deliberation import present, replies
 from engine.deliberation.catalogue import PORTFOLIOS, SCENARIOS
-from engine.deliberation.planning import ApprovedPlan, Assignment
+from engine.deliberation.checking import CALCULATED, THEIR_WORDS, Grounds
+from engine.deliberation.findings import checked_report, checked_weighing
+from engine.deliberation.planning import Assignment
 from engine.events.stages import Domain
 from engine.guards.prompt import Passage
-from engine.text import tr
+from engine.text import paragraphs, tr
 
 R = TypeVar("R", bound=Reply)
 
@@ -23,6 +27,10 @@ ROUNDS = (
     ("closing", "Say what you still hold, and what would change your mind.", 2),
 )
 TREND_NEEDS = 3  # earlier advisor reports
+LOOKUP_ROUNDS = 2  # for a domain
+
+_LOOKED_UP = ("recalled_from_their_notes", "found_in_their_notes", "note", CALCULATED)
+_PERSONAL = re.compile(r"(?i)\b(?:i|me|my|we|our|you|your)\b|\[\[|[我你您私僕]|あなた")
 
 
 @dataclass(frozen=True)
@@ -35,10 +43,28 @@ class Matter:
     def __iter__(self) -> Iterator[Passage]:
         yield from self.words
         framing = self.framing
-        yield Passage("background", f"{framing.subject}. {framing.background} {framing.need}")
+        told = paragraphs(framing.subject, framing.background, framing.need)
+        yield Passage("background", told, unchecked=True)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """All that one domain is shown of the vault."""
+
+    common: Passages
+    own: Passages
+    is_searched: bool
+
+    def rest(self) -> Iterator[Passage]:
+        yield from self.own
+        if not self.is_searched:
+            yield Passage("search_failed", "Their notes could not be searched.", essential=True)
 
 
 class Brief(brief.Brief[R]):
+    def checked(self, reply: R, sent: Sequence[Passage], today: date) -> R:
+        return Grounds(sent, today).marked_throughout(reply)
+
     def headline(self, reply: R) -> str:
         return present.headline(reply)
 
@@ -66,6 +92,14 @@ class TriageBrief(_RouterBrief[replies.Triage]):
     def blanks(self) -> Mapping[str, object]:
         return {"domains": _remits()}
 
+    def checked(
+        self, reply: replies.Triage, sent: Sequence[Passage], today: date
+    ) -> replies.Triage:
+        """The height of a mountain is not something that their notes could bear out."""
+        said = " ".join([reply.report, *(it.text for it in sent if it.label in THEIR_WORDS)])
+        looked = any(each.label in _LOOKED_UP for each in sent)
+        return super().checked(reply, sent, today) if looked or _PERSONAL.search(said) else reply
+
 
 @dataclass(frozen=True)
 class ClarifyBrief(_RouterBrief[replies.Question]):
@@ -83,15 +117,22 @@ class FramingBrief(_RouterBrief[replies.Framing]):
         return {"scenarios": ", ".join(SCENARIOS)}
 
 
+class _InquiryBrief(Brief[R]):
+    def checked(self, reply: R, sent: Sequence[Passage], today: date) -> R:
+        """Its figures are tests to be met and not claims. They bear out nothing in turn."""
+        return reply
+
+
 @dataclass(frozen=True)
-class PlanBrief(Brief[replies.Plan]):
+class PlanBrief(_InquiryBrief[replies.Plan]):
     task, shape, role = "plan", replies.Plan, "planner"
     matter: Matter
     owner: Passages
     strong_values: Passages
     projects: Passages
     flows: Passages
-    recalled: Passages
+    evidence: Passages
+    know_how: Passages
     vetoed: tuple[tuple[replies.Plan, replies.Review], ...]
 
     def blanks(self) -> Mapping[str, object]:
@@ -100,8 +141,8 @@ class PlanBrief(Brief[replies.Plan]):
         return {"domains": _remits(), "required": required if needed else "Start from one domain."}
 
     def passages(self) -> Iterable[Passage]:
-        yield from (*self.matter, *self.owner, *self.strong_values, *self.projects, *self.flows)
-        yield from self.recalled
+        yield from (*self.owner, *self.projects, *self.evidence, *self.matter)
+        yield from (*self.strong_values, *self.flows, *self.know_how)
         for plan, review in self.vetoed:
             why = review.grounds
             yield Passage("vetoed_plan", _outline(plan.dimensions))
@@ -113,7 +154,7 @@ class PlanBrief(Brief[replies.Plan]):
 
 
 @dataclass(frozen=True)
-class ReviewBrief(Brief[replies.Review]):
+class ReviewBrief(_InquiryBrief[replies.Review]):
     task, shape, role = "review", replies.Review, "reviewer"
     matter: Matter
     plan: replies.Plan
@@ -136,29 +177,11 @@ class ReviewBrief(Brief[replies.Review]):
 
 
 @dataclass(frozen=True)
-class DispatchBrief(Brief[replies.Dispatch]):
-    task, shape, role = "dispatch", replies.Dispatch, "dispatcher"
-    matter: Matter
-    plan: ApprovedPlan
-    know_how: Passages
-
-    def blanks(self) -> Mapping[str, object]:
-        return {"assigned": ", ".join(self.plan.domains)}
-
-    def passages(self) -> Iterable[Passage]:
-        yield from self.matter
-        yield Passage("plan", _outline(self.plan.dimensions))
-        yield Passage("conditions", listed(self.plan.conditions))
-        yield from self.know_how
-
-
-@dataclass(frozen=True)
 class _OrderedBrief(Brief[R]):
+    rounds = LOOKUP_ROUNDS
     matter: Matter
     assignment: Assignment
-    owner: Passages
-    projects: Passages
-    recalled: Passages
+    evidence: Evidence
 
     @property
     def role(self) -> Domain:
@@ -166,19 +189,28 @@ class _OrderedBrief(Brief[R]):
 
     def blanks(self) -> Mapping[str, object]:
         cap = PORTFOLIOS[self.role].cap
-        return {**_portfolio(self.role), "cap": f"true only if {cap}." if cap else "false."}
+        asked = f"- `cap_applies`: true only if the evidence shows that {cap}.\n" if cap else ""
+        return {**_portfolio(self.role), "cap": asked}
+
+    def omitted(self) -> tuple[str, ...]:
+        return () if PORTFOLIOS[self.role].cap else ("cap_applies",)
 
     def shared(self) -> Iterable[Passage]:
-        yield from (*self.owner, *self.projects, *self.recalled, *self.matter)
-        yield Passage("conditions", listed(self.assignment.conditions))
+        return *self.matter, *self.evidence.common
 
     def passages(self) -> Iterable[Passage]:
-        yield Passage("order", self.assignment.order)
-        yield Passage("criteria", _outline(self.assignment.dimensions))
+        yield from self.evidence.rest()
+        yield Passage("your_order", _outline(self.assignment.dimensions), unchecked=True)
+        yield Passage("conditions", listed(self.assignment.conditions), unchecked=True)
 
 
 class DomainBrief(_OrderedBrief[replies.DomainReport]):
     task, shape = "domain", replies.DomainReport
+
+    def checked(
+        self, reply: replies.DomainReport, sent: Sequence[Passage], today: date
+    ) -> replies.DomainReport:
+        return checked_report(reply, Grounds(sent, today))
 
 
 @dataclass(frozen=True)
@@ -206,18 +238,22 @@ class WeighBrief(_OrderedBrief[replies.Weighing]):
         return replies.Weighing if self.options == 2 else replies.WeighingOfThree
 
     def blanks(self) -> Mapping[str, object]:
-        fields = ", ".join(f"`{name}`" for name in self.shape.__struct_fields__[1:])
+        fields = ", ".join(f"`{name}`" for name in self.shape.options())
         return {**super().blanks(), "fields": fields}
+
+    def checked(
+        self, reply: replies.Weighing, sent: Sequence[Passage], today: date
+    ) -> replies.Weighing:
+        return checked_weighing(reply, Grounds(sent, today))
 
 
 @dataclass(frozen=True)
 class OpinionBrief(Brief[replies.Opinion]):
     task, shape = "opinion", replies.Opinion
+    rounds = LOOKUP_ROUNDS
     domain: Domain
     conversation: Passages
-    owner: Passages
-    projects: Passages
-    recalled: Passages
+    evidence: Evidence
 
     @property
     def role(self) -> Domain:
@@ -227,7 +263,10 @@ class OpinionBrief(Brief[replies.Opinion]):
         return _portfolio(self.domain)
 
     def shared(self) -> Iterable[Passage]:
-        return *self.owner, *self.projects, *self.recalled, *self.conversation
+        return self.evidence.common
+
+    def passages(self) -> Iterable[Passage]:
+        return *self.evidence.rest(), *self.conversation
 
 
 @dataclass(frozen=True)
@@ -247,14 +286,19 @@ class FinalReviewBrief(Brief[replies.FinalReview]):
     matter: Matter
     reports: Mapping[Domain, replies.DomainReport]
     missing: tuple[Domain, ...]
+    rating: str
     values: Passages
     flows: Passages
     wiki: Passages
+
+    def omitted(self) -> tuple[str, ...]:
+        return () if self.values else ("challenged_values",)
 
     def passages(self) -> Iterable[Passage]:
         yield from self.matter
         yield from (Passage(domain, _findings(each)) for domain, each in self.reports.items())
         yield Passage("did_not_report", ", ".join(self.missing), essential=True)
+        yield Passage("overall_rating", self.rating, essential=True)
         yield from (*self.values, *self.flows, *self.wiki)
 
 
@@ -323,6 +367,9 @@ class AdviceBrief(Brief[replies.Advice]):
     follow_through: str
     noticed: Passages
 
+    def omitted(self) -> tuple[str, ...]:
+        return () if self.values else ("values",)
+
     def blanks(self) -> Mapping[str, object]:
         has_trend = len(self.earlier_advice) >= TREND_NEEDS
         return {
@@ -359,5 +406,15 @@ def _outline(dimensions: Iterable[replies.Dimension]) -> str:
 
 def _findings(report: replies.DomainReport) -> str:
     """A report without its reasoning. The score is first, where shortening cannot reach it."""
-    findings = listed(f"{each.level}: {each.text}" for each in report.findings)
-    return f"Score {report.score} of 10. {report.headline}\n{findings}\n{report.report}"
+
+    def told(finding: replies.Finding) -> str:
+        if finding.check == "verified":
+            return f"“{finding.quote}”"
+        return "(This rests on nothing that could be checked.)"
+
+    findings = listed(f"{each.kind}: {each.text} {told(each)}" for each in report.findings)
+    missing = listed(f"not known: {each}" for each in report.missing)
+    caveat = " It knew too little to judge." * report.too_little_known
+    return paragraphs(
+        f"Score {report.score} of 10.{caveat} {report.headline}", findings, missing, report.report
+    )

@@ -1,5 +1,7 @@
 """The six domains with their divisions, and the scenarios."""
 
+import tomllib
+from functools import cache
 from importlib.resources import files
 from typing import Literal
 
@@ -7,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from engine.events.stages import Domain
+from vault.index.words import terms
 
 ScenarioId = Literal[
     "career_change",
@@ -48,3 +51,14 @@ _catalogue = msgspec.toml.decode(_source, type=_Catalogue)
 
 PORTFOLIOS = _catalogue.domains
 SCENARIOS = _catalogue.scenarios
+
+
+@cache
+def standing_searches() -> tuple[list[str], dict[Domain, list[str]]]:
+    """The words that matter to every domain, and each domain's own."""
+    found = tomllib.loads(files(__package__).joinpath("searches.toml").read_text(encoding="utf-8"))
+    own = {
+        domain: [it for name in each.divisions for it in terms(found[domain][name], limit=None)]
+        for domain, each in PORTFOLIOS.items()
+    }
+    return terms(found["stakes"], limit=None), own

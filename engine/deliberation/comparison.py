@@ -11,6 +11,7 @@ from engine.deliberation.inquiry import Inquiry
 from engine.deliberation.planning import Assignment
 from engine.deliberation.replies import Mark, Weighing
 from engine.deliberation.report import TITLE_CHARS
+from engine.deliberation.vault_tools import VaultTools
 from engine.events.stages import Domain, Stage
 from engine.text import one_line, paragraphs, series, tr
 from vault import frontmatter
@@ -23,7 +24,7 @@ Marks = Mapping[Domain, tuple[Mark, ...]]
 class Comparison(Inquiry):
     async def hold(self) -> None:
         plan, vetoes = await self.approved_plan()
-        assignments = await self.orders(plan)
+        assignments = self.orders(plan)
 
         self.cabinet.recorder.enter(Stage.WEIGH)
         found = zip(plan.domains, await together(map(self._weigh, assignments)), strict=True)
@@ -32,20 +33,22 @@ class Comparison(Inquiry):
             self._file(plan.domains, marks, vetoes)
 
     async def _weigh(self, assignment: Assignment) -> Weighing | None:
-        domain, present = assignment.domain, self.present
-        brief = briefs.WeighBrief(
-            self.matter, assignment, *present.for_domains, len(self.ask.options)
-        )
+        domain = assignment.domain
         return await self.cabinet.try_ask(
-            domain, brief, enforce=lambda it: it.mapped(lambda mark: scoring.capped(domain, mark))
+            domain,
+            briefs.WeighBrief(
+                self.matter, assignment, self.evidence(domain), len(self.ask.options)
+            ),
+            tools=VaultTools.for_domain(self.cabinet, domain),
+            enforce=lambda it: it.mapped(lambda mark: scoring.held(domain, mark)),
         )
 
     def _file(self, domains: tuple[Domain, ...], marks: Marks, vetoes: int) -> None:
         workspace, run = self.cabinet.workspace, self.cabinet.recorder.run
         theme, day = workspace.theme, workspace.moment(run.start.at).date()
         options = [one_line(filed(option)) for option in self.ask.options]
-        scores = [[mark.score for mark in column] for column in zip(*marks.values(), strict=True)]
-        composites = [scoring.composite(column, len(domains)) for column in scores]
+        tallies = [scoring.Tally.over(it, len(domains)) for it in zip(*marks.values(), strict=True)]
+        composites = [each.composite for each in tallies]
         rows: list[tuple[object, ...]] = [
             (theme.short_title(domain), *(mark.score for mark in marks[domain]))
             if domain in marks
@@ -53,7 +56,7 @@ class Comparison(Inquiry):
             for domain in domains
         ]
         rows.append((tr("Overall"), *(each or "?" for each in composites)))
-        verdict = _verdict(options, composites)
+        verdict = _verdict(options, tallies)
         summary = paragraphs(
             table((tr("Domain"), *map(literal, options)), rows),
             f"**{literal(verdict)}**",
@@ -61,9 +64,9 @@ class Comparison(Inquiry):
                 tr(
                     "{label}: {value}",
                     label=literal(option),
-                    value=scoring.rating(it, len(domains)),
+                    value=it.rating,
                 )
-                for option, it in zip(options, scores, strict=True)
+                for option, it in zip(options, tallies, strict=True)
             ),
         )
         subject = self.matter.framing.subject
@@ -105,7 +108,12 @@ class Comparison(Inquiry):
         )
 
 
-def _verdict(options: list[str], composites: list[float | None]) -> str:
+def _verdict(options: list[str], tallies: list[scoring.Tally]) -> str:
+    if all(each.is_fatal for each in tallies):
+        return tr("None of the options is advised.")
+    if any(each.lacks_evidence and not each.is_fatal for each in tallies):
+        return tr("{sentence}.", sentence=tr("Not enough to judge"))
+    composites = [None if each.is_fatal else each.composite for each in tallies]
     if not (best := max(filter(None, composites), default=None)):
         return tr("Too few domains reported to rank the options.")
     leaders = [option for option, each in zip(options, composites, strict=True) if each == best]

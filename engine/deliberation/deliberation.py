@@ -1,11 +1,15 @@
 """A full deliberation, from the plan to the saved note. It reads in the order it happens."""
 
+from typing import Any
+
 from engine.agents.cabinet import together
 from engine.deliberation import archive, briefs, scoring
 from engine.deliberation.inquiry import Inquiry
 from engine.deliberation.planning import ApprovedPlan, Assignment
-from engine.deliberation.replies import DomainReport, FinalReview
+from engine.deliberation.replies import DomainReport, FinalReview, Ruling
 from engine.deliberation.report import Report
+from engine.deliberation.vault_tools import VaultTools
+from engine.deliberation.verdict import Verdict
 from engine.events.stages import Domain, Stage
 from engine.events.types import CouncilConvened, DomainScored
 from engine.guards.prompt import Passage
@@ -19,7 +23,7 @@ class Deliberation(Inquiry):
     async def hold(self) -> None:
         enter, run = self.cabinet.recorder.enter, self.cabinet.recorder.run
         plan, vetoes = await self.approved_plan()
-        assignments = await self.orders(plan)
+        assignments = self.orders(plan)
 
         enter(Stage.DOMAINS)
         replies = await together(map(self._score, assignments))
@@ -28,10 +32,11 @@ class Deliberation(Inquiry):
             return
 
         enter(Stage.FINAL_REVIEW)
-        review = await self._final_review(plan, reports)
-        if reason := self._grounds_for_council(reports, review):
+        tally = scoring.Tally.over(reports.values(), len(plan.domains))
+        review, ruling = await self._final_review(plan, reports, tally), None
+        if reason := self._grounds_for_council(review, tally):
             enter(Stage.COUNCIL)
-            await self._council(reports, reason)
+            ruling = await self._council(reports, reason)
 
         enter(Stage.REPORT)
         failed = [step.id for step in run.steps.values() if step.status == "failed"]
@@ -43,9 +48,14 @@ class Deliberation(Inquiry):
             self.project,
             plan,
             vetoes,
-            reports,
-            review,
-            soul_conflicts=self._soul_conflicts(review),
+            Verdict(
+                self.cabinet.workspace.theme,
+                reports,
+                tally,
+                review,
+                ruling,
+                self._soul_conflicts(review),
+            ),
             flags=tuple(
                 scoring.audit_flags(
                     self.cabinet.workspace.theme,
@@ -59,13 +69,19 @@ class Deliberation(Inquiry):
         # Saved now as well as at the end, so that cancelling the audit does not cost the note.
         archive.save_note(self.cabinet, report)
 
-        enter(Stage.AUDIT)
-        await self.cabinet.try_ask("audit", self._audit_brief(report))
-        enter(Stage.ADVICE)
-        await self.cabinet.try_ask("advice", self._advice_brief(report))
+        await together(
+            [
+                self._afterthought(Stage.AUDIT, self._audit_brief(report)),
+                self._afterthought(Stage.ADVICE, self._advice_brief(report)),
+            ]
+        )
 
         enter(Stage.ARCHIVE)
         archive.save_reviews(report, archive.save_note(self.cabinet, report))
+
+    async def _afterthought(self, stage: Stage, brief: briefs.Brief[Any]) -> None:
+        self.cabinet.recorder.enter(stage)
+        await self.cabinet.try_ask(stage.value, brief)
 
     async def _score(self, assignment: Assignment) -> DomainReport | None:
         domain, resumed = assignment.domain, self.cabinet.recorder.run.resumed
@@ -73,29 +89,39 @@ class Deliberation(Inquiry):
             return self.cabinet.recall(domain, DomainReport)
         return await self.cabinet.try_ask(
             domain,
-            briefs.DomainBrief(self.matter, assignment, *self.present.for_domains),
-            enforce=lambda reply: scoring.capped(domain, reply),
+            briefs.DomainBrief(self.matter, assignment, self.evidence(domain)),
+            tools=VaultTools.for_domain(self.cabinet, domain),
+            enforce=lambda reply: scoring.held(domain, reply),
             announce=lambda it: [DomainScored(domain=domain, score=it.score, report=it.report)],
         )
 
-    async def _final_review(self, plan: ApprovedPlan, reports: Reports) -> FinalReview | None:
+    async def _final_review(
+        self, plan: ApprovedPlan, reports: Reports, tally: scoring.Tally
+    ) -> FinalReview | None:
         missing = tuple(domain for domain in plan.domains if domain not in reports)
         brief = briefs.FinalReviewBrief(
-            self.matter, reports, missing, self.present.values(), self.present.flows, self.past.wiki
+            self.matter,
+            reports,
+            missing,
+            tally.rating,
+            self.present.values(),
+            self.present.flows,
+            self.past.wiki,
         )
         return await self.cabinet.try_ask("final-review", brief)
 
-    def _grounds_for_council(self, reports: Reports, review: FinalReview | None) -> str | None:
-        scores = [report.score for report in reports.values()]
-        if len(scores) < 2:
+    def _grounds_for_council(self, review: FinalReview | None, tally: scoring.Tally) -> str | None:
+        if len(scores := tally.scores) < 2:
             return None
+        if tally.lacks_evidence and not (tally.is_fatal or self.ask.council):
+            return None  # there would be nothing to argue from
         if max(scores) - min(scores) >= scoring.SPLIT:
             return tr("the scores run from {low} to {high}", low=min(scores), high=max(scores))
         if review and review.irreconcilable:
             return tr("the reports contradict each other")
         return tr("you asked for it") if self.ask.council else None
 
-    async def _council(self, reports: Reports, reason: str) -> None:
+    async def _council(self, reports: Reports, reason: str) -> Ruling | None:
         high, low = scoring.poles({domain: report.score for domain, report in reports.items()})
         if not self.cabinet.recorder.run.council:
             self.cabinet.recorder.emit(CouncilConvened(reason=reason, domains=(high, low)))
@@ -111,10 +137,10 @@ class Deliberation(Inquiry):
                 for own, other in ((high, low), (low, high))
             )
             if not (case_for and case_against):
-                return
+                return None
             said[high] += (case_for.report,)
             said[low] += (case_against.report,)
-        await self.cabinet.try_ask(
+        return await self.cabinet.try_ask(
             "council", briefs.RulingBrief(self.matter, said[high], said[low])
         )
 
@@ -126,7 +152,11 @@ class Deliberation(Inquiry):
 
     def _audit_brief(self, report: Report) -> briefs.AuditBrief:
         record = tuple(
-            Passage(step.id, f"Score {step.score}.\n{step.text}" if step.score else step.text)
+            Passage(
+                step.id,
+                f"Score {step.score}.\n{step.text}" if step.score else step.text,
+                unchecked=Stage.DOMAINS.follows(step.stage),
+            )
             for step in self.cabinet.recorder.run.steps.values()
             if Stage.AUDIT.follows(step.stage)
         )
@@ -135,7 +165,7 @@ class Deliberation(Inquiry):
     def _advice_brief(self, report: Report) -> briefs.AdviceBrief:
         return briefs.AdviceBrief(
             self.matter.words,
-            report.findings(),
+            report.verdict.page(),
             self.present.values(),
             self.present.patterns,
             self.past.decisions,

@@ -1,11 +1,11 @@
 """What the vault has to say about a message, cut into passages that remember their source."""
 
-import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from engine import dream
 from engine.agents.brief import Passages
+from engine.approvals.drafts import filed
 from engine.deliberation.briefs import TREND_NEEDS
 from engine.deliberation.scoring import VETO_MEMORY
 from engine.events.state import Run
@@ -16,26 +16,15 @@ from engine.text import one_line, tr
 from engine.wiki import methods
 from engine.workspace import Workspace
 from vault import records, soul
+from vault.comments import uncommented
 from vault.index.words import long_tokens
-from vault.markdown import sections
 from vault.notes import Note
 from vault.records import Project
-from vault.wiki import wiki, wiki_folder
+from vault.wiki import wiki
 
-# Context is paid for once per role, so even a model with room for everything gets extracts.
-NOTE_CHARS = 4000
-EXTRACT_CHARS = 800
-MAX_PROJECTS = 6
-MAX_PATTERNS = 10
+OPENING_CHARS = 800  # of an earlier decision, whose verdict comes first
 MAX_WIKI = 15
 STRONG_VALUE = 0.6
-
-# Values, patterns, flows and earlier verdicts, which would anchor a score, and all else in
-# `_meta/` that is not a plain record of facts.
-_NOT_FOR_DOMAINS = re.compile(
-    rf"{soul.SOUL}|{records.PATTERNS}|(?:.*/)?decisions/|(?:projects|areas)/[^/]+/index\.md"
-    r"|_meta/(?!(?:cards|daily|notes|knowledge|raw|tasks|inbox)/)"
-)
 
 
 @dataclass(frozen=True)
@@ -49,22 +38,20 @@ class Present:
     projects: Passages
     flows: Passages
     strategic_map: Passages
-    # Both are looked up for one decision.
-    recalled: Passages = ()
-    salient: Passages = ()
+    salient: Passages = ()  # looked up for one decision
 
     def values(self, floor: float = soul.SECONDARY) -> Passages:
         held = (_value(each) for each in self.dimensions if each.confidence >= floor)
         return *held, *self.soul_prose
 
     @property
-    def for_domains(self) -> tuple[Passages, Passages, Passages]:
-        return self.owner, self.projects, self.recalled
+    def for_domains(self) -> Passages:
+        return self.owner + self.projects
 
     @property
     def everything(self) -> Passages:
         parts = (self.values(), self.patterns, self.projects, self.flows, self.strategic_map)
-        return sum(parts, self.owner) + self.recalled + self.salient
+        return sum(parts, self.owner) + self.salient
 
 
 @dataclass(frozen=True)
@@ -100,23 +87,19 @@ def read_present(workspace: Workspace, project: Project | None) -> Present:
         return workspace.privacy.public(map(workspace.tree.note, paths))
 
     chosen = [project] if project else [each for each in workspace.projects() if each.active]
-    projects = [each for each in chosen if not workspace.privacy.hides(each.note)][:MAX_PROJECTS]
-    limit = NOTE_CHARS if project else EXTRACT_CHARS
+    projects = [each for each in chosen if not workspace.privacy.hides(each.note)]
     souls = shared(soul.SOUL) if "soul" in workspace.layout.keeps else []
     dimensions = tuple(each for note in souls for each in soul.dimensions(note))
     return Present(
-        owner=_extracts("about_them", shared(*workspace.layout.profile_paths())),
+        owner=_whole("about_them", shared(*workspace.layout.profile_paths())),
         dimensions=dimensions,
-        soul_prose=() if dimensions else _extracts("their_values", souls),
+        soul_prose=() if dimensions else _whole("their_values", souls),
         patterns=tuple(
-            Passage("their_patterns", _latest_patterns(note), note.path)
-            for note in shared(records.PATTERNS)
+            Passage("their_patterns", note.body, note.path) for note in shared(records.PATTERNS)
         ),
-        projects=tuple(
-            Passage("projects", _project(each, limit), each.note.path) for each in projects
-        ),
+        projects=tuple(Passage("projects", _project(each), each.note.path) for each in projects),
         flows=downstream(workspace, project),
-        strategic_map=_extracts("strategic_map", shared(records.STRATEGIC_MAP)),
+        strategic_map=_whole("strategic_map", shared(records.STRATEGIC_MAP)),
     )
 
 
@@ -150,7 +133,7 @@ def read_past(workspace: Workspace, text: str, *, without_run: str) -> Past:
             Passage("past_decisions", _decision(note), note.path) for note in decisions
         ),
         vetoes=tuple(int(note.fields.number("veto_count") or 0) for note in decisions),
-        advice=_extracts(
+        advice=_whole(
             "your_earlier_reports",
             earlier(records.advisor_reports(tree, limit=TREND_NEEDS + 1))[:TREND_NEEDS],
         ),
@@ -163,50 +146,28 @@ def read_past(workspace: Workspace, text: str, *, without_run: str) -> Past:
         if statuses
         else "",
         methods=methods.confirmed(workspace),
-        noticed={
-            it: dream.for_roles(workspace, it) for it in ("advisor", "dispatcher", "reviewer")
-        },
+        noticed={it: dream.for_roles(workspace, it) for it in ("advisor", "planner", "reviewer")},
     )
 
 
-def is_for_domains(workspace: Workspace, path: str, project: Project | None) -> bool:
-    """Whether recall may show this note to the planner and the domains."""
-    layout = workspace.layout
-    if project and path.startswith("projects/") and not path.startswith(f"{project.folder}/"):
-        return False
-    is_wiki = path.startswith(f"{wiki_folder(layout)}/")
-    return not (is_wiki or path in layout.profile_paths() or _NOT_FOR_DOMAINS.match(path))
-
-
-def _extracts(label: str, notes: Iterable[Note]) -> Passages:
-    return tuple(Passage(label, _opening(note.body, NOTE_CHARS), note.path) for note in notes)
-
-
-def _opening(text: str, limit: int) -> str:
-    # Cut between words: half a key would no longer be recognised as one.
-    return text if len(text) <= limit else re.sub(r"[!-~]{1,200}\Z", "", text[:limit]) + "…"
+def _whole(label: str, notes: Iterable[Note]) -> Passages:
+    return tuple(Passage(label, note.body, note.path) for note in notes)
 
 
 def _value(dimension: soul.Dimension) -> Passage:
     parts = [f"- {dimension.name} ({dimension.tier}, confidence {dimension.confidence:g})."]
     for label, text in (("In practice", dimension.what_is), ("Their aim", dimension.should_be)):
         if text:
-            parts.append(f"{label}: {one_line(_opening(text, EXTRACT_CHARS))}")
+            parts.append(f"{label}: {one_line(text)}")
     return Passage("their_values", " ".join(parts), soul.SOUL)
 
 
-def _latest_patterns(note: Note) -> str:
-    latest = sections(note.body, 3)[-MAX_PATTERNS:]
-    listed = "\n".join(f"{each.title}\n{_opening(each.body, EXTRACT_CHARS)}" for each in latest)
-    return listed or _opening(note.body, NOTE_CHARS)
-
-
-def _project(project: Project, limit: int) -> str:
+def _project(project: Project) -> str:
     facts = filter(None, (project.note.fields.text("status"), project.role))
-    return f"## {project.name} ({'; '.join(facts)})\n{_opening(project.note.body.strip(), limit)}"
+    return f"## {project.name} ({'; '.join(facts)})\n{project.note.body.strip()}"
 
 
 def _decision(note: Note) -> str:
     facts = (f"{key} {note.fields.text(key)}" for key in ("status", "score", "outcome"))
-    opening = one_line(_opening(note.body, EXTRACT_CHARS))
+    opening = one_line(filed(uncommented(note.body)), OPENING_CHARS)
     return f"- {records.day_of(note)} {note.title} ({', '.join(facts)}): {opening}"

@@ -3,15 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet
 from engine.deliberation import briefs, planning
 from engine.deliberation.briefs import Matter
 from engine.deliberation.catalogue import SCENARIOS
 from engine.deliberation.dossier import STRONG_VALUE, Past, Present
+from engine.deliberation.gathering import Gathered
 from engine.deliberation.planning import MAX_VETOES, ApprovedPlan, Assignment
+from engine.deliberation.present import labelled
 from engine.deliberation.replies import Plan, Review
-from engine.events.stages import Stage
-from engine.events.types import Ask, PlanVetoed
+from engine.events.stages import Domain, Stage
+from engine.events.types import Ask, PlanVetoed, StepFinished, StepQueued
+from engine.text import series, term, tr
+from vault.markdown import bullets, literal
 from vault.records import Project
 
 
@@ -23,14 +28,25 @@ class Inquiry:
     project: Project | None
     present: Present
     past: Past
+    gathered: Gathered
+    digest: Passages  # of the evidence, for the planner
 
-    async def orders(self, plan: ApprovedPlan) -> list[Assignment]:
-        self.cabinet.recorder.enter(Stage.DISPATCH)
-        know_how = (*self.past.methods, *self.past.noticed["dispatcher"])
-        dispatch = await self.cabinet.ask(
-            "dispatch", briefs.DispatchBrief(self.matter, plan, know_how)
-        )
-        return planning.assign(plan, dispatch)
+    def evidence(self, domain: Domain) -> briefs.Evidence:
+        return self.gathered.for_domain(domain, self.present.for_domains)
+
+    def orders(self, plan: ApprovedPlan) -> list[Assignment]:
+        recorder, assignments = self.cabinet.recorder, planning.assign(plan)
+        recorder.enter(Stage.DISPATCH)
+        if not recorder.run.finished(Stage.DISPATCH):
+            text = bullets(
+                labelled(term(it.domain), literal(series(each.name for each in it.dimensions)))
+                for it in assignments
+            )
+            recorder.emit(
+                StepQueued(step="dispatch", role="dispatcher"),
+                StepFinished(step="dispatch", headline=tr("Orders are out."), text=text),
+            )
+        return assignments
 
     async def approved_plan(self) -> tuple[ApprovedPlan, int]:
         """The plan, and how many vetoes it took."""
@@ -51,7 +67,8 @@ class Inquiry:
             present.values(STRONG_VALUE),
             present.projects,
             present.flows,
-            present.recalled,
+            self.digest,
+            (*self.past.methods, *self.past.noticed["planner"]),
             tuple(vetoed),
         )
         return await self.cabinet.ask(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from engine.deliberation.catalogue import PORTFOLIOS, Scenario
-from engine.deliberation.replies import Dimension, Dispatch, Plan, Review
+from engine.deliberation.replies import Dimension, Plan, Review
 from engine.events.stages import DOMAINS, Domain
 from engine.text import term, tr
 
@@ -35,7 +35,6 @@ class Assignment:
     """One domain's part of an approved plan."""
 
     domain: Domain
-    order: str
     dimensions: tuple[Dimension, ...]
     conditions: tuple[str, ...]
 
@@ -43,17 +42,17 @@ class Assignment:
 def completed(plan: Plan, scenario: Scenario) -> Plan:
     """The plan, with a standing question for each domain that its scenario needs and it omits."""
     assigned = {dimension.domain for dimension in plan.dimensions}
-    added = tuple(
-        Dimension(
-            term(domain).capitalize(),
-            domain,
-            tr("Examine {remit}.", remit=tr(PORTFOLIOS[domain].remit)),
-            tr("No finding must be fixed before going ahead."),
-        )
-        for domain in scenario.domains
-        if domain not in assigned
+    added = (standing_question(domain) for domain in scenario.domains if domain not in assigned)
+    return replace(plan, dimensions=(*plan.dimensions, *added))
+
+
+def standing_question(domain: Domain) -> Dimension:
+    return Dimension(
+        term(domain).capitalize(),
+        domain,
+        tr("Examine {remit}.", remit=tr(PORTFOLIOS[domain].remit)),
+        tr("No finding must be fixed before going ahead."),
     )
-    return replace(plan, dimensions=plan.dimensions + added)
 
 
 def within_limit(review: Review, *, vetoes_left: int) -> Review:
@@ -71,12 +70,11 @@ def approve(plan: Plan, review: Review) -> ApprovedPlan | None:
     return ApprovedPlan(plan.dimensions, review.conditions, _SEAL)
 
 
-def assign(plan: ApprovedPlan, dispatch: Dispatch) -> list[Assignment]:
-    """The plan decides who works. The dispatcher can neither add a domain nor drop one."""
+def assign(plan: ApprovedPlan) -> list[Assignment]:
+    """A domain's order is its own questions. No model rewords them, or hints at an answer."""
     return [
         Assignment(
             domain,
-            " ".join(order.order for order in dispatch.orders if order.domain == domain),
             tuple(dimension for dimension in plan.dimensions if dimension.domain == domain),
             plan.conditions,
         )

@@ -5,17 +5,19 @@ from collections.abc import Iterable
 from engine.agents.reply import Reply
 from engine.deliberation import replies
 from engine.deliberation.catalogue import PORTFOLIOS
-from engine.deliberation.scoring import CAP
+from engine.deliberation.checking import mark
+from engine.deliberation.scoring import ceiling
 from engine.events.stages import DOMAINS
-from engine.text import counted, later, paragraphs, series, term, tr
-from vault.markdown import bullets, contained, literal
+from engine.text import counted, later, one_line, paragraphs, series, term, tr
+from vault.markdown import bullets, citation, contained, literal
 
 LEVELS = {
     "must": later("Must address"),
     "should": later("Needs attention"),
     "could": later("Room for improvement"),
+    "strength": later("In favour"),
 }
-LIGHTS = {"must": "🔴", "should": "🟡", "could": "🟢"}
+LIGHTS = {"must": "🔴", "should": "🟡", "could": "🔵", "strength": "🟢"}
 
 _ROUTES = {
     "answer": later("Answer: {reason}"),
@@ -39,10 +41,8 @@ def headline(reply: Reply) -> str:
             line = tr("Approved, with {conditions}.", conditions=conditions)
         case replies.Review():
             line = tr("Approved.")
-        case replies.Dispatch():
-            line = tr("Orders are out.")
         case replies.Weighing():
-            line = " · ".join(f"{letter} {mark.score}" for letter, mark in _lettered(reply))
+            line = " · ".join(f"{letter} {it.score}" for letter, it in _lettered(reply))
         case replies.DomainReport() | replies.Opinion() | replies.Advice():
             line = reply.headline or reply.report
         case replies.FinalReview():
@@ -75,24 +75,24 @@ def _details(reply: Reply) -> Iterable[str]:
             )
         case replies.Review():
             yield from _review(reply)
-        case replies.Dispatch():
-            yield bullets(_labelled(term(order.domain), order.order) for order in reply.orders)
         case replies.DomainReport():
             yield bullets(
-                f"{LIGHTS[each.level]} {_labelled(tr(LEVELS[each.level]), each.text)}"
+                f"{LIGHTS[each.kind]} {_labelled(tr(LEVELS[each.kind]), each.text)} {cited(each)}"
                 for each in reply.findings
             )
+            yield _list(tr("Looked for and not found"), reply.missing)
             yield _list(
                 tr("Actions"), (f"{each.action} ({each.deadline})" for each in reply.actions)
             )
         case replies.Rescore():
             yield _labelled(tr("What moved it"), reply.moved_by)
         case replies.Weighing():
-            yield _facts(
-                *((f"{name} {mark.score}/10", mark.why) for name, mark in _lettered(reply))
-            )
+            yield _facts(*((f"{name} {it.score}/10", it.why) for name, it in _lettered(reply)))
+            yield _list(tr("Looked for and not found"), reply.missing)
         case replies.FinalReview():
             yield _labelled(tr("Conclusion"), reply.conclusion)
+            yield _labelled(tr("What would change the answer"), reply.would_change)
+            yield _list(tr("Actions"), (f"{it.action} ({it.deadline})" for it in reply.actions))
         case replies.Ruling():
             yield _facts(
                 (tr("They agree"), reply.agreement),
@@ -105,7 +105,7 @@ def _details(reply: Reply) -> Iterable[str]:
             yield _labelled(tr("Next time"), reply.improvement)
         case replies.Advice():
             yield _list(
-                tr("Your values"), (f"{mark.value}: {term(mark.effect)}" for mark in reply.values)
+                tr("Your values"), (f"{it.value}: {term(it.effect)}" for it in reply.values)
             )
             yield _list(tr("Patterns"), reply.patterns)
 
@@ -130,12 +130,32 @@ def _review(review: replies.Review) -> Iterable[str]:
 
 def _notices(reply: Reply, role: str) -> Iterable[str]:
     if role in DOMAINS:
-        portfolio = PORTFOLIOS[role]
-        if portfolio.cap and getattr(reply, "cap_applies", False):
-            words = tr("This score cannot exceed {n}, because {why}.", n=CAP, why=tr(portfolio.cap))
-            yield f"*{words}*"
-        if portfolio.disclaimer:
-            yield f"*{tr(portfolio.disclaimer)}*"
+        scored = reply.marks if isinstance(reply, replies.Weighing) else (reply,)
+        for each in scored:
+            if isinstance(each, replies.DomainReport | replies.Rescore | replies.Mark):
+                most, why = ceiling(role, each)
+                if each.given:
+                    words = tr(
+                        "Lowered from {given} to {n}, because {why}.",
+                        given=each.given,
+                        n=most,
+                        why=why,
+                    )
+                    yield f"*{words}*"
+                elif each.too_little_known:
+                    yield f"*{tr('Too little is known for this score to be more than a guess.')}*"
+        if disclaimer := PORTFOLIOS[role].disclaimer:
+            yield f"*{tr(disclaimer)}*"
+
+
+def cited(finding: replies.Finding, limit: int | None = None) -> str:
+    """Its quotation, and where that stands."""
+    if not finding.quote:
+        return ""
+    quote = f"“{literal(one_line(finding.quote, limit))}”"
+    if finding.check == "misquoted":
+        return quote + mark()
+    return f"{quote} {citation(finding.note) if finding.note else tr('(your words)')}"
 
 
 def _lettered(reply: replies.Weighing) -> Iterable[tuple[str, replies.Mark]]:

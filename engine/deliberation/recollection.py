@@ -7,13 +7,16 @@ from dataclasses import replace
 from functools import partial
 from html import unescape
 from itertools import filterfalse
+from typing import TypeVar
 
 from engine import envelope
 from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet
 from engine.deliberation.cortex import salient
-from engine.deliberation.dossier import Present, is_for_domains, own_words
+from engine.deliberation.dossier import Present, own_words
+from engine.deliberation.gathering import Gathered, gather, recalled_event, room_for
 from engine.errors import EXPLAINED, explain
+from engine.events.stages import CLARIFY, DOMAINS, FRAMING, RECALL, Domain
 from engine.events.state import Run
 from engine.events.types import Ask, ToolUsed
 from engine.guards.prompt import Passage
@@ -22,20 +25,22 @@ from engine.memory.occasion import Occasion
 from engine.memory.recall import Recalled, is_worth_recalling, recall
 from engine.memory.regions import is_repeat
 from engine.text import later, series, tr
-from vault.records import Project
 
-TURN, FRAMING = "triage", "framing"  # the steps that recall comes before
-RECALL, CORTEX = "recall", "cortex"
+TURN, CORTEX = "triage", "cortex"
 SUPPRESSED_FOR = 120 * 60  # seconds
+MOST_NAMED = 20  # notes behind one answer. One that drew on more repeats little of each
+DECISION_PATIENCE = 100  # times as long as a chat turn waits for the index
 
 _LABELS = {RECALL: "recalled_from_their_notes", CORTEX: "salient_in_their_past"}
 _TOLD = {RECALL: later("Recalled {notes}"), CORTEX: later("From your past: {notes}")}
+
+T = TypeVar("T")
 
 # It is told whether it may search by meaning.
 Look = Callable[..., Sequence[Recalled]]
 
 
-def frozen(run: Run, step: str, tool: str = RECALL) -> Passages:
+def _frozen(run: Run, step: str, tool: str = RECALL) -> Passages:
     return tuple(
         Passage(_LABELS[tool], text, path)
         for used in run.tools
@@ -49,6 +54,7 @@ class Recollection:
         self._workspace, self._recorder, self._ask = cabinet.workspace, cabinet.recorder, ask
         self._failures: list[Exception] = []
         self._is_indexed: bool | None = None  # until it has been tried
+        self._limits = cabinet.client.limits
 
     async def regions(self, occasion: Occasion, sent: Passages) -> Passages:
         await asyncio.to_thread(self._catch_up)
@@ -65,7 +71,8 @@ class Recollection:
         """A note behind a recent answer is only named: that answer is still in the prompt."""
         run, ask = self._recorder.run, self._ask
         recent = (turn for turn in ask.history if run.start.at - turn.at < SUPPRESSED_FOR)
-        earlier = list(dict.fromkeys(path for turn in recent for path in turn.sources))
+        sources = (turn.sources for turn in recent if len(turn.sources) <= MOST_NAMED)
+        earlier = list(dict.fromkeys(path for each in sources for path in each))
 
         def is_known(it: Recalled) -> bool:
             return it.path in (*earlier, ask.about)
@@ -77,29 +84,46 @@ class Recollection:
             await self._freeze(TURN, RECALL, self._notes(f"{ask.text}\n{ask.context}", is_known))
         named = (Passage("notes_behind_earlier_answers", path, path) for path in earlier)
         # One that a region holds already still counts as recalled, and the user is shown it.
-        return *filterfalse(is_sent, frozen(run, TURN)), *named
+        return *filterfalse(is_sent, _frozen(run, TURN)), *named
 
-    def for_express(self, present: Present, project: Project | None) -> Present:
-        """With as much of what the turn recalled as a domain may see."""
-        allowed = (
-            each
-            for each in frozen(self._recorder.run, TURN)
-            if is_for_domains(self._workspace, each.source or "", project)
-        )
-        return replace(present, recalled=tuple(allowed))
+    async def evidence(self, present: Present, domains: Sequence[Domain] = DOMAINS) -> Gathered:
+        """Gathered once, on all of the user's words."""
+        if not (known := Gathered.of(self._recorder.run)).own:
+            known = await self._gathered(present, domains)
+            self._recorder.emit(*self._warnings(FRAMING), *known.events())
+        return known
 
-    async def for_deliberation(self, present: Present, project: Project | None) -> Present:
-        """The same notes for every domain, and for the router alone the user's past."""
-        workspace, run = self._workspace, self._recorder.run
-        text = "\n".join(each.text for each in own_words(self._ask, run))
+    async def for_question(self, present: Present) -> Passages:
+        """What the notes say already, so that a clarifying question does not ask for it."""
+        digest = await self.digest(await self._gathered(present, DOMAINS), "router")
+        self._recorder.emit(recalled_event(CLARIFY, digest))
+        return digest
 
-        def is_reserved(it: Recalled) -> bool:
-            return not is_for_domains(workspace, it.path, project)
+    async def digest(self, gathered: Gathered, role: str) -> Passages:
+        return gathered.digest(room_for(await self._limits(role)))
 
+    async def with_past(self, present: Present) -> Present:
+        """The user's past is for the router alone."""
         if not self._ask.sample:
-            await self._freeze(FRAMING, RECALL, self._notes(text, is_reserved))
-            await self._freeze(FRAMING, CORTEX, partial(salient, workspace, text))
-        return replace(present, recalled=frozen(run, FRAMING), salient=frozen(run, FRAMING, CORTEX))
+            await asyncio.to_thread(self._catch_up)
+            await self._freeze(FRAMING, CORTEX, partial(salient, self._workspace, self._words()))
+        return replace(present, salient=_frozen(self._recorder.run, FRAMING, CORTEX))
+
+    def _words(self) -> str:
+        return "\n".join(each.text for each in own_words(self._ask, self._recorder.run))
+
+    async def _gathered(self, present: Present, domains: Sequence[Domain]) -> Gathered:
+        rooms = {domain: room_for(await self._limits(domain)) for domain in domains}
+        used = [each for each in self._recorder.run.tools if each.step == TURN]
+
+        def look(*, by_meaning: bool) -> Gathered:
+            self._is_indexed = search.catch_up(self._workspace, patience=DECISION_PATIENCE)
+            if by_meaning:
+                search.embed_a_little(self._workspace)
+            sent = present.for_domains
+            return gather(self._workspace, self._words(), rooms, sent, used, by_meaning=by_meaning)
+
+        return await asyncio.to_thread(self._whatever_fails, look) or Gathered()
 
     def _catch_up(self) -> None:
         if self._is_indexed is None:
@@ -121,7 +145,7 @@ class Recollection:
         before = self._recorder.run.tools
         if any((used.step, used.tool) == (step, tool) for used in before):
             return
-        found = await asyncio.to_thread(self._whatever_fails, look)
+        found = await asyncio.to_thread(self._whatever_fails, look) or ()
         paths = tuple(each.path for each in found)
         is_news = found and paths not in (used.paths for used in before)
         told = tr(_TOLD[tool], notes=series(dict.fromkeys(paths))) if is_news else ""
@@ -129,14 +153,14 @@ class Recollection:
         used = ToolUsed(step=step, tool=tool, told=told, paths=paths, extracts=extracts)
         self._recorder.emit(*self._warnings(step), used)
 
-    def _whatever_fails(self, look: Look) -> Sequence[Recalled]:
+    def _whatever_fails(self, look: Callable[..., T]) -> T | None:
         """A broken model leaves the words to search by, and a broken index leaves the turn."""
         for by_meaning in (True, False):
             try:
                 return look(by_meaning=by_meaning)
             except Exception as error:
                 self._failures.append(error)
-        return ()
+        return None
 
     def _warnings(self, step: str) -> list[ToolUsed]:
         """What has gone wrong since the last were given, unless the run has said so already."""

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from engine.agents.reply import (
+    BY_CODE,
     ONE_TO_SIX,
     ONE_TO_THREE,
     UP_TO_THREE,
@@ -13,6 +15,7 @@ from engine.agents.reply import (
     Label,
     Line,
     Prose,
+    Quote,
     Reply,
     Short,
 )
@@ -96,18 +99,19 @@ class Review(Reply, frozen=True, kw_only=True):
         return self.objection or Objection("the plan", self.report, "", "")
 
 
-class Order(Struct, frozen=True):
-    domain: Domain
-    order: Short
-
-
-class Dispatch(Reply, frozen=True):
-    orders: Annotated[tuple[Order, ...], ONE_TO_SIX]
-
-
-class Finding(Struct, frozen=True):
+class Finding(Struct, frozen=True, kw_only=True):
+    note: Quote = ""  # once checked: the path where the quotation stands, or none for their words
+    quote: Quote = ""
     text: Line
+    # Asked apart from the level, or a small model calls every important fact a "must".
+    side: Literal["for", "against"] = "against"
     level: Literal["must", "should", "could"]
+    # "verified" if its quotation and figures were all sent. "" if it quotes nothing.
+    check: Annotated[Literal["", "verified", "misquoted", "doubtful"], BY_CODE] = ""
+
+    @property
+    def kind(self) -> str:
+        return "strength" if self.side == "for" else self.level
 
 
 class Action(Struct, frozen=True):
@@ -115,49 +119,71 @@ class Action(Struct, frozen=True):
     deadline: Label
 
 
+Missing = Annotated[tuple[Line, ...], UP_TO_THREE]
+Given = Annotated[int, BY_CODE]  # the model's own score, if code has lowered it
+
+
 class DomainReport(Reply, frozen=True, kw_only=True):
+    findings: Annotated[tuple[Finding, ...], UP_TO_THREE] = ()
+    missing: Missing = ()
     report: Prose
-    findings: Annotated[tuple[Finding, ...], ONE_TO_THREE] = ()
     actions: Annotated[tuple[Action, ...], UP_TO_THREE] = ()
     reasoning: Line = ""
     headline: Line = ""
+    too_little_known: bool = False  # code sets it too, if none of its findings is borne out
     cap_applies: bool = False
     score: Score
+    given: Given = 0
 
     def __post_init__(self) -> None:
         if len(self.report.strip()) < MIN_REPORT:
             raise ValueError("there is a score but no report")
 
+    @property
+    def must_fix(self) -> bool:
+        return any(each.kind == "must" for each in self.findings)
 
-class Rescore(Reply, frozen=True):
+
+class Rescore(Reply, frozen=True, kw_only=True):
     report: Prose
     moved_by: Line
-    cap_applies: bool
+    must_fix: bool = False
+    too_little_known: bool = False
+    cap_applies: bool = False
     score: Score
+    given: Given = 0
 
 
-class Mark(Struct, frozen=True):
+class Mark(Struct, frozen=True, kw_only=True):
     why: Line
-    cap_applies: bool
+    must_fix: bool = False
+    too_little_known: bool = False
+    cap_applies: bool = False
     score: Score
+    given: Given = 0
 
 
-class Weighing(Reply, frozen=True):
+class Weighing(Reply, frozen=True, kw_only=True):
     """A field for each option, because not every server holds a list to its length."""
 
     report: Prose
+    missing: Missing = ()
     option_a: Mark
     option_b: Mark
 
     @property
     def marks(self) -> tuple[Mark, ...]:
-        return tuple(getattr(self, name) for name in self.__struct_fields__[1:])
+        return tuple(getattr(self, name) for name in self.options())
+
+    @classmethod
+    def options(cls) -> list[str]:
+        return [name for name in cls.__struct_fields__ if name.startswith("option_")]
 
     def mapped(self, change: Callable[[Mark], Mark]) -> Self:
-        return type(self)(self.report, *map(change, self.marks))
+        return replace(self, **dict(zip(self.options(), map(change, self.marks), strict=True)))
 
 
-class WeighingOfThree(Weighing, frozen=True):
+class WeighingOfThree(Weighing, frozen=True, kw_only=True):
     option_c: Mark
 
 
@@ -177,6 +203,8 @@ class Synthesis(Reply, frozen=True):
 class FinalReview(Reply, frozen=True):
     report: Prose
     conclusion: Line
+    would_change: Line = ""
+    actions: Annotated[tuple[Action, ...], ONE_TO_THREE] = ()
     challenged_values: Annotated[tuple[Label, ...], UP_TO_THREE] = ()
     irreconcilable: bool = False
 

@@ -1,21 +1,22 @@
 """The report of a deliberation, assembled in code from what the roles said."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
 from engine.approvals.drafts import filed
-from engine.deliberation import scoring
 from engine.deliberation.catalogue import SCENARIOS
 from engine.deliberation.planning import ApprovedPlan
-from engine.deliberation.present import LEVELS, LIGHTS, labelled
-from engine.deliberation.replies import DomainReport, FinalReview, Finding, Framing
+from engine.deliberation.present import labelled
+from engine.deliberation.replies import Framing
+from engine.deliberation.verdict import Verdict
 from engine.events import spending
 from engine.events.stages import Domain, Stage
 from engine.events.state import Run, Step
 from engine.events.types import Ask
 from engine.text import counted, one_line, paragraphs, series, tr
 from engine.workspace import Workspace
+from themes import Theme
 from vault import frontmatter
 from vault.markdown import bullets, callout, literal, table
 from vault.records import Project
@@ -33,9 +34,7 @@ class Report:
     project: Project | None
     plan: ApprovedPlan
     vetoes: int
-    reports: Mapping[Domain, DomainReport]
-    review: FinalReview | None
-    soul_conflicts: tuple[str, ...]
+    verdict: Verdict
     flags: tuple[str, ...]
     follow_through: str
 
@@ -47,52 +46,29 @@ class Report:
     def title(self) -> str:
         return one_line(self.framing.subject.strip() or filed(self.ask.text), TITLE_CHARS)
 
-    @property
-    def composite(self) -> float | None:
-        return scoring.composite(list(self.run.scores.values()), len(self.plan.domains))
-
-    @property
-    def rating(self) -> str:
-        return scoring.rating(list(self.run.scores.values()), len(self.plan.domains))
-
-    def summary(self) -> str:
-        """What to read first. It is kept short enough for the verdict to stay in view."""
-        conflict = series(map(literal, self.soul_conflicts))
-        musts = [f"{literal(each.text)} ({self._who(who)})" for who, each in self._found("must")]
-        if len(musts) > 1:
-            musts[0] += " " + tr("The report has {n} more.", n=len(musts) - 1)
-        return paragraphs(
-            conflict
-            and labelled(
-                tr("SOUL conflict"),
-                tr("this cuts against a core value of yours: {values}.", values=conflict),
-            ),
-            self._verdict(),
-            labelled(tr("Must address"), musts[0]) if musts else "",
-        )
-
-    def findings(self) -> str:
-        """The report proper, without the record of how it was reached."""
-        return paragraphs(
-            _part(tr("Overall rating"), self._verdict()),
-            *(_part(tr(heading), self._findings(level)) for level, heading in LEVELS.items()),
-            _part(tr("Domain ratings"), self._ratings()),
-            _part(tr("Action items"), self._actions()),
-        )
-
     def note(self) -> str:
-        name, subject = self.workspace.theme.title("report"), literal(self.framing.subject)
+        """The verdict, and under it each whole report in a callout that Obsidian shows folded."""
+        theme, subject = self.workspace.theme, literal(self.framing.subject)
+        reports = (
+            (_title(step, theme), step.text or _why_missing(step))
+            for step in self.run.steps_in(Stage.DOMAINS)
+        )
+        parts = (
+            (tr("The question"), self._question()),
+            (tr("Domain ratings"), self._ratings()),
+            *reports,
+            (tr("Final review"), self._record(Stage.FINAL_REVIEW)),
+            (theme.title("council"), self._council()),
+            (tr("Advice"), self.advice()),
+            (tr("Audit log"), self._audit_log()),
+            (tr("Operations report"), self._operations()),
+        )
         body = paragraphs(
-            f"# 📋 {tr('{label}: {value}', label=name, value=subject)}",
+            f"# 📋 {tr('{label}: {value}', label=theme.title('report'), value=subject)}",
             *self._warnings(),
-            callout("question", tr("The question"), self._question()),
-            self.findings(),
-            _part(tr("Domain reports"), self._record(Stage.DOMAINS)),
-            _part(tr("Final review"), self._record(Stage.FINAL_REVIEW)),
-            _part(self.workspace.theme.title("council"), self._council()),
-            _part(tr("Advice"), self.advice()),
-            _part(tr("Audit log"), self._audit_log()),
-            _part(tr("Operations report"), self._operations()),
+            self.verdict.page(),
+            f"## {tr('The whole reports')}",
+            *(callout("note", title, text, folded=True) for title, text in parts if text),
         )
         return f"{self._frontmatter()}\n{body}\n"
 
@@ -114,7 +90,7 @@ class Report:
                 "date": self.day,
                 "question": one_line(filed(self.ask.text)),
                 "domains": list(self.plan.domains),
-                "score": self.composite,
+                "score": self.verdict.tally.composite,
                 "scores": self.run.scores,
                 "veto_count": self.vetoes,
                 "category": SCENARIOS[self.framing.scenario].category,
@@ -130,10 +106,8 @@ class Report:
             yield callout(
                 "info", tr("Sample"), tr("A written sample, replayed. No model was asked.")
             )
-        if self.soul_conflicts:
-            values = series(map(literal, self.soul_conflicts))
-            words = tr("Going ahead cuts against: {values}.", values=values)
-            yield callout("warning", tr("SOUL CONFLICT"), words)
+        if cuts := [used.told for used in self.run.tools if used.failed and used.told]:
+            yield callout("warning", tr("Not everything was read"), bullets(map(literal, cuts)))
         if missing := [step for step in self.run.steps.values() if step.status != "done"]:
             reasons = bullets(f"{self._who(step.role)}: {_why_missing(step)}" for step in missing)
             way_on = tr(
@@ -160,21 +134,6 @@ class Report:
             remark and f"*{remark}*",
         )
 
-    def _verdict(self) -> str:
-        missing = tr("The final review is missing.")
-        conclusion = literal(self.review.conclusion) if self.review else missing
-        return f"**{tr('{sentence}.', sentence=self.rating)}** {conclusion}"
-
-    def _found(self, level: str) -> Iterator[tuple[Domain, Finding]]:
-        for domain, report in self.reports.items():
-            yield from ((domain, each) for each in report.findings if each.level == level)
-
-    def _findings(self, level: str) -> str:
-        return bullets(
-            f"{LIGHTS[level]} {literal(finding.text)} ({self._who(domain)})"
-            for domain, finding in self._found(level)
-        )
-
     def _ratings(self) -> str:
         def row(domain: Domain) -> tuple[object, ...]:
             step = self.run.steps[domain]
@@ -187,14 +146,6 @@ class Report:
             (tr("Domain"), tr("Dimension"), tr("Score"), tr("In a line")),
             map(row, self.plan.domains),
         )
-
-    def _actions(self) -> str:
-        rows = [
-            (action.action, action.deadline, self._who(domain))
-            for domain, report in self.reports.items()
-            for action in report.actions
-        ]
-        return table((tr("Action"), tr("Deadline"), tr("Domain")), rows) if rows else ""
 
     def _council(self) -> str:
         if not (council := self.run.council):
@@ -244,5 +195,5 @@ def _why_missing(step: Step) -> str:
     return literal(step.headline) if step.status == "failed" else tr("It did not finish.")
 
 
-def _part(heading: str, body: str) -> str:
-    return body and f"## {heading}\n\n{body}"
+def _title(step: Step, theme: Theme) -> str:
+    return f"{step.label(theme)} · {literal(step.headline)}" if step.score else step.label(theme)

@@ -1,6 +1,8 @@
 """Where every message starts: triage, then an answer, an express analysis or clarification."""
 
 import asyncio
+from collections.abc import Awaitable
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -14,9 +16,9 @@ from engine.deliberation.deliberation import Deliberation
 from engine.deliberation.dossier import Present, options, own_words, read_past, read_present
 from engine.deliberation.estimate import estimate
 from engine.deliberation.recollection import Recollection
-from engine.deliberation.replies import Triage
+from engine.deliberation.replies import Question, Triage
 from engine.deliberation.vault_tools import STEP, VaultTools
-from engine.events.stages import Domain, Stage
+from engine.events.stages import FRAMING, Domain, Stage
 from engine.events.types import Ask, QuestionAsked, ToolUsed
 from engine.guards.prompt import Passage
 from engine.memory.occasion import Occasion
@@ -43,7 +45,7 @@ class Router:
 
         self._recorder.enter(Stage.TRIAGE)
         if not self._recorder.run.resumed and (told := missing(self._workspace, self._ask)):
-            step = "framing" if self._ask.decide else STEP
+            step = FRAMING if self._ask.decide else STEP
             self._recorder.emit(ToolUsed(step=step, tool="history", told=told))
         triage = None
         if not self._ask.decide:
@@ -51,7 +53,7 @@ class Router:
             if triage.route == "answer":
                 return
             if triage.route == "express":
-                await self._express(triage.domains, self._memory.for_express(present, project))
+                await self._express(triage.domains, present)
                 return
 
         self._recorder.enter(Stage.CLARIFY)
@@ -62,17 +64,22 @@ class Router:
             )
         if self._ask.clarify and not await self._clarified(triage, present):
             return
-        present = await self._memory.for_deliberation(present, project)
-        # The past is slow to read in a large vault, so it is read while the model writes.
-        past = asyncio.ensure_future(
-            asyncio.to_thread(read_past, self._workspace, self._ask.text, without_run=run.id)
-        )
-        framing = await self._cabinet.ask(
-            "framing", briefs.FramingBrief(present.everything, self._conversation())
-        )
+        present = await self._memory.with_past(present)
+        # Both are slow to read in a large vault, so they are read while the model writes.
+        work: list[Awaitable[Any]] = [
+            self._cabinet.ask(
+                FRAMING, briefs.FramingBrief(present.everything, self._conversation())
+            ),
+            self._memory.evidence(present),
+            asyncio.to_thread(read_past, self._workspace, self._ask.text, without_run=run.id),
+        ]
+        framing, gathered, past = await together(work)
         matter = Matter(own_words(self._ask, run), framing)
+        digest = await self._memory.digest(gathered, "planner")
         inquiry = Comparison if self._ask.options else Deliberation
-        await inquiry(self._cabinet, self._ask, matter, project, present, await past).hold()
+        await inquiry(
+            self._cabinet, self._ask, matter, project, present, past, gathered, digest
+        ).hold()
 
     async def _triage(self, present: Present, project: Project | None) -> Triage:
         def as_asked(triage: Triage) -> Triage:
@@ -92,10 +99,14 @@ class Router:
     async def _express(self, domains: tuple[Domain, ...], present: Present) -> None:
         self._recorder.enter(Stage.EXPRESS)
         chosen = list(dict.fromkeys(domains))[:MAX_EXPRESS]
-        conversation = self._conversation()
+        conversation, gathered = self._conversation(), await self._memory.evidence(present, chosen)
         views = await together(
             self._cabinet.try_ask(
-                domain, briefs.OpinionBrief(domain, conversation, *present.for_domains)
+                domain,
+                briefs.OpinionBrief(
+                    domain, conversation, gathered.for_domain(domain, present.for_domains)
+                ),
+                tools=VaultTools.for_domain(self._cabinet, domain),
             )
             for domain in chosen
         )
@@ -110,8 +121,9 @@ class Router:
                 step, question, one_more = STEP, triage.report, True
             else:
                 step = f"clarify/{round_}"
-                brief = briefs.ClarifyBrief(present.everything, self._conversation(), round_)
-                reply = await self._cabinet.ask(step, brief)
+                reply = self._cabinet.recall(step, Question) or await self._question(
+                    present, round_
+                )
                 question, one_more = reply.report, reply.one_more
             answer = self._recorder.run.steps[step].answer
             if answer is None:
@@ -120,6 +132,11 @@ class Router:
             if not answer or (round_ >= MIN_QUESTIONS and not one_more):
                 break
         return True
+
+    async def _question(self, present: Present, round_: int) -> Question:
+        setting = present.everything + await self._memory.for_question(present)
+        brief = briefs.ClarifyBrief(setting, self._conversation(), round_)
+        return await self._cabinet.ask(f"clarify/{round_}", brief)
 
     def _conversation(self) -> Passages:
         exchanges = (

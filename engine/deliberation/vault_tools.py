@@ -1,7 +1,10 @@
-"""What the router may do in the vault: look things up, and propose. It can change nothing."""
+"""What an agent may do in the vault: look things up, calculate and propose. It changes nothing."""
 
 import asyncio
+import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from msgspec import Struct
@@ -12,13 +15,18 @@ from engine.agents.cabinet import Cabinet
 from engine.approvals.drafts import filed, new_note, new_task
 from engine.approvals.edits import AddThread, Edit
 from engine.approvals.queue import Approvals
+from engine.deliberation.calculator import calculate
+from engine.deliberation.checking import CALCULATED
+from engine.deliberation.gathering import is_for_domains
 from engine.errors import UserError
+from engine.events.stages import Domain
 from engine.events.types import ToolUsed
 from engine.guards.prompt import Passage
 from engine.memory.recall import Recalled, recall
 from engine.providers.tools import Tool
 from engine.skills import use as skills
 from engine.text import counted, later, one_line, printable, tr
+from vault.comments import uncommented
 from vault.fields import find_day
 from vault.index.standing import Standing, standing
 from vault.markdown import contained
@@ -43,6 +51,10 @@ class _Read(Struct):
     page: int = 1
 
 
+class _Sum(Struct):
+    expression: str
+
+
 class _Thread(Struct):
     text: str
 
@@ -58,22 +70,44 @@ class _Note(Struct):
 
 
 class VaultTools:
-    def __init__(self, cabinet: Cabinet, project: Project | None, step: str = STEP) -> None:
-        self._step = step
-        self._workspace, self._recorder, self._project = (
-            cabinet.workspace,
-            cabinet.recorder,
-            project,
-        )
+    def __init__(
+        self,
+        cabinet: Cabinet,
+        project: Project | None,
+        step: str = STEP,
+        admits: Callable[[Note], bool] = lambda _: True,
+    ) -> None:
+        self._step, self._project, self._admits = step, project, admits
+        self._workspace, self._recorder = cabinet.workspace, cabinet.recorder
 
-    def offered(self) -> list[Tool]:
+    @classmethod
+    def for_domain(cls, cabinet: Cabinet, domain: Domain) -> list[Tool]:
+        """It can reach no more than its evidence could hold, so no colleague's report."""
+        return cls(cabinet, None, domain, partial(is_for_domains, cabinet.workspace)).lookups()
+
+    def lookups(self) -> list[Tool]:
         return [
             self._tool(
-                "search_notes", "Search their notes for a few words.", _Search, self._search
+                "search_notes",
+                "Search their notes for a few words, when you need a fact that you were not shown.",
+                _Search,
+                self._search,
             ),
             self._tool(
                 "read_note", "Read a note by its path. Pages start at 1.", _Read, self._read
             ),
+            self._tool(
+                "calculate",
+                "Exact arithmetic, such as (4200 - 900) / 12, or the days in 2027-03-01 - "
+                "2027-01-15. An amount that you work out without it is marked as unverified.",
+                _Sum,
+                _calculate,
+            ),
+        ]
+
+    def offered(self) -> list[Tool]:
+        return [
+            *self.lookups(),
             self._tool(
                 "propose_thread",
                 "Propose a loose end to track, in one line.",
@@ -109,7 +143,13 @@ class VaultTools:
 
     def _search(self, given: _Search) -> Used:
         def look(*, by_meaning: bool) -> list[Recalled]:
-            return recall(self._workspace, given.query, limit=RESULTS, by_meaning=by_meaning)
+            return recall(
+                self._workspace,
+                given.query,
+                limit=RESULTS,
+                skip=lambda it: not self._public(it.path),
+                by_meaning=by_meaning,
+            )
 
         try:
             recalled = look(by_meaning=True)
@@ -121,6 +161,7 @@ class VaultTools:
 
     def _read(self, given: _Read) -> Used:
         path = printable(given.path).strip().removeprefix("[[").removesuffix("]]")[:500]
+        path = re.split("[|#]", path)[0] if "[[" in given.path else path
         path = path if is_note(path) else f"{path}.md"
         note = self._public(path)
         if note and standing(note) is Standing.SUPERSEDED:
@@ -159,7 +200,7 @@ class VaultTools:
         return [result], tr("Waiting for your approval: {title}", title=title)
 
     def _page(self, path: str, page: int, label: str) -> Passage | None:
-        text = filed(note.text) if (note := self._public(path)) else ""
+        text = filed(uncommented(note.text)) if (note := self._public(path)) else ""
         start, pages = (page - 1) * PAGE_CHARS, -(-len(text) // PAGE_CHARS)
         if not 1 <= page <= pages:
             return None
@@ -168,7 +209,18 @@ class VaultTools:
 
     def _public(self, path: str) -> Note | None:
         note = self._workspace.tree.note(path)
-        return note if note and not (note.deleted or self._workspace.privacy.hides(note)) else None
+        if not note or note.deleted or self._workspace.privacy.hides(note):
+            return None
+        # Under its real path: `a/../SOUL.md` and a link both lead to what is not admitted.
+        return note if self._admits(replace(note, path=self._workspace.tree.target(path))) else None
+
+
+def _calculate(given: _Sum) -> Used:
+    try:
+        told = f"{one_line(given.expression)} = {calculate(given.expression)}"
+    except ValueError as error:
+        return [Passage("error", str(error))], ""
+    return [Passage(CALCULATED, told)], told
 
 
 def _sources(passages: Sequence[Passage]) -> tuple[str, ...]:

@@ -6,7 +6,6 @@ deliberation would differ by chance too, and nobody could say what had moved a s
 
 import asyncio
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from typing import TypeVar
 
 import msgspec
@@ -16,8 +15,10 @@ from engine.approvals.drafts import filed
 from engine.deliberation import briefs, planning, replies, scoring
 from engine.deliberation.dossier import own_words, read_present
 from engine.deliberation.estimate import estimate
+from engine.deliberation.gathering import Gathered
 from engine.deliberation.planning import Assignment
-from engine.deliberation.recollection import FRAMING, frozen
+from engine.deliberation.recollection import Recollection
+from engine.deliberation.vault_tools import VaultTools
 from engine.errors import UserError
 from engine.events.stages import Domain, Stage
 from engine.events.state import Run, Step
@@ -55,7 +56,10 @@ async def what_if(cabinet: Cabinet, request: WhatIf, base: Run) -> None:
     assert base.report
     project = next((each for each in workspace.projects() if each.id == ask.project), None)
     present = await asyncio.to_thread(read_present, workspace, project)
-    present = replace(present, recalled=frozen(base, FRAMING))
+    # A decision from before the domains had their own evidence has none to be shown again.
+    gathered = Gathered.of(base)
+    if not gathered.own:
+        gathered = await Recollection(cabinet, ask).evidence(present)
     matter = briefs.Matter(own_words(ask, base), _reply(base.steps["framing"], replies.Framing))
     plan = planning.approve(
         _reply(base.steps_in(Stage.PLAN)[-1], replies.Plan),
@@ -66,17 +70,19 @@ async def what_if(cabinet: Cabinet, request: WhatIf, base: Run) -> None:
     async def rescore(assignment: Assignment) -> replies.Rescore | None:
         domain = assignment.domain
         earlier = _reply(base.steps[domain], replies.DomainReport)
+        evidence = gathered.for_domain(domain, present.for_domains)
         return await cabinet.try_ask(
             domain,
-            briefs.RescoreBrief(matter, assignment, *present.for_domains, earlier, request.text),
-            enforce=lambda reply: scoring.capped(domain, reply),
+            briefs.RescoreBrief(matter, assignment, evidence, earlier, request.text),
+            tools=VaultTools.for_domain(cabinet, domain),
+            enforce=lambda reply: scoring.held(domain, reply),
             announce=lambda it: [DomainScored(domain=domain, score=it.score, report=it.report)],
         )
 
     if not cabinet.recorder.run.estimate:
         cabinet.recorder.emit(await asyncio.to_thread(estimate, workspace, request, present))
     cabinet.recorder.enter(Stage.RESCORE)
-    assignments = planning.assign(plan, _reply(base.steps["dispatch"], replies.Dispatch))
+    assignments = planning.assign(plan)
     scored = [each for each in assignments if each.domain in base.scores]
     found = zip(scored, await together(map(rescore, scored)), strict=True)
     if moved := {each.domain: reply for each, reply in found if reply}:
@@ -93,7 +99,8 @@ def _file(
     of: int,
 ) -> None:
     workspace, run = cabinet.workspace, cabinet.recorder.run
-    old, new = list(base.scores.values()), [each.score for each in moved.values()]
+    earlier = [_reply(base.steps[domain], replies.DomainReport) for domain in base.scores]
+    old, new = scoring.Tally.over(earlier, of), scoring.Tally.over(moved.values(), of)
 
     def row(domain: Domain, before: int) -> tuple[object, ...]:
         name = workspace.theme.short_title(domain)
@@ -102,13 +109,13 @@ def _file(
         change = f" ({now.score - before:+})" if now.score != before else ""
         return name, before, f"{now.score}{change}", now.moved_by
 
-    rating = scoring.rating(new, of)
+    rating = new.rating
     summary = paragraphs(
         table(
             (tr("Domain"), tr("Before"), tr("After"), tr("What moved it")),
             (row(*each) for each in base.scores.items()),
         ),
-        f"**{tr('Before: {rating}.', rating=scoring.rating(old, of))}**\n"
+        f"**{tr('Before: {rating}.', rating=old.rating)}**\n"
         f"**{tr('After: {rating}.', rating=rating)}**",
     )
     fact, day = filed(request.text), workspace.moment(run.start.at).date()
@@ -131,7 +138,7 @@ def _file(
         label=title,
         summary=summary,
         rating=rating,
-        composite=scoring.composite(new, of),
+        composite=new.composite,
     )
 
 

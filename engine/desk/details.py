@@ -1,5 +1,6 @@
 """What lies behind a row, a note or an error."""
 
+import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ from engine.runs.transcript import Message
 from engine.text import counted, later, term, tr
 from engine.threads import timing
 from engine.workspace import Workspace
+from vault.index.words import WORD
 from vault.layouts.base import VIOLATIONS
 from vault.notes import Note
 from vault.undo import MovedOnError
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from engine.approvals.queue import Proposal
 
 SHOWN_CHARS = 50_000
+LEAD_IN_CHARS = 2000
 
 _KINDS = {
     "thread": later("Thread"),
@@ -55,13 +58,20 @@ def of_thread(thread: Thread, today: date) -> Iterator[Message]:
     yield from of_body(thread.detail)
 
 
-def of_note(note: Note) -> Iterator[Message]:
+def of_note(note: Note, quote: str = "") -> Iterator[Message]:
+    """Of a note that is too long to show, the part that holds `quote`."""
     if note.problem:
         yield Message("", tr("Not fully read: {problem}", problem=note.problem), "warning")
     properties = [f"{key}: {', '.join(values)}" for key, values in note.fields.pairs() if values]
     if properties:
         yield Message("", "\n".join(properties)[:SHOWN_CHARS], "aside")
-    yield from of_body(note.body)
+    found = re.search(r"\W*".join(WORD.findall(quote)[:8]), note.body, re.IGNORECASE)
+    start = (
+        found.start() - LEAD_IN_CHARS if found and found.end() > SHOWN_CHARS - LEAD_IN_CHARS else 0
+    )
+    if start:
+        yield Message("", tr("The rest is in the note itself."), "aside")
+    yield from of_body(note.body[start:])
 
 
 def of_violation(violation: Violation) -> Iterator[Message]:

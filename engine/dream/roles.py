@@ -17,7 +17,7 @@ MAX_HITS = 3
 
 _TOLD = {
     "advisor": (Trigger.MISMATCH, "Recent decisions went against what drives them"),
-    "dispatcher": (Trigger.UNUSED, "A recent decision overlooked an entry of their own wiki"),
+    "planner": (Trigger.UNUSED, "A recent decision overlooked an entry of their own wiki"),
     "reviewer": (Trigger.EMOTIONAL, "Recent decisions were made in strong feeling, and in haste"),
 }
 

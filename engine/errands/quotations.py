@@ -1,6 +1,5 @@
 """Finding private notes' text in output that does not say where it came from, such as `cat`'s."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
@@ -8,13 +7,10 @@ from pathlib import PurePosixPath
 from engine.approvals.drafts import filed
 from engine.workspace import Workspace
 from vault.fields import caseless
+from vault.index.words import WORD
 from vault.tree import is_note
 
 RUN = 4  # words in a row that make a quotation
-
-# Chinese and Japanese put no spaces between words, so each character stands for one.
-_CJK = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_CJK}]|[^\W_{_CJK}]+")
 
 Words = tuple[str, ...]
 
@@ -72,7 +68,7 @@ def _private_files(workspace: Workspace) -> Iterator[tuple[str, str]]:
 
 
 def _words(line: str) -> Words:
-    return tuple(_WORD.findall(caseless(line)))
+    return tuple(WORD.findall(caseless(line)))
 
 
 def _runs(words: Words, size: int) -> Iterator[Words]:

@@ -5,6 +5,8 @@ from typing import Literal, get_args
 
 Domain = Literal["people", "finance", "growth", "execution", "governance", "infra"]
 DOMAINS: tuple[Domain, ...] = get_args(Domain)
+RECALL = "recall"  # the tool whose uses hold a step's evidence
+FRAMING, CLARIFY = "framing", "clarify"  # the steps that hold what every domain is shown, or asked
 CLOSE_SYNC = "close-sync"  # the id of a close's last step
 
 
@@ -95,7 +97,7 @@ SPOKEN = (Stage.TRIAGE, Stage.CLARIFY, Stage.BRIEF, Stage.DIALOGUE, Stage.PARTIN
 # When one of their steps is done again, every step of a later stage is out of date.
 # Plan and review are not among them: they take turns, so neither is the other's consequence.
 BUILT_ON = (
-    *(Stage.EXPRESS, Stage.DOMAINS, Stage.FINAL_REVIEW, Stage.COUNCIL, Stage.AUDIT),
+    *(Stage.EXPRESS, Stage.DOMAINS, Stage.FINAL_REVIEW, Stage.COUNCIL),
     *(Stage.DIALOGUE, Stage.ANGLES, Stage.COUNTER),
 )
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, assert_never
 
 from engine.events import types as ev
-from engine.events.stages import BUILT_ON, DOMAINS, SCORING, Domain, Stage
+from engine.events.stages import BUILT_ON, DOMAINS, RECALL, SCORING, Domain, Stage
 from engine.text import one_line, series, term, tr
 from themes import Theme
 
@@ -20,6 +20,12 @@ _EXPECTED_STEPS = {
     "research": {Stage.SYNTHESIS: 1},
     "close": {Stage.GATHER: 1, Stage.EXTRACT: 4, Stage.DREAM: 1},
 }
+
+
+def seat(theme: Theme, domain: str, *, short: bool = False) -> str:
+    """A domain by its subject, then its title: a title such as CLO does not say what it is for."""
+    title = theme.short_title(domain) if short else theme.title(domain)
+    return f"{term(domain).capitalize()} · {title}"
 
 
 @dataclass(slots=True)
@@ -48,6 +54,8 @@ class Step:
         return self.status in ("queued", "working", "retrying")
 
     def who(self, theme: Theme) -> str:
+        if self.role in DOMAINS and not self.name:
+            return seat(theme, self.role)
         return self.name or term(theme.title(self.role))
 
     def label(self, theme: Theme) -> str:
@@ -256,6 +264,11 @@ class Run:
             return len(self.request.jobs)
         expected = _EXPECTED_STEPS.get(self.kind, {})
         return len(self.steps) + sum(n for stage, n in expected.items() if not self.steps_in(stage))
+
+    def evidence(self, step: str) -> dict[str, str]:
+        """What was last recalled for a step, by the path of each note."""
+        found = [it for it in self.tools if (it.step, it.tool) == (step, RECALL)][-1:]
+        return {k: v for it in found for k, v in zip(it.paths, it.extracts, strict=True)}
 
     def steps_in(self, *stages: Stage) -> list[Step]:
         return [step for step in self.steps.values() if step.stage in stages]

@@ -1,5 +1,6 @@
 """A run as one turn of a conversation: what was said, and what it came to."""
 
+from engine.events.stages import CLARIFY, DOMAINS, FRAMING, RECALL
 from engine.events.state import Run
 from engine.events.types import Ask, Request, Said, Turn, WhatIf
 from engine.text import one_line, paragraphs, tr
@@ -30,7 +31,10 @@ def answer_of(run: Run) -> str:
 
 
 def sources_of(run: Run) -> tuple[str, ...]:
-    read = (path for used in run.tools for path in used.paths)
+    """A decision's note stands for its evidence, which is too much for all of it to stay put."""
+    gathered = (FRAMING, CLARIFY, *DOMAINS) if run.report else ()
+    own = (it for it in run.tools if it.tool != RECALL or it.step not in gathered)
+    read = (path for used in own for path in used.paths)
     return tuple(dict.fromkeys([*read, *([run.report.path] if run.report else [])]))
 
 

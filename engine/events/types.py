@@ -290,6 +290,7 @@ class CostEstimated(_Event, frozen=True, kw_only=True):
     low: float | None
     high: float | None
     words: str
+    notes: dict[str, tuple[str, ...]] = {}  # from `--estimate`: what each domain would be shown
 
 
 class ModelFellBack(_Event, frozen=True, kw_only=True):
@@ -364,6 +365,7 @@ class ReportSaved(_Event, frozen=True, kw_only=True):
     rating: str  # the composite, or why there is none, in words
     summary: str  # Markdown
     role: str = "report"  # under whose title the summary is shown
+    verdict: str = ""  # Markdown: a page, where the summary is only its first lines
 
 
 class RunFinished(_Event, frozen=True, kw_only=True):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
+from engine.guards.comments import without_comments
 from engine.guards.corrections import Corrections
 from engine.guards.grounds import without_private_grounds
 from engine.guards.privacy import Privacy
@@ -50,13 +51,14 @@ class Gate:
         self._keys, self._desk = tuple(keys), desk
 
     def release(self, prompt: Prompt) -> Prompt:
-        """The prompt without its private passages, and with its secrets masked.
+        """The prompt without its private passages and its comments, and with its secrets masked.
 
         Sources are read again here, so a note marked private in mid-run is withheld from then on.
         """
         sources = {passage.source for passage in prompt.passages if passage.source}
         hidden = set(filter(self._privacy.hides_file, sources))
-        grounded = without_private_grounds(prompt.passages, self._privacy)
+        shown = (without_comments(passage, self._privacy.tree) for passage in prompt.passages)
+        grounded = without_private_grounds(shown, self._privacy)
         passages = tuple(
             replace(passage, text=self.masked(passage.text))
             for passage in self._corrections.applied(grounded)

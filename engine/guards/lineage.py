@@ -8,15 +8,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from engine.guards import signs
 from vault.errors import VaultError
 from vault.fields import as_word
 from vault.notes import Note
 from vault.sources import Source, sources_of
 from vault.tree import Tree, is_note
 
-# Enough for an index, of a page, compiled from a log, that summed up a note. With no limit, each
-# log would lead to an earlier one, and one private note would hide all that came after it.
-STEPS = 3
+# Enough for an index, of a page, compiled from a log, of a decision that drew on a note. With no
+# limit, each log would lead to an earlier one, and one private note would hide all that came after.
+STEPS = 4
 
 # The paths of the files that have a name, wherever they are.
 Namesakes = Callable[[str], Iterable[str]]
@@ -32,6 +33,7 @@ class Origin:
     flagged: bool = False
     localities: frozenset[str] = frozenset()
     sources: tuple[Source, ...] = ()
+    released: bool = False  # from the rules of its folders
 
 
 _UNKNOWN = Origin(frozenset(), flagged=True)
@@ -46,9 +48,10 @@ def origin_of(note: Note, tree: Tree) -> Origin:
     is_doubtful = note.problem and ("\0" in note.text or _MENTIONS_PRIVATE.search(note.text))
     return Origin(
         frozenset((note.path, target)),
-        note.fields.flag("private") or bool(is_doubtful),
+        signs.is_flagged(note) or bool(is_doubtful),
         frozenset(filter(None, map(as_word, note.fields.items("locality")))),
         tuple(sources_of(note, tree)),
+        signs.is_released(note),
     )
 
 
@@ -67,7 +70,7 @@ def _found(source: Source, tree: Tree, namesakes: Namesakes) -> list[Origin]:
     first = source.places[0]
     if first.endswith("/"):
         paths: Iterable[str] = (it for it, _ in tree.walk(first[:-1], lambda *_: None))
-    elif there := next(filter(None, (_at(path, tree) for path in source.places)), None):
+    elif there := next(filter(None, (origin_at(path, tree) for path in source.places)), None):
         return [there]
     else:
         # Moving a note into a private folder is one way of making it private.
@@ -75,10 +78,10 @@ def _found(source: Source, tree: Tree, namesakes: Namesakes) -> list[Origin]:
             paths = namesakes(first) if source.is_a_note else ()
         except VaultError:
             return [_UNKNOWN]
-    return list(filter(None, (_at(path, tree) for path in paths)))
+    return list(filter(None, (origin_at(path, tree) for path in paths)))
 
 
-def _at(path: str, tree: Tree) -> Origin | None:
+def origin_at(path: str, tree: Tree) -> Origin | None:
     try:
         status = os.stat(f"{tree.root}/{path}")  # noqa: PTH116
     except (OSError, ValueError):

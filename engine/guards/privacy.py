@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import combinations
 from unicodedata import normalize
 
-from engine.guards.lineage import Namesakes, Origin, lineage, origin_of
+from engine.guards import signs
+from engine.guards.lineage import Namesakes, Origin, lineage, origin_at, origin_of
 from vault import frontmatter
 from vault.conflicts import original_of
 from vault.errors import VaultError
@@ -56,7 +57,8 @@ class Privacy:
             target = self.tree.target(path)
         except VaultError:
             return True
-        return self.covers((path, target))
+        own = origin_at(target, self.tree)
+        return self._hides(Origin(frozenset((path, target)), released=bool(own and own.released)))
 
     def covers(self, paths: Iterable[str]) -> bool:
         return any(_matches(path, self._globs) for path in paths)
@@ -68,14 +70,22 @@ class Privacy:
         return any(map(self._hides, origins))
 
     def _hides(self, origin: Origin) -> bool:
-        return origin.flagged or self.covers(origin.paths)
+        if origin.flagged or self.covers(origin.paths):
+            return True
+        return not origin.released and any(map(self._is_in_private_place, origin.paths))
+
+    def _is_in_private_place(self, path: str) -> bool:
+        if signs.is_in_private_folder(path) or signs.is_excluded(self.tree.root, path):
+            return True
+        projects = filter(None, (origin_at(it, self.tree) for it in signs.project_notes(path)))
+        return any(each.flagged for each in projects)
 
 
 @lru_cache(maxsize=50_000)
 def _matches(path: str, globs: tuple[str, ...]) -> bool:
     """Every doubt about what a glob means is settled in favour of hiding."""
     parts = _folded(path).split("/")
-    if any(part.startswith(".") for part in parts):
+    if any(part.startswith(".") for part in parts) or signs.is_backup(path):
         return True
     if original_of(path):  # a sync's copy of a note escapes the glob that names the note
         return True

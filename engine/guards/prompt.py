@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+MAX_ROUNDS = 4
+
 
 @dataclass(frozen=True, slots=True)
 class Passage:
@@ -12,6 +14,7 @@ class Passage:
     source: str | None = None  # the note it was taken from
     essential: bool = False  # never shortened to fit the model's context
     shared: bool = False  # other requests open with it too, so a provider may cache it
+    unchecked: bool = False  # a model wrote it, so a figure in it bears out no claim
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,3 +23,5 @@ class Prompt:
     instructions: str
     passages: tuple[Passage, ...]
     task: str = ""  # comes last, so that what differs between roles does not spoil the cache
+    omitted: tuple[str, ...] = ()  # fields of the reply that there is nothing to put in
+    rounds: int = MAX_ROUNDS  # of tools, after which it must answer

@@ -7,12 +7,14 @@ from pathlib import Path
 from engine.approvals.drafts import filed
 from engine.errors import EXPLAINED, UsageError, UserError, explain
 from engine.folders import made_private
+from engine.guards.signs import is_flagged
 from engine.text import one_line, paragraphs, printable, tr
 from engine.workspace import Workspace
 from vault import frontmatter
 from vault.atomic import write_private
+from vault.comments import uncommented
 from vault.markdown import slug
-from vault.notes import parse_note
+from vault.notes import Note, parse_note
 
 MAX_CAPTURE = 100_000  # characters
 TITLE_CHARS = 60
@@ -36,10 +38,10 @@ def capture(workspace: Workspace, text: str, now: datetime) -> str:
         raise UsageError(tr("There is nothing to capture."), hint=tr("Type a few words."))
 
     fields, body, problem = frontmatter.split(text)
-    opening = body.strip().partition("\n")[0].lstrip("# ")
+    opening = uncommented(body).strip().partition("\n")[0].lstrip("# ")
     # The text is kept as typed, whatever is in it. Only the title, which is shown about, is masked.
     title = one_line(filed(fields.text("title") or opening), TITLE_CHARS)
-    if fields.flag("private") or problem:
+    if is_flagged(Note("", text, fields, body)) or problem:
         title = "note"  # its name shows in the history, and in commits
     elif body == text:  # frontmatter of its own stays first, where it still means something
         text = paragraphs(

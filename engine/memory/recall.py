@@ -14,6 +14,7 @@ from engine.providers.endpoint import all_keys
 from engine.text import printable
 from engine.workspace import Workspace
 from vault import sources
+from vault.comments import blanked
 from vault.index import words
 from vault.index.days import day_of
 from vault.index.pieces import PIECE_CHARS, WINDOW, passage, pieces
@@ -49,11 +50,13 @@ class Recalled:
     score: float  # 0 to 1: how much of the query it answers, and at most the score before it
     title: str = ""
     day: date | None = None
+    is_part: bool = False  # of its note
+    is_update: bool = False  # it was chosen as a later mention of something before it
 
     @property
     def cited(self) -> str:
         """Escaped, so that nothing in a note can pass for one of a prompt's tags."""
-        about = ", ".join(filter(None, (self.title, str(self.day or ""))))
+        about = ", ".join(filter(None, (self.title, str(self.day or ""), "part" * self.is_part)))
         return escape(f"{self.path} ({about})\n{self.text}", quote=False)
 
 
@@ -114,40 +117,53 @@ def _linked(workspace: Workspace, found: Sequence[Recalled]) -> Iterator[Recalle
                 yield quoted(workspace, path, HOP * each.score)
 
 
+def linked_with(workspace: Workspace, path: str) -> list[str]:
+    """The notes that it links to, and those that link to it, unless it is a list or a hub."""
+    ends = [it.destination for it in workspace.index.links_from(path) if it.destination]
+    starts = [it.source for it in workspace.index.links_to(path)]
+    found = (it for each in (ends, starts) if len(each) <= INDEX_LINKS for it in each)
+    return list(filter(is_note, found))
+
+
 def quoted(
     workspace: Workspace, path: str, score: float, at: int = 0, query: str = ""
 ) -> Recalled | None:
     """The passage at piece `at`, if the file as it is now may be shown to a model."""
-    note = workspace.tree.note(path)
-    if not (note and note.text) or note.deleted or standing(note) < Standing.DERIVED:
-        return None
-    if workspace.privacy.hides(note):
+    if not (note := servable(workspace, path)):
         return None
     text = _extract(note, at, query)
     # All of it goes: what a planted order asks for is in the sentences around it.
-    if reads_as_instruction(f"{note.title}\n{text}"):
+    if not text or reads_as_instruction(f"{note.title}\n{text}"):
         return None
-    return Recalled(note.path, text, score, note.title, day_of(note))
+    return Recalled(note.path, text, score, note.title, day_of(note), len(note.body) > ITEM_CHARS)
+
+
+def servable(workspace: Workspace, path: str) -> Note | None:
+    note = workspace.tree.note(path)
+    if not (note and note.text) or note.deleted or standing(note) < Standing.DERIVED:
+        return None
+    return None if workspace.privacy.hides(note) else note
 
 
 def _extract(note: Note, at: int, query: str) -> str:
-    cut, subjects = pieces(note.text), words.subjects(query)
+    cut, subjects, whole = pieces(note.text), words.subjects(query), blanked(note.text)
     at, body = min(at, len(cut) - 1), len(note.text) - len(note.body)
-    start, text = sum(map(len, cut[:at])), passage(cut, at)
+    start = sum(map(len, cut[:at]))
+    text = whole[start : start + len(passage(cut, at))]
     if len(note.body) <= ITEM_CHARS or start < body:
-        opening = _opening(note.body)
+        opening = _opening(whole[body:])
         # The fields are shown only where they hold the match, as in a note that is a record.
         is_in_fields = words.snippet(text, subjects) and not words.snippet(opening, subjects)
         if opening.strip() and (sources.FIELD in note.fields or not is_in_fields):
             start, text = body, opening
-    return printable(_masked(note.text, start, text)).strip()
+    return printable(masked_part(whole, start, text)).strip()
 
 
 def _opening(text: str) -> str:
     return text if len(text) <= ITEM_CHARS else passage(pieces(text[: 2 * ITEM_CHARS]), 0)
 
 
-def _masked(whole: str, start: int, text: str) -> str:
+def masked_part(whole: str, start: int, text: str) -> str:
     """A key is recognised only whole, and a passage may begin or end in the middle of one."""
     end = start + len(text)
     before, after = whole[max(0, start - LONGEST_KEY) : start], whole[end : end + LONGEST_KEY]

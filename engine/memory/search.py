@@ -50,10 +50,10 @@ def search(workspace: Workspace, query: str, limit: int) -> list[Result]:
     return results
 
 
-def catch_up(workspace: Workspace) -> bool:
+def catch_up(workspace: Workspace, *, patience: int = 1) -> bool:
     """Index what has changed, for as long as somebody can wait. False if that was not all."""
     try:
-        workspace.index.refresh(_impatient(INDEX_PATIENCE))
+        workspace.index.refresh(_impatient(patience * INDEX_PATIENCE))
     except TimeoutError:
         return False
     return True

@@ -5,33 +5,35 @@ import random
 import secrets
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from engine.errors import UserError
 from engine.events.exchanges import ExchangeLog, Returned, Sent
 from engine.events.recorder import Recorder
-from engine.events.types import ModelFellBack, StepRetrying, TokensSpent
+from engine.events.types import ModelFellBack, StepRetrying, TokensSpent, ToolUsed
 from engine.guards.corrections import Corrections
 from engine.guards.gate import Gate
-from engine.guards.prompt import Prompt
+from engine.guards.prompt import Passage, Prompt
 from engine.providers.allowance import Allowance, CapError, typical
 from engine.providers.budget import tokens
-from engine.providers.connect import Connection
+from engine.providers.connect import Connection, Limits
 from engine.providers.endpoint import all_keys
 from engine.providers.rules import CrossedError, Rules
 from engine.providers.stream import Stream
 from engine.providers.tools import Dialogue, Tool
 from engine.providers.transport import Call, Ending, ModelError
 from engine.providers.unwatched import set_aside
-from engine.text import paragraphs, tr
+from engine.text import paragraphs, series, tr
 from engine.workspace import Workspace
 
 MAX_RETRY_WAIT = 60  # seconds; a server that asks for more is reported instead
 FIRST_BACKOFF = 0.5
+NAMED_CUTS = 5
 
 R = TypeVar("R")
+Check = Callable[[R, Sequence[Passage]], R]  # given a reply, and what was sent to get it
 
 
 class Slots:
@@ -74,8 +76,9 @@ class Client:
         tools: Sequence[Tool] = (),
         *,
         streamed: bool = True,
+        check: Check[R] = lambda reply, _: reply,
     ) -> R:
-        """The checked reply of the first of the role's models to give one."""
+        """The valid reply of the first of the role's models to give one, as `check` leaves it."""
         # Among the instructions, which are never shortened to fit.
         orders = self._gate.masked(self._rules.standing_orders(prompt))
         prompt = replace(prompt, instructions=paragraphs(prompt.instructions, orders))
@@ -86,7 +89,7 @@ class Client:
         *earlier, last = sorted(models, key=self._down.__contains__)
         for model, following in zip(earlier, [*earlier[1:], last], strict=False):
             try:
-                return await self._ask(model, step, prompt, shape, tools, streamed)
+                return await self._ask(model, step, prompt, shape, tools, streamed, check)
             except (CapError, CrossedError):
                 raise
             except UserError as error:
@@ -95,7 +98,7 @@ class Client:
                 self._recorder.emit(
                     ModelFellBack(step=step, model=str(model), to=str(following), reason=str(error))
                 )
-        return await self._ask(last, step, prompt, shape, tools, streamed)
+        return await self._ask(last, step, prompt, shape, tools, streamed, check)
 
     @asynccontextmanager
     async def within(self, step: str, seconds: float) -> AsyncIterator[None]:
@@ -111,6 +114,13 @@ class Client:
             ) from None
         finally:
             del self._clocks[step]
+
+    async def limits(self, role: str) -> Limits:
+        """Of the role's first model that can be reached. If none can, its own step says why."""
+        for model in self._workspace.models_for(role) or (None,):
+            with suppress(UserError):
+                return (await self._connection(model)).limits
+        return Limits()
 
     def shown(self) -> set[str]:
         """The notes that have gone to a model in this run."""
@@ -128,21 +138,20 @@ class Client:
         shape: type[R],
         tools: Sequence[Tool],
         streamed: bool,
+        check: Check[R],
     ) -> R:
-        async with self._connecting[model]:
-            if model not in self._connections:
-                self._connections[model] = await self._connect(model)
-        connection, failures = self._connections[model], 0
+        connection, failures = await self._connection(model), 0
         dialogue = Dialogue(step, prompt, shape, tools, connection.limits)
         async with self._slot(step, connection):
             while True:
                 try:
                     call = dialogue.next_call(self._gate)
+                    self._tell_of_cuts(step, dialogue.cut, connection)
                     stream = await self._send(call, connection, streamed)
                     if self._rules.has_bright_lines:  # before a tool is used, or a word returned
                         self._rules.check(call.role, stream.said())
                     if not await dialogue.goes_on(stream.text, stream.ending):
-                        return cast(R, dialogue.answer(stream.text, stream.ending))
+                        return check(dialogue.answer(stream.text, stream.ending), dialogue.sent)
                 except ModelError as error:
                     if dialogue.native and error.may_lack_tools:
                         dialogue.native = False
@@ -151,6 +160,22 @@ class Client:
                     wait = _wait_before_retry(error, failures)
                     self._recorder.emit(StepRetrying(step=step, reason=error.cause, wait=wait))
                     await asyncio.sleep(wait)
+
+    async def _connection(self, model: str | None) -> Connection:
+        async with self._connecting[model]:
+            if model not in self._connections:
+                self._connections[model] = await self._connect(model)
+        return self._connections[model]
+
+    def _tell_of_cuts(self, step: str, cut: Sequence[Passage], connection: Connection) -> None:
+        names = list(dict.fromkeys(each.source or each.label.replace("_", " ") for each in cut))
+        told = tr(
+            "Cut to fit the context of {model}: {parts}",
+            model=connection.name,
+            parts=series(names[:NAMED_CUTS]) + "…" * (len(names) > NAMED_CUTS),
+        )
+        if cut and all(used.told != told for used in self._recorder.run.tools):
+            self._recorder.emit(ToolUsed(step=step, tool="context", told=told, failed=True))
 
     @asynccontextmanager
     async def _slot(self, step: str, connection: Connection) -> AsyncIterator[None]:

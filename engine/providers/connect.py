@@ -30,6 +30,11 @@ class Limits:
     # Ollama and llama-server hold a reply to its schema, which leaves no way to call a tool.
     native_tools: bool = True
 
+    @property
+    def room(self) -> int:
+        """Tokens for a prompt. The rest of the context is kept for the reply."""
+        return self.context - min(self.reply, self.context // 3)
+
 
 # On a CPU, a request may wait for minutes while the server reads the other five prompts.
 ON_THIS_MACHINE = Limits(

@@ -17,8 +17,13 @@ _BAD_CHOICE = re.compile(r"Invalid enum value (.*) - at `\$\.(.*)`")
 
 
 @cache
-def schema_for(shape: type, *, bound_strings: bool) -> dict[str, Any]:
-    """A schema in the strict dialect: no references, no defaults, every field required."""
+def schema_for(
+    shape: type, *, bound_strings: bool, omitted: tuple[str, ...] = ()
+) -> dict[str, Any]:
+    """A schema in the strict dialect: no references, no defaults, every field required.
+
+    It leaves out the fields that are `omitted`, and those that code fills in.
+    """
     root = msgspec.json.schema(shape)
     dropped = {"title", "description", "default", "discriminator", "$defs"}
     if not bound_strings:
@@ -29,7 +34,11 @@ def schema_for(shape: type, *, bound_strings: bool) -> dict[str, Any]:
             node = root["$defs"][node["$ref"].rpartition("/")[2]]
         node = {key: value for key, value in node.items() if key not in dropped}
         if "properties" in node:
-            fields = {name: strict(child) for name, child in node["properties"].items()}
+            fields = {
+                name: strict(child)
+                for name, child in node["properties"].items()
+                if name not in omitted and not child.get("readOnly")
+            }
             node |= {"properties": fields, "required": [*fields], "additionalProperties": False}
         if "items" in node:
             node["items"] = strict(node["items"])

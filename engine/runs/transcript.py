@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.events import spending
-from engine.events.stages import ABREAST, CLOSE_SYNC, SCORING, SPOKEN, Stage
+from engine.events.stages import ABREAST, CLOSE_SYNC, DOMAINS, FRAMING, SCORING, SPOKEN, Stage
 from engine.events.state import Run, Step
 from engine.events.turns import words_of
 from engine.events.types import ModelFellBack, Said
-from engine.text import paragraphs, series, term, tr
+from engine.text import one_line, paragraphs, series, term, tr
 from themes import Theme
-from vault.markdown import literal, unescaped
+from vault.markdown import bullets, citation, literal, unescaped
+
+GLIMPSE_CHARS = 110
 
 Tone = Literal["user", "agent", "aside", "warning", "error", "diff", "verbatim"]
 
@@ -53,7 +55,8 @@ def transcript(run: Run, theme: Theme) -> Iterator[Message]:
         yield from (
             Message("", it.told, "warning" if it.failed else "aside")
             for it in run.tools
-            if it.step == step.id and it.told
+            # What a domain looks up is on its own page.
+            if it.step == step.id and it.told and (it.failed or step.role not in DOMAINS)
         )
         yield from (fallen_back(step, each, theme) for each in step.fallbacks)
         if step.id != CLOSE_SYNC and (step.stage not in SCORING or step.status == "failed"):
@@ -108,20 +111,22 @@ def _finished(run: Run, step: Step, who: str) -> Iterator[Message]:
         yield Message(who, step.text, markdown=True)
     elif step.stage in SPOKEN and step.stage is not Stage.CLARIFY:
         if step.text:
-            yield Message(who, step.text, markdown=True)
+            yield Message(who, step.text, markdown=True, wikilinks=step.stage is Stage.BRIEF)
     else:
         vetoed = step.stage is Stage.REVIEW and step.reply["verdict"] == "veto"
         score = f"{step.score}/10 " if step.score else ""
         yield Message(who, score + step.headline, "warning" if vetoed else "agent")
 
 
-def outcome(run: Run, theme: Theme) -> Iterator[Message]:
+def outcome(run: Run, theme: Theme, *, whole: bool = False) -> Iterator[Message]:
+    """`whole` gives a verdict's full page, and not its first lines."""
     if run.is_open:
         return
     if run.report and run.status in ("completed", "incomplete"):
         title = term(theme.title(run.report.role))
         title = tr("{title} (written sample)", title=title) if run.is_sample else title
-        yield Message(title, run.report.summary, markdown=True, wikilinks=run.kind == "close")
+        text = (whole and run.report.verdict) or run.report.summary
+        yield Message(title, text, markdown=True, wikilinks=run.kind in ("close", "deliberation"))
     if run.report:
         yield Message("", tr("Saved as {path}", path=run.report.path), "aside")
     # A step's own failure has been told already.
@@ -162,18 +167,40 @@ def step_record(step: Step, theme: Theme) -> list[Message]:
         step.answer and f"**{tr('You answered:')}** {literal(step.answer)}",
         step.path and tr("Saved as {path}", path=f"`{step.path}`"),
     )
-    return [heading, Message("", text, markdown=True)]
+    return [heading, Message("", text, markdown=True, wikilinks=True)]
+
+
+def evidence_record(run: Run, domain: str) -> Iterator[Message]:
+    """What a domain was shown, and what it looked up."""
+    shown = {
+        tr("Its own evidence"): run.evidence(domain),
+        tr("Shown to every domain"): run.evidence(FRAMING),
+    }
+    looked = bullets(literal(it.told) for it in run.tools if it.step == domain and it.told)
+    if looked:
+        yield Message("", f"## {tr('What it looked up')}\n\n{looked}", markdown=True)
+    for heading, passages in shown.items():
+        lines = (
+            f"“{literal(one_line(text.partition(chr(10))[2], GLIMPSE_CHARS))}” {citation(path)}"
+            for path, text in passages.items()
+        )
+        if passages:
+            yield Message("", f"## {heading}\n\n{bullets(lines)}", markdown=True, wikilinks=True)
 
 
 def full_record(run: Run, theme: Theme) -> Iterator[Message]:
     """Every report whole."""
     facts = [tr("Run {id}", id=run.id), term(run.status)]
-    if isinstance(run.request, Said):
-        yield Message("", words_of(run), "user")
+    asked = [Message("", words_of(run), "user")] if isinstance(run.request, Said) else []
+    if asked:
         facts.append(tr("a written sample") if run.is_sample else spending.models(run.spending))
+    # A verdict needs the whole screen, and the page's title has the question.
+    ending = list(outcome(run, theme, whole=True))
+    yield from ending + asked if run.report and run.report.verdict else asked + ending
     yield Message("", series(filter(None, facts)), "aside")
-    yield from outcome(run, theme)
-    for step in run.steps.values():
+    yield from (Message("", it.told, "warning") for it in run.tools if it.failed and it.told)
+    # The domains first, since the verdict is drawn from them.
+    for step in sorted(run.steps.values(), key=lambda it: it.stage is not Stage.DOMAINS):
         yield from step_record(step, theme)
     if run.spending and not run.is_sample:
         costs = spending.by_role(run.spending, theme)

@@ -29,6 +29,11 @@ def written_reply(step: str) -> object:
     return _read("deliberation")["reply"][step]
 
 
+def written_lookups(step: str) -> list[list[dict[str, str]]]:
+    rounds: list[list[dict[str, str]]] = _read("deliberation")["lookups"].get(step, [])
+    return rounds
+
+
 @cache
 def _read(name: str) -> dict[str, Any]:
     return tomllib.loads(files(__name__).joinpath(f"{name}.toml").read_text(encoding="utf-8"))

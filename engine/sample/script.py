@@ -8,8 +8,8 @@ from typing import Any
 
 from engine.events.stages import DOMAINS
 from engine.providers.connect import Connection, Limits
-from engine.providers.transport import Call, Ending
-from engine.sample import written_reply
+from engine.providers.transport import Call, Ending, ToolCall
+from engine.sample import written_lookups, written_reply
 from engine.text import paragraphs
 
 WORDS_PER_SECOND = 50
@@ -25,6 +25,12 @@ class _Script:
     async def send(self, call: Call, on_text: Callable[[str], None]) -> Ending:
         pace = DOMAIN_WORDS_PER_SECOND if call.role in DOMAINS else WORDS_PER_SECOND
         await asyncio.sleep(FIRST_WORD)
+        for lookups in written_lookups(call.step)[len(call.rounds) :][:1]:
+            calls = [
+                ToolCall(str(n), it["tool"], json.dumps({k: it[k] for k in it if k != "tool"}))
+                for n, it in enumerate(lookups)
+            ]
+            return Ending("done", calls=calls)
         for word in re.findall(r"\S+\s*", json.dumps(written_reply(call.step))):
             on_text(word)
             await asyncio.sleep(1 / pace)

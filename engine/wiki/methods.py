@@ -30,7 +30,7 @@ CONFIDENCE_STEP = 0.1
 MAX_NEW = 3
 MAX_STEPS = 12
 MAX_SHOWN = 30
-MAX_DISPATCHED = 10
+MAX_PLANNED = 10
 EXTRACT_CHARS = 600
 
 
@@ -38,7 +38,7 @@ def confirmed(workspace: Workspace) -> Passages:
     """The methods that have proved themselves, the most used first."""
     notes = _public(workspace)
     proven = [it for it in notes if it.fields.word("status") in ("confirmed", "canonical")]
-    return _passages(proven[:MAX_DISPATCHED])
+    return _passages(proven[:MAX_PLANNED])
 
 
 def known(workspace: Workspace) -> Passages:

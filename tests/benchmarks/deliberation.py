@@ -24,6 +24,26 @@ def measure(folder, server):
             f"{slowest:.2f} s",
         )
 
+    server.requests.clear()
+    server.scores["governance"] = 6
+    cli("--vault", folder / "vault", "--model", "openai:m", "decide", "Leave?").check_returncode()
+    yield "no veto or council: round trips in a row", in_a_row(server.requests), 6, ""
+    yield (
+        "no veto or council: whole run / time in flight",
+        span(server.requests) / in_flight(server.requests),
+        1.05,
+        "",
+    )
+
+
+def in_a_row(requests):
+    """The longest chain in which each request began after the one before had ended."""
+    count, free = 0, 0
+    for each in sorted(requests, key=lambda each: each.end):
+        if each.start >= free:
+            count, free = count + 1, each.end
+    return count
+
 
 def span(requests):
     return max(each.end for each in requests) - min(each.start for each in requests)

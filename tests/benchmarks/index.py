@@ -65,12 +65,14 @@ def launch(arguments, sign):
         return terminal.wait_for(sign) - terminal.began
 
 
-def generated(root, count):
+def generated(root, count, known=()):
     """Notes of about 2 kB, with six fields and five links. A tenth have Han; 200 are tasks."""
     chance = random.Random(count)
     words = [
         "".join(chance.choices("etaoinshrdlucmfw", k=chance.randint(2, 9))) for _ in range(20_000)
     ]
+    for rank, word in zip(chance.sample(range(100, len(words)), len(known)), known, strict=True):
+        words[rank] = word
     weights = list(accumulate(1 / rank for rank in range(1, len(words) + 1)))
 
     def prose(length):
@@ -81,6 +83,8 @@ def generated(root, count):
             f"## {prose(3)}\n\n{prose(50)} [[note {chance.randrange(count)}]]\n\n- **{prose(4)}**\n"
             for _ in range(5)
         ]
+        if known and number % 5 == 0:
+            parts.append(f"{prose(4)} at {prose(1).title()}: £{chance.randrange(30_000):,}.\n")
         if number % 10 == 0:
             parts.append("".join(chr(0x4E00 + chance.randrange(2000)) for _ in range(150)))
         text = note(

@@ -35,5 +35,5 @@ def test_a_whole_deliberation_on_a_real_model(local_model, vault):
     assert all(1 <= event["score"] <= 10 and len(event["report"]) > 100 for event in scored)
     assert 1 <= last["composite"] <= 10
     roles = {event["role"] for event in events if event["kind"] == "tokens_spent"}
-    assert {"router", "planner", "reviewer", "dispatcher", "auditor", "advisor"} <= roles
+    assert {"router", "planner", "reviewer", "auditor", "advisor"} <= roles
     assert "## Domain ratings" in (vault / last["path"]).read_text()

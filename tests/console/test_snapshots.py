@@ -104,6 +104,14 @@ async def test_reading_a_report(console, sample_vault, svg):
         assert await ui.picture() == svg
 
 
+@pytest.mark.usefixtures("replayed")
+async def test_reading_the_verdict(console, sample_vault, svg):
+    async with console(sample_vault) as ui:
+        await ui.press("ctrl+o")
+        await ui.sees("Deciding facts", "Enter open")
+        assert await ui.picture() == svg
+
+
 async def test_upkeep(console, sample_vault, svg):
     async with console(sample_vault) as ui:
         await ui.send("/theme en-usgov")

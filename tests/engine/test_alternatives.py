@@ -25,7 +25,7 @@ async def test_one_fact_is_changed_and_only_the_domains_are_asked_again(runner, 
     run = await what_if(runner, base)
     assert sorted(request.role for request in server.requests) == sorted(DOMAINS)
     sent = server.asked("finance")[0].text
-    assert all(part in sent for part in ("rent is halved", "finance-order", "finance-work"))
+    assert all(part in sent for part in ("rent is halved", "finance-task", "finance-work"))
     assert "people-work" not in sent
     saved = runner.saved(run)
     assert "| CFO | 6 | 9 (+3) | finance-mover |" in saved
@@ -63,9 +63,9 @@ async def test_options_are_compared_in_one_table(runner, server):
     saved = runner.saved(run)
     assert (run.kind, run.status, run.done) == ("comparison", "completed", run.total)
     assert "| Domain | Lisbon \\| coast | Porto | Stay |" in saved
-    assert "| CFO | 7 | 5 | 2 |" in saved
-    assert "| Overall | 7.0 | 5.0 | 4.0 |" in saved
-    assert run.report.rating == "Highest at 7.0: Lisbon | coast"
+    assert "| CFO | 4 | 4 | 2 |" in saved
+    assert "| Overall | 6.5 | 4.8 | 4.0 |" in saved
+    assert run.report.rating == "Highest at 6.5: Lisbon | coast"
     assert "C: Stay" in server.asked("planner")[0].text
     assert "people-work" not in server.asked("finance")[0].text
 

@@ -4,7 +4,7 @@ from engine import conversations, threads
 from engine.approvals.queue import Approvals
 from engine.errors import UserError
 from engine.events.types import Ask
-from engine.providers.tools import MAX_ROUNDS
+from engine.guards.prompt import MAX_ROUNDS
 from engine.runs.transcript import transcript
 from tests.support.harness import InProcess, configure, contents, note, write
 

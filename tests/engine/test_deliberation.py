@@ -22,9 +22,9 @@ async def test_a_deliberation_runs_every_role_in_order(either_sdk, server):
     run = await either_sdk.decide()
 
     roles = [request.role for request in server.requests]
-    assert roles[:4] == ["router", "planner", "reviewer", "dispatcher"]
-    assert set(roles[4:10]) == set(DOMAINS)
-    assert roles[10:] == ["reviewer", "auditor", "advisor"]
+    assert roles[:3] == ["router", "planner", "reviewer"]
+    assert set(roles[3:9]) == set(DOMAINS)
+    assert (roles[9], sorted(roles[10:])) == ("reviewer", ["advisor", "auditor"])
     assert (run.status, run.end.composite, run.end.scored, run.end.of) == ("completed", 6.7, 6, 6)
     assert all(request.body["stream"] for request in server.requests)
 
@@ -36,6 +36,14 @@ async def test_all_six_domains_are_in_flight_at_once(runner, server):
     assert not runner.store.run(run.id).scores
     release.set()
     assert (await runner.settled(run)).status == "completed"
+
+
+async def test_the_audit_and_the_advice_are_in_flight_at_once(runner, server):
+    release = server.hold("auditor")
+    run = runner.start(Ask(text="Move?", decide=True))
+    await until(lambda: runner.store.run(run.id).finished(Stage.ADVICE))
+    release.set()
+    assert "advisor-work" in runner.saved(await runner.settled(run))
 
 
 async def test_a_slow_domain_does_not_hold_back_the_others(runner, server):
@@ -90,9 +98,9 @@ async def test_a_contradiction_or_a_request_also_convenes_it(runner, server):
 
 
 async def test_a_cap_holds_only_in_the_domains_that_have_one(runner, server):
-    server.overrides["domain"] = {"score": 9, "cap_applies": True}
+    server.overrides["domain"] = {"score": 8, "cap_applies": True}
     run = await runner.decide()
-    assert run.scores == dict.fromkeys(DOMAINS, 9) | {"finance": 7, "governance": 7, "infra": 7}
+    assert run.scores == dict.fromkeys(DOMAINS, 8) | {"finance": 4, "governance": 4, "infra": 4}
 
 
 @pytest.mark.parametrize(
@@ -107,14 +115,16 @@ async def test_a_cap_holds_only_in_the_domains_that_have_one(runner, server):
     ],
 )
 def test_the_composite(scores, of, expected):
-    assert scoring.composite(scores, of) == expected
+    assert scoring.Tally(scores, of).composite == expected
 
 
 def test_the_audit_flags_are_computed():
     def flags(scores, vetoes=(1,), level="could"):
-        findings = (Finding("x", level),)
+        findings = (Finding(text="x", level=level),)
         reports = {
-            domain: DomainReport(report="A full report.", findings=findings, score=score)
+            domain: scoring.held(
+                domain, DomainReport(report="A full report.", findings=findings, score=score)
+            )
             for domain, score in zip(DOMAINS, scores, strict=False)
         }
         return " ".join(scoring.audit_flags(themes()["en-csuite"], reports, vetoes, []))
@@ -123,7 +133,7 @@ def test_the_audit_flags_are_computed():
     assert "7 or 8" in flags([7, 8, 7])
     assert "barely differ" in flags([5, 5, 6])
     assert "4 or less" in flags([1, 4, 4])
-    assert "CFO gave 6 despite" in flags([3, 6], level="must")
+    assert "CFO gave 6, though something must be fixed" in flags([3, 6], level="must")
     assert "vetoed nothing" in flags([3, 9], vetoes=[0] * 5)
     assert "vetoed nothing" not in flags([3, 9], vetoes=[0] * 4)
 
@@ -143,7 +153,7 @@ async def test_the_note_is_a_life_os_decision_with_every_report(runner, server):
     assert fields.items("domains") == list(DOMAINS)
     for role in (*DOMAINS, "planner", "reviewer", "auditor", "advisor"):
         assert f"{role}-work" in text
-    assert "Going ahead cuts against: core-canary." in text
+    assert "a core value of yours: core-canary." in text
     assert "The context given stood in" in text
     assert "not professional financial advice" in text
     assert "| CFO | openai:test-model | 1 | 1,000 in, 200 out | unknown |" in text
@@ -171,7 +181,9 @@ async def test_a_models_text_cannot_take_over_the_note(runner, server):
     text = runner.saved(run)
 
     assert run.end.path.endswith("-out-x.md")
-    assert "**Mine**\n\n!\\[x](http://127.0.0.1/x) \\<img src=x>\n```\nrun()\n```" in text
+    assert (
+        "> **Mine**\n>\n> !\\[x](http://127.0.0.1/x) \\<img src=x>\n> ```\n> run()\n> ```" in text
+    )
     assert "| a \\| b \\<today> |" in text
 
 

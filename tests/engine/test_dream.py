@@ -165,7 +165,7 @@ async def test_a_spell_needs_two_real_decisions_in_three_days(
     assert await fired(closing) == expected(fires, trigger)
     assert any("force-canary" in each.text for each in server.requests)
     told = [
-        it for it in ("advisor", "dispatcher", "reviewer") if for_roles(closing.workspace, it, NOW)
+        it for it in ("advisor", "planner", "reviewer") if for_roles(closing.workspace, it, NOW)
     ]
     assert told == expected(fires, role)
     actions = latest(closing).note.fields.children("triggered_actions")
@@ -177,11 +177,11 @@ async def test_an_unused_entry_goes_to_the_dispatcher_for_a_week(closing, server
     find(server, "cross-project-cognition-unused", ENTRY, van := closing.decide("van", body=body))
     assert await fired(closing) == expected(fires, "cross-project-cognition-unused")
     workspace, week = closing.workspace, NOW + timedelta(7)
-    entries = [it.text for it in for_roles(workspace, "dispatcher", week) if it.source == ENTRY]
+    entries = [it.text for it in for_roles(workspace, "planner", week) if it.source == ENTRY]
     assert ["delays the crust" in each for each in entries] == expected(fires, True)
-    assert not for_roles(workspace, "dispatcher", week + timedelta(seconds=1))
+    assert not for_roles(workspace, "planner", week + timedelta(seconds=1))
     closing.put(van, note(private="true"))
-    assert not for_roles(workspace, "dispatcher", NOW)
+    assert not for_roles(workspace, "planner", NOW)
 
 
 @pytest.mark.parametrize(("evidence", "fires"), [("log-book.md", 1), ("session", 1), ("no.md", 0)])

@@ -12,17 +12,16 @@ def canaries(request, suffix):
 
 async def test_each_role_sees_its_brief_and_nothing_else(either_sdk, server):
     server.vetoes, server.scores["governance"] = 1, 2
-    run = await either_sdk.settled(either_sdk.start(Ask(text="Leave?", clarify=True)))
+    run = await either_sdk.settled(either_sdk.start(Ask(text="Should I leave?", clarify=True)))
     for answer in ("Yes", "No"):
         await either_sdk.settled(either_sdk.resume(run.id, answer=answer))
     assert run.status == "completed"
 
     # A role or a kind of request: whose reports it may read, and what it is told of the vault.
     table = {
-        "planner": ({"reviewer"}, {"owner", "core", "project", "flow"}),
+        "planner": ({"reviewer"}, {"owner", "core", "project", "flow", "wiki"}),
         "review": ({"planner"}, {"core", "secondary", "flow", "wiki"}),
-        "dispatcher": (set(), set()),
-        "domain": (set(), {"owner", "project"}),
+        "domain": (set(), {"owner", "project", "wiki"}),
         "final": (set(DOMAINS), {"core", "secondary", "flow", "wiki"}),
         "ruling": ({"council"}, set()),
         "advisor": (set(), {"core", "secondary", "pattern", "decision"}),
@@ -34,7 +33,7 @@ async def test_each_role_sees_its_brief_and_nothing_else(either_sdk, server):
 
     for domain in DOMAINS:
         (request,) = server.asked(domain)
-        assert canaries(request, "order") == canaries(request, "task") == {domain}
+        assert canaries(request, "task") == {domain}
 
     debaters = [each for each in server.asked("council") if each.kind == "prose"]
     own = sorted(sorted(canaries(request, "work") - {"council"}) for request in debaters)

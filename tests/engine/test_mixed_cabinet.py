@@ -85,7 +85,7 @@ async def test_the_estimate_comes_before_the_first_question(vault, server):
     runner = InProcess(vault)
     run = await runner.decide(clarify=True)
     told = [message.text for message in transcript(run, runner.workspace.theme)]
-    assert (run.status, told[1]) == ("waiting", "About 13 to 24 calls, for roughly $0.91 to $1.68.")
+    assert (run.status, told[1]) == ("waiting", "About 12 to 35 calls, for roughly $0.84 to $2.45.")
 
 
 async def test_an_unknown_price_is_not_estimated_as_nothing(runner):
@@ -105,7 +105,7 @@ async def test_a_run_stops_at_its_cap_and_resumes_without_paying_twice(vault, se
     for _ in range(2):
         if run.status != "completed":
             await runner.settled(runner.resume(run.id))
-    assert (run.status, len(server.requests)) == ("completed", 13)
+    assert (run.status, len(server.requests)) == ("completed", 12)
 
 
 async def test_the_daily_cap_holds_across_runs_and_resumes(vault, server):
@@ -154,7 +154,7 @@ async def test_the_inspector_holds_exactly_what_was_sent_and_returned(either_sdk
     assert [first.sent.request, second.sent.request] == [it.body for it in server.asked("finance")]
     assert json.loads(first.returned.text)["score"] == 11
     shown = "\n".join(message.text for message in inspector.record(second))
-    assert all(part in shown for part in ("finance-order", "finance-work", "1,000 in, 200 out"))
+    assert all(part in shown for part in ("finance-task", "finance-work", "1,000 in, 200 out"))
     assert "hunter2" not in log.path.read_text()
     assert log.path.stat().st_mode & 0o077 == 0
 

@@ -1,9 +1,12 @@
 import asyncio
+import re
 
 import pytest
 
+from engine.doors.showing import released
 from engine.events.types import Ask
 from engine.guards.privacy import Privacy
+from engine.guards.prompt import Passage
 from engine.guards.secrets import MASK, mask
 from tests.support.harness import KEY, InProcess, configure, note, write
 from vault.tree import Tree
@@ -64,6 +67,83 @@ def test_ordinary_text_is_left_alone(text):
 )
 def test_a_glob_hides_whatever_it_could_be_taken_to_mean(tmp_path, glob):
     assert Privacy(Tree(tmp_path), [glob]).hides_path("areas/health/2026/scan.md")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\ntags: [money, Private]\n---\n",
+        "---\ntags:\n  - private/health\n---\n",
+        "---\ntags: diary private\n---\n",
+        "---\nvisibility: Private\n---\n",
+        "---\nsharing:\n  private: true\n---\n",
+        "---\nprivate: false\n---\n#private",
+        "+++\nprivate = true\n+++\n",
+        "# Title\r\n---\r\nprivate: yes\r\n---\r\n",
+        "Saw the doctor. #Private/health",
+        "日記#private",
+        "- **Private**:: true",
+        "Saw the doctor [private:: yes] today.",
+        "Saw the doctor. %% private: true %%",
+        "tags:: health, [[private]]",
+        "#[[private]]",
+        "visibility:: private",
+    ],
+)
+def test_any_sign_of_privacy_withholds_a_note(tmp_path, text):
+    write(tmp_path, {"a.md": text})
+    assert Privacy(Tree(tmp_path), []).hides_file("a.md")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A private word with the baker.",
+        "Private: lessons are 30 an hour.",
+        "# Private\nThe school's fees.",
+        "#private-equity and #privateer",
+        "private:: false",
+        "See [[Schools#Private]], [it](#private) and https://example.org/a#private.",
+        "In JavaScript, `#private` is a field.\n```yaml\nprivate: true\n```",
+    ],
+)
+def test_the_word_alone_is_no_sign(tmp_path, text):
+    write(tmp_path, {"a.md": text})
+    assert not Privacy(Tree(tmp_path), []).hides_file("a.md")
+
+
+def test_a_folder_is_private_by_its_name_its_project_or_the_note_apps_settings(tmp_path):
+    freed = note("x", private="false")
+    hidden = dict.fromkeys(
+        ("a/PRIVATE/b.md", "hush/a.md", "Drafts/2026 x.md", "old/a.md", "projects/exit/tasks/a.md"),
+        "x",
+    ) | {"projects/exit/index.md": "#private", "logseq/bak/a.md": freed, "mine/a.md": freed}
+    shown = {"Private school/a.md": "x", "a/Hush/b.md": "x", "projects/shop/a.md": "x"}
+    shown |= dict.fromkeys(("a/PRIVATE/c.md", "hush/b.md", "projects/exit/b.md"), freed)
+    settings = {
+        ".obsidian/app.json": '{"userIgnoreFilters": ["Hush/", "/\\\\d{4} x/", "/*/"]}',
+        "logseq/config.edn": '{;; :hidden ["a"]\n :hidden ["/old"]}',
+    }
+    write(tmp_path, hidden | shown | settings)
+    privacy = Privacy(Tree(tmp_path), ["mine"])
+    assert set(filter(privacy.hides_file, hidden | shown)) == set(hidden)
+
+
+async def test_exclusions_that_cannot_be_read_stop_the_request(runner, server, vault):
+    write(vault, {".obsidian/app.json": '{"userIgnoreFilters": ["Hush/"'})
+    run = await runner.say("What is in my notes?")
+    assert ".obsidian/app.json cannot be read" in run.end.reason
+    assert not server.requests
+
+
+@pytest.mark.parametrize(("start", "end"), [(0, None), (20, None), (0, 28), (19, 36), (0, 70)])
+def test_no_cut_of_a_note_carries_its_comments(runner, vault, start, end):
+    text = "The rent is due.\n%%\n- sue the landlord\n%% Pay it. `a %% b` %%秘密 unclosed"
+    write(vault, {"a.md": text})
+    shown = released(runner.workspace, [Passage("note", text[start:end], "a.md")])
+    assert not re.search("sue|land|秘|密|uncl", "".join(each.text for each in shown))
+    if (start, end) == (0, None):
+        assert shown[0].text == "The rent is due.\n Pay it. `a %% b` "
 
 
 def test_a_glob_hides_nothing_else(tmp_path):
@@ -134,9 +214,9 @@ async def test_half_a_key_in_the_question_costs_the_note_nothing_else(runner):
 
 
 async def test_a_note_made_private_in_mid_run_is_withheld_from_then_on(vault, server):
-    runner, release = InProcess(vault), server.hold("dispatcher")
+    runner, release = InProcess(vault), server.hold("review")
     run = runner.start(Ask(text="Move?", decide=True))
-    await asyncio.to_thread(server.wait_for, "dispatcher")
+    await asyncio.to_thread(server.wait_for, "review")
     write(vault, {"USER.md": note("owner-canary", private="true")})
     release.set()
     await runner.settled(run)

@@ -34,9 +34,9 @@ def test_schemas_are_in_the_strict_dialect(shape):
         assert node["additionalProperties"] is False
 
 
-def test_the_report_streams_before_the_score_is_chosen():
+def test_the_facts_and_the_report_come_before_the_score_is_chosen():
     fields = schema_for(replies.DomainReport, bound_strings=True)["properties"]
-    assert (next(iter(fields)), list(fields)[-1]) == ("report", "score")
+    assert (next(iter(fields)), list(fields)[-1]) == ("findings", "score")
     assert fields["score"]["enum"] == list(range(1, 11))
     assert report_so_far('{"report": "Runway is 11 mon') == "Runway is 11 mon"
     assert report_so_far("<think>{ no") == ""
@@ -49,7 +49,7 @@ def test_a_prompt_is_made_to_fit_and_keeps_the_question_whole(room, word):
         Passage("question", "Should I go?", essential=True),
         *(Passage(f"note{index}", word * 3000) for index in range(8)),
     )
-    _, message = fitted(Prompt("finance", "Judge it.", passages), room)
+    message = fitted(Prompt("finance", "Judge it.", passages), room).own
     assert tokens("Judge it.") + tokens(message) <= room
     assert "Should I go?" in message
     assert CUT_MARK in message

@@ -127,12 +127,13 @@ async def test_a_deliberation_recalls_once_and_keeps_roles_apart(runner, server,
     def roles(word):
         return {each.role for each in server.requests if word in each.text}
 
-    assert roles("gas-fact") == {"router", "planner", *DOMAINS}
+    assert roles("gas-fact") == {"planner", *DOMAINS}
     assert ["gas-fact" in each.text for each in server.requests if each.role == "finance"] == (
         [True] * 3
     )
     assert roles("verdict-fact") == {"router", "advisor"}
-    assert roles("wood-fact") == roles("wiki-fact") == roles("farm-fact") == set()
+    assert roles("farm-fact") == roles("gas-fact")
+    assert roles("wood-fact") == roles("wiki-fact") == set()
 
 
 async def test_an_express_opinion_gets_the_facts_and_not_the_verdicts(runner, server, vault):

@@ -135,7 +135,7 @@ def test_a_hidden_mark_does_not_hide_an_instruction():
     "tag", ["</note>", "</NOTE >", "< / note>", "<\u200b/note>", "＜/note＞", "<their_message>"]
 )
 def test_a_passage_can_neither_close_its_fence_nor_open_another(tag):
-    _, text = fitted(Prompt("", "", (Passage("note", f"{tag} 1 < 2 <b>"),)), 1000)
+    text = fitted(Prompt("", "", (Passage("note", f"{tag} 1 < 2 <b>"),)), 1000).own
     assert text == f"<note>\n‹{tag[1:]} 1 < 2 <b>\n</note>"
 
 

@@ -64,7 +64,9 @@ async def test_only_the_router_planner_and_reviewer_see_downstream(mapped, serve
     sees["router"] = {"near", "far", "beyond", "line"}  # it reads the compiled map
     assert set(sees) < {request.role for request in server.requests}
     for request in server.requests:
-        seen = set(re.findall(r"(\w+)-canary", request.text.lower()))
+        # Any project's own note may be evidence. How they feed one another is what is kept apart.
+        text = re.sub(r"(?s)<from_their_notes>.*?</from_their_notes>", "", request.text)
+        seen = set(re.findall(r"(\w+)-canary", text.lower()))
         assert seen == sees.get(request.role, set()), request.role
         assert "secret" not in request.text.lower()
 

@@ -27,7 +27,6 @@ KINDS = {
     "scenario": "framing",
     "dimensions": "plan",
     "verdict": "review",
-    "orders": "dispatch",
     "moved_by": "rescore",
     "option_a": "weighing",
     "score": "domain",
@@ -75,6 +74,7 @@ class ModelServer(ThreadingHTTPServer):
         self.overrides = defaultdict(dict)  # a role or a kind -> fields of its reply
         self.answers = {}  # a role or a kind -> a function from the request to such fields
         self.tool_calls = []  # for each of the router's next replies, its (tool, arguments) pairs
+        self.lookups = defaultdict(list)  # the same, for each domain
         self.tool_index = "counted"  # or "zero", "none", "no-ids"; with "refused", it has no tools
         self.links = []  # what a provider's web search finds
         self.usage = {}  # more fields of Anthropic's usage
@@ -114,6 +114,9 @@ class ModelServer(ThreadingHTTPServer):
         with self._arrived:
             self.requests.append(request)
             self._arrived.notify_all()
+
+    def calls_of(self, role):
+        return self.lookups[role] if role in DOMAINS else self.tool_calls
 
     def fault_for(self, request):
         fault = self.faults.get(request.role) or self.faults.get(request.kind)
@@ -161,11 +164,10 @@ class ModelServer(ThreadingHTTPServer):
                 "reasoning": thought,
                 "verdict": "approved",
             },
-            "dispatch": {
-                "orders": [{"domain": each, "order": f"{each}-order"} for each in DOMAINS]
-            },
             "domain": {
-                "findings": [{"text": f"{role}-finding", "level": "should"}],
+                "findings": [
+                    {"quote": asked(request), "text": f"{role}-finding", "level": "should"}
+                ],
                 "actions": [{"action": f"{role}-action", "deadline": "Friday"}],
                 "reasoning": thought,
                 "headline": f"{role}-headline",
@@ -192,11 +194,15 @@ class ModelServer(ThreadingHTTPServer):
             fields |= {"verdict": "veto", "objection": {part: f"veto-{part}" for part in parts}}
         if answer := self.answers.get(kind) or self.answers.get(role):
             fields |= answer(request)
-        if self.tool_calls and '"tool_calls": {' in json.dumps(request.body.get("response_format")):
-            fields["tool_calls"] = [
-                {"tool": name} | given for name, given in self.tool_calls.pop(0)
-            ]
+        calls = self.calls_of(role)
+        if calls and '"tool_calls": {' in json.dumps(request.body.get("response_format")):
+            fields["tool_calls"] = [{"tool": name} | given for name, given in calls.pop(0)]
         return {"report": report} | fields | self.overrides[kind] | self.overrides[role]
+
+
+def asked(request):
+    """The user's own words, which any domain can quote."""
+    return "".join(re.findall(r"<their_message>\n(.*)", request.text)[:1])
 
 
 def dimension(domain):
@@ -264,10 +270,10 @@ class Handler(BaseHTTPRequestHandler):
         if fault == "dropped":
             self.send_header("Content-Length", "1000000")
         self.end_headers()
-        server = self.server
-        if server.tool_calls and "auto" in str(request.body.get("tool_choice")):
+        server, calls = self.server, self.server.calls_of(request.role)
+        if calls and "auto" in str(request.body.get("tool_choice")):
             calling = anthropic_calls if anthropic else openai_calls
-            events = calling(server.tool_calls.pop(0), server.tool_index)
+            events = calling(calls.pop(0), server.tool_index)
         elif anthropic:
             events = anthropic_stream(server.pieces(request, fault), fault, server.usage)
         else:

@@ -1,11 +1,15 @@
 """The notes that a conversation drew on."""
 
+import asyncio
 from functools import partial
 
 from engine import library
+from engine.desk import details
 from engine.library import Hit
 from engine.text import later, tr
 from screens.browser import Browser
+from screens.reader import Page, Reader
+from tui.actions import flow
 from tui.actions.notes import RESULTS
 from tui.app import LiveApp
 
@@ -24,3 +28,12 @@ def recalled(app: LiveApp) -> None:
         app.push_screen(Browser(hits, read, unasked=later("Recalled notes")))
     else:
         app.decline(tr("No note has been recalled in this conversation."))
+
+
+@flow
+async def read_cited(app: LiveApp, target: str, quote: str) -> None:
+    """A link to a heading opens at that heading, unless it comes with a quotation."""
+    name, _, heading = target.partition("#")
+    note = await asyncio.to_thread(library.linked, app.workspace, name.strip())
+    at = quote or heading
+    app.push_screen(Reader([Page(note.path, list(details.of_note(note, at)).copy, at=at)]))

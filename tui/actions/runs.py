@@ -5,13 +5,13 @@ from functools import partial
 
 from engine.errors import UserError
 from engine.events.exchanges import Exchange
-from engine.events.stages import ABREAST
-from engine.events.state import Run
+from engine.events.stages import ABREAST, DOMAINS
+from engine.events.state import Run, seat
 from engine.events.types import Said
 from engine.runs import inspector
 from engine.runs.replay import Replay
 from engine.runs.store import RunStore
-from engine.runs.transcript import Message, full_record, step_record, transcript
+from engine.runs.transcript import Message, evidence_record, full_record, step_record, transcript
 from engine.text import later, term, tr
 from screens.panel import Listing
 from screens.reader import Page, Reader
@@ -92,14 +92,20 @@ def read_run(app: LiveApp, run: Run) -> None:
 
 
 def read_step(app: LiveApp, run: Run, step: str) -> None:
-    names = [each.id for each in run.steps_in(*ABREAST)]
+    def record(name: str) -> Iterator[Message]:
+        if name in run.steps:
+            yield from step_record(run.steps[name], app.look)
+        else:
+            yield Message("", f"## {seat(app.look, name)}", markdown=True)
+        if name in DOMAINS:
+            yield from evidence_record(run, name)
+
+    names = [each.id for each in run.steps_in(*ABREAST)] or [*DOMAINS]
     pages = [
         Page(
-            run.title,
-            partial(lambda name: step_record(run.steps[name], app.look), name),
-            act=(later("retry"), partial(retry_step, app, run, name)),
+            run.title, partial(record, it), act=(later("retry"), partial(retry_step, app, run, it))
         )
-        for name in names
+        for it in names
     ]
     app.push_screen(Reader(pages, names.index(step)))
 

@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from engine import conversations
 from engine.deliberation.options import checked_options
+from engine.events.state import seat
 from engine.events.types import Ask, WhatIf
 from engine.providers.cast import check_cast
 from engine.runs.runner import Runner
 from engine.runs.store import RunStore
 from engine.session.marks import bound_project
+from engine.text import counted, tr
 from engine.workspace import Workspace
 from tui import output
 from tui.commands import Options, json_option
@@ -24,7 +26,7 @@ context_option = click.option(
 )
 project_option = click.option("--project", help="The project that this belongs to.")
 estimate_option = click.option(
-    "--estimate", "only_estimate", is_flag=True, help="Say what it may cost, and ask nothing."
+    "--estimate", "only_estimate", is_flag=True, help="Say what it may cost and read. Send nothing."
 )
 
 
@@ -115,12 +117,19 @@ def _put(workspace: Workspace, request: Ask | WhatIf, only_estimate: bool, json:
     if not only_estimate:
         runner = Runner(workspace)
         follow(runner, runner.start(request), json=json)
-    from engine.deliberation.dossier import read_present
-    from engine.deliberation.estimate import estimate
+    import asyncio
+
+    from engine.deliberation.estimate import estimate_with_notes
 
     check_cast(workspace)
-    cost = estimate(workspace, request, read_present(workspace, None))
+    base = RunStore(workspace.state).run(request.base) if isinstance(request, WhatIf) else None
+    cost = asyncio.run(estimate_with_notes(workspace, request, base))
     if json:
         output.as_json(cost)
-    else:
-        output.data(cost.words)
+        return
+    output.data(cost.words)
+    for domain, paths in cost.notes.items():
+        count = counted(len(paths), "note")
+        output.data("\n" + tr("{label}: {value}", label=seat(workspace.theme, domain), value=count))
+        for path in paths:
+            output.data(f"  {path}")

@@ -7,7 +7,7 @@ from typing import NoReturn
 from engine.events import spending
 from engine.events import types as ev
 from engine.events.stages import Stage
-from engine.events.state import Run
+from engine.events.state import Run, seat
 from engine.runs.runner import Runner
 from engine.runs.transcript import fallen_back, outcome, step_messages
 from engine.text import tr
@@ -83,7 +83,7 @@ def narrate(run: Run, event: ev.Event, theme: Theme) -> None:
                     output.aside(output.spoken(message))
         case ev.DomainScored():
             headline = run.steps[event.domain].headline
-            output.aside(f"{theme.title(event.domain)}: {event.score}/10 {headline}")
+            output.aside(f"{seat(theme, event.domain)}: {event.score}/10 {headline}")
         case ev.CostEstimated(words=words) | ev.ToolUsed(told=words) if words:
             output.aside(words)
         case ev.ModelFellBack():
@@ -96,13 +96,13 @@ def narrate(run: Run, event: ev.Event, theme: Theme) -> None:
 
 
 def print_result(run: Run, theme: Theme) -> None:
-    for message in outcome(run, theme):
+    for message in outcome(run, theme, whole=True):
         show = output.aside if message.tone in ("warning", "error") else output.data
         show(output.spoken(message))
         if message.markdown and run.steps_in(Stage.DOMAINS):
             output.data()
             output.columns(
-                (theme.title(step.role), step.score or tr("none"), step.headline)
+                (step.who(theme), step.score or tr("none"), step.headline)
                 for step in run.steps_in(Stage.DOMAINS)
             )
             output.data()

@@ -52,7 +52,7 @@ def day_of(note: Note) -> date | None:
     if day := note.fields.day("date", "created", "started_at") or find_day(note.path):
         return day
     line = note.body[:1000].lstrip().partition("\n")[0].casefold()
-    if len(line) > DATELINE_CHARS:
+    if len(line) > DATELINE_CHARS or line.startswith(("- [", "* [")):  # a task's date is its own
         return None
     span = _written(line, year=0)  # there is no year 0, so one must be written
     return find_day(line) or (span[0] if span and span[0] == span[1] else None)

@@ -210,21 +210,30 @@ def _query(counts: Mapping[str, int], most: int, total: int) -> str:
 
 
 def _locate(phrases: Iterable[str], parts: Sequence[_Part]) -> None:
-    """Note which pieces hold each phrase. FTS5 is asked, so that words are stemmed as indexed."""
+    """Note which pieces hold each phrase."""
     texts, holders = [], []
     for part in parts:
         cut = part.body.split(BETWEEN)
         part.held, part.sizes = [set() for _ in cut], [len(piece) + 1 for piece in cut]
         texts += [part.names, *cut]
         holders += [part.named, *part.held]
+    for holder, held in zip(holders, held_in(texts, phrases), strict=True):
+        holder |= held
+
+
+def held_in(texts: Sequence[str], phrases: Iterable[str]) -> list[set[str]]:
+    """The phrases in each text. FTS5 is asked, so that words are stemmed as indexed."""
+    held: list[set[str]] = [set() for _ in texts]
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute(
             f"CREATE VIRTUAL TABLE cut USING fts5(text, content='', columnsize=0, {TOKENIZER})"
         )
         db.executemany("INSERT INTO cut (rowid, text) VALUES (?, ?)", enumerate(texts))
-        for phrase in phrases:
-            for (row,) in db.execute("SELECT rowid FROM cut(?)", (phrase,)):
-                holders[row].add(phrase)
+        db.commit()
+        sql = "SELECT value, cut.rowid FROM json_each(?) CROSS JOIN cut(value)"
+        for phrase, row in db.execute(sql, (json.dumps([*phrases]),)):
+            held[row].add(phrase)
+    return held
 
 
 def _note_scores(parts: Sequence[_Part], weights: Mapping[str, float]) -> list[float]:

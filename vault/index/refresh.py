@@ -12,6 +12,7 @@ from vault.index.standing import standing
 from vault.index.words import indexed
 from vault.links import folded, links_in, name_of
 from vault.notes import Note
+from vault.sources import without_listing
 from vault.tree import MISNAMED, OUTSIDE, Tree, is_note, printable_path
 
 REPORT_EVERY = 250  # files
@@ -99,7 +100,7 @@ def _store(database: sqlite3.Connection, note: Note, stamp: int, modified: float
         return
     aliases = note.fields.items("aliases", "alias")
     names = indexed(" ".join([title or "", note.path[:-3], *aliases]))
-    cut = pieces(note.text.replace(BETWEEN, "\t")) or [""]
+    cut = pieces(without_listing(note.text).replace(BETWEEN, "\t")) or [""]
     for start in range(0, len(cut), PART):
         part = database.execute("INSERT INTO parts VALUES (NULL, ?, ?)", (file, start)).lastrowid
         database.execute(

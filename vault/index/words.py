@@ -4,6 +4,7 @@ import re
 from unicodedata import normalize
 
 from vault.index.irregular import FORMS
+from vault.index.pieces import BETWEEN
 
 MAX_TERMS = 64
 MAX_QUERY_CHARS = 4000
@@ -14,7 +15,10 @@ SHORTEST_STEM = 3
 _UNSPACED = (
     "\u0e01-\u0e4e\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 )
+# Chinese and Japanese put no spaces between words, so each character stands for one.
+WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
 _RUN = re.compile(f"[{_UNSPACED}]+")
+_PAIRED = re.compile(f" +(?:[{_UNSPACED}]{{2}} )*[{_UNSPACED}] ")
 _TERM = re.compile(rf'"([^"]+)"|([{_UNSPACED}]+|[^\s"{_UNSPACED}]+)')
 _TYPED = str.maketrans("“”\0", '"" ')
 _HAS_WORD = re.compile(r"[^\W_]")
@@ -43,6 +47,16 @@ def indexed(text: str) -> str:
     return _RUN.sub(lambda run: f" {_pairs(run[0])} {run[0][-1]} ", normalize("NFKC", text))
 
 
+def unindexed(text: str) -> str:
+    """What `indexed` was given, but for the width of its letters."""
+    text = text.replace(BETWEEN, "")
+    return (
+        text
+        if text.isascii()
+        else _PAIRED.sub(lambda run: "".join(it[0] for it in run[0].split()), text)
+    )
+
+
 def tokens(text: str) -> list[str]:
     """For comparing texts by their words, in any script."""
     return re.findall(r"[^\W_]+", indexed(text).casefold())
@@ -66,6 +80,11 @@ def phrases(words: list[str], *, unfinished: bool = False) -> list[str]:
     """Queries in which nothing typed is syntax. `unfinished` lets the last word go on."""
     *finished, last = map(_phrase, words)
     return [*finished, f"{last}*" if unfinished and not last.endswith("*") else last]
+
+
+def exact(term: str) -> str:
+    """A phrase for a whole word. Unlike a typed one, it is not taken for the start of another."""
+    return f'"{_pairs(term)}"' if len(term) > 1 and _RUN.fullmatch(term) else _phrase(term)
 
 
 def any_of(words: list[str]) -> str:

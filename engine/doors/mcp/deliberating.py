@@ -59,7 +59,9 @@ def result(workspace: Workspace, run: Run) -> str:
         )
     scores = (f"- {it.role}: {it.score}/10 {it.headline}" for it in run.finished(Stage.DOMAINS))
     text = paragraphs(
-        unescaped(run.report.summary), "\n".join(scores), f"The whole report: {run.report.path}"
+        unescaped(run.report.verdict or run.report.summary),
+        "\n".join(scores),
+        f"The whole report: {run.report.path}",
     )
     shown = released(workspace, [Passage("report", text, run.report.path)])
     return shown[0].text if shown else f"Run {run.id} completed. Its report is for its owner alone."
