@@ -9,7 +9,7 @@ from engine import changes, threads
 from engine.folders import config_folder
 from engine.providers.endpoint import resolve
 from engine.workspace import open_workspace
-from tests.support.harness import InProcess
+from tests.support.harness import InProcess, write
 from vault.errors import VaultError
 
 
@@ -49,3 +49,10 @@ def test_a_later_history_is_refused_by_name(stored):
     (stored.history.folder / "changes/2.json").write_text('{"format": 99}')
     with pytest.raises(VaultError, match="in format 99"):
         stored.history.entries()
+
+
+def test_sources_that_are_listed_in_a_comment_are_followed(tmp_path):
+    root = shutil.copytree(Path(__file__).with_name("formats") / "listed-sources-1", tmp_path / "v")
+    assert not open_workspace(root).privacy.hides_file("decision.md")
+    write(root, {"notes/50% off.md": "#private"})
+    assert open_workspace(root).privacy.hides_file("decision.md")

@@ -13,12 +13,15 @@ from click.testing import CliRunner
 from engine import sample
 from engine.cards.cues import cue_in
 from engine.convoys.plan import parse_plan
+from engine.deliberation.calculator import calculate
+from engine.deliberation.checking import Grounds
 from engine.deliberation.options import split_options
 from engine.errors import EXPLAINED
 from engine.events.types import Upkeep
 from engine.guards.commands import destructive
 from engine.guards.inbound import hits
 from engine.guards.outbound import scan
+from engine.guards.prompt import Passage
 from engine.imports.preview import day_typed
 from engine.jobs.schedule import JOBS
 from engine.providers.structured import report_so_far
@@ -33,6 +36,16 @@ PLAN = 'title = "Open"\n[[task]]\nid = "a"\ncommand = "ls"\ntimeout = 60\nretrie
 PLAN += '[[task]]\nid = "b"\nafter = ["a"]\nprompt = "Budget"\n'
 MESSAGE = "Remember that on 2026-03-02, 3 days ago or 3月2日 I paid 4111 1111 1111 1111? A | B"
 
+
+def checked(text):
+    Grounds([Passage("note", text[::2], "a.md")], today()).marked(text)
+
+
+def calculated(text):
+    with suppress(ValueError):
+        calculate(text)
+
+
 PARSERS = {
     "plan": (parse_plan, PLAN),
     "reply so far": (report_so_far, json.dumps({"score": 7, "report": MESSAGE})),
@@ -43,6 +56,11 @@ PARSERS = {
     "cue": (cue_in, MESSAGE),
     "outbound": (scan, MESSAGE),
     "inbound": (hits, MESSAGE),
+    "claims": (
+        checked,
+        f"“the rent” [[a]] is £1,200.50, 3.5万円, 四十八万 or 12% by 5 March. {MESSAGE}",
+    ),
+    "calculator": (calculated, "(19,500 - 4.2%) / 12 ^ 2 + (2027-03-01 - 2026-12-31)"),
     "contained": (contained, f"# One\n```js\n{MESSAGE}\n```\n![a](b) <b>"),
 }
 READINGS = (

@@ -30,6 +30,7 @@ SHARE_OF_ROOM = 0.4  # the rest is for the brief, the profile and what a domain 
 # Tokens. Between the two it is a sixteenth of the context: six domains pay for it.
 USUAL, MOST = 4100, 8000
 CARD_SHARE = 0.15  # of the room. Cards beyond that have to be found, as any note is
+WHOLE_CHARS = 1_000_000  # of an attached note, which the journal has to hold
 SEEN_IN_TRIAGE = 0.7  # how close to the question a note is that the router was shown in passing
 
 # Values, patterns and earlier verdicts, which would anchor a score, and all else in `_meta/` that
@@ -156,7 +157,8 @@ def attached(workspace: Workspace, words: str) -> Iterator[Note]:
 
 def _whole(note: Note) -> Recalled:
     source = Source(note)
-    return Recalled(note.path, filed(source.text).strip(), 1, note.title, source.day)
+    text, is_part = filed(source.text[:WHOLE_CHARS]).strip(), len(source.text) > WHOLE_CHARS
+    return Recalled(note.path, text, 1, note.title, source.day, is_part)
 
 
 def _card(note: Note) -> Recalled:

@@ -1,7 +1,7 @@
 """Later mentions of the things in an excerpt, so that an old figure is never shown alone."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import cache, lru_cache
 
@@ -15,6 +15,7 @@ from vault.index.survey import Latest, Place
 RARE_ROWS, RARE_SHARE = 12, 0.002  # of the index: any word this rare may be what a figure is of
 NAME_ROWS, NAME_SHARE = 60, 0.05  # a name may be commoner
 NAMES, WORDS = 3, 3  # that are followed from each sentence, the rarest first
+CHANGED = 6  # words of a statement with no figure that are followed
 SENTENCES = 12  # with figures, in one excerpt
 LOOKED_AT = 4  # of the newest notes with a word
 CHAIN = 16  # mentions of one excerpt, with theirs in turn
@@ -23,6 +24,14 @@ _NAME = re.compile(r"(?<=[\w,;:|(\[] )[A-Z][\w&'’-]+|(?<=[(\[])[A-Z]\w+|[\u30a
 _NUMERAL = re.compile(r"\d|[十百千万萬億亿]")
 _NOT_A_FIGURE = re.compile(r"\[\[[^\[\]\n]*\]\]|\w+://\S+")
 _SENTENCE = re.compile(r"\n|(?<=[。；])|(?<=[.!?]) ")
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur)\b|[我私僕]")
+_CHANGE = re.compile(
+    r"\b(?:now|no longer|no more|any ?more|(?:is|are|was) (?:over|off|back|gone)|from next|instead"
+    r"|turns out|after all|ended|stopped|changed|moved|cancell?ed|withdr\w+|dropped|quit|lost)\b"
+    r"|现在|不再|改|取消|结束|停|没了|もう|今は|なった|なくな|変わ|変更|終わ|やめ|辞め|中止"
+)
+
+Tells = Callable[[str], object]  # whether a line with the word in it is news
 
 
 class Mentions:
@@ -43,18 +52,23 @@ class Mentions:
         return found[1:]
 
     def _news_of(self, excerpt: Excerpt) -> list[Excerpt]:
-        """The latest on what its note is about, or else on the rarest name in it.
+        """The latest on what its note is about, and on any rare word of it that has since changed.
 
         A day's entry is an event. Only a figure in it can go out of date.
         """
-        if find_day(excerpt.source.path):
+        source = excerpt.source
+        if find_day(source.path):
             return []
-        title = words.subjects(excerpt.source.note.stem)
-        names = self._rarest(_names(excerpt.text), self._rare) + self._rarest(
-            title * (len(title) == 1), self._named
-        )
-        found = (self._later(excerpt, name, of_figure=False) for name in names[:NAMES])
-        return [it for each in found for it in each][:1]
+        title = words.subjects(source.note.stem)
+        names = self._rarest(_names(excerpt.text), self._rare)
+        names += self._rarest(title, self._named) if len(title) == 1 else []
+        news = [it for name in names[:NAMES] for it in self._later(excerpt, name, bool)]
+        is_about_them = source.is_all([excerpt]) or _FIRST_PERSON.search(excerpt.text)
+        rare = self._rarest(words.subjects(excerpt.text), self._rare) if is_about_them else []
+        changes = [
+            it for word in rare[:CHANGED] for it in self._later(excerpt, word, _CHANGE.search)
+        ]
+        return news[:1] + sorted(changes, key=changes.count, reverse=True)[:1]
 
     def _figure_mentions(self, excerpt: Excerpt) -> list[Excerpt]:
         """For each figure, the newest other that stands beside a name or a rare word of its own."""
@@ -64,7 +78,7 @@ class Mentions:
             names = self._rarest(_names(said), self._named)[:NAMES]
             rare = self._rarest(words.subjects(said), self._rare)[:WORDS]
             for word in dict.fromkeys([*names, *rare, *self._rarest(title, self._rare)[:1]]):
-                found += self._later(excerpt, word, of_figure=True, undated=word in names)
+                found += self._later(excerpt, word, has_figure, undated=word in names)
         return list(dict.fromkeys(found))
 
     def _rarest(self, candidates: Iterable[str], most: float) -> list[str]:
@@ -78,16 +92,16 @@ class Mentions:
         )
 
     def _later(
-        self, excerpt: Excerpt, word: str, *, of_figure: bool, undated: bool = False
+        self, excerpt: Excerpt, word: str, tells: Tells, *, undated: bool = False
     ) -> list[Excerpt]:
         """The newest mention, if there is one since. It may be further down the same note."""
         source = excerpt.source
         for (path, piece), day, text in self._newest(word):
             is_since = path == source.path or (day >= str(source.written or "") if day else undated)
-            if is_since and _holds(text, word, of_figure):
+            if is_since and _holds(text, word, tells):
                 others = self._pool.excerpts([Place(path, piece)])
                 later = (it for it in others if it.source is not source or it.start > excerpt.start)
-                if found := [it for it in later if _holds(it.text, word, of_figure)]:
+                if found := [it for it in later if _holds(it.text, word, tells)]:
                     return found[-1:]
         return []
 
@@ -113,9 +127,9 @@ def _names(text: str) -> list[str]:
     return words.subjects(" ".join(found)) if (found := _NAME.findall(text)) else []
 
 
-def _holds(text: str, word: str, with_figure: bool) -> bool:
+def _holds(text: str, word: str, tells: Tells) -> bool:
     """The index stems words, so any ending will do."""
     stem = word[: max(4, len(word) - 2)] if word.isascii() else word
-    if stem not in (text := caseless(text)):
-        return False
-    return not with_figure or any(has_figure(line) for line in text.split("\n") if stem in line)
+    return stem in (text := caseless(text)) and any(
+        tells(line) for line in text.split("\n") if stem in line
+    )

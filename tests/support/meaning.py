@@ -1,9 +1,14 @@
 """A sentence model small enough to build in a test. Words of one topic share a direction."""
 
-import numpy as np
-import onnx
-from onnx import TensorProto, helper, numpy_helper
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+import pytest
+
+try:
+    import numpy as np
+    import onnx
+    from onnx import TensorProto, helper, numpy_helper
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+except ModuleNotFoundError:
+    pytest.skip("onnxruntime has no build for this Python", allow_module_level=True)
 
 TOPICS = (("dog", "puppy", "hound"), ("money", "savings", "cash"), ("oven", "stove"))
 
