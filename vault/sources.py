@@ -49,11 +49,16 @@ def cited(path: str, text: str, paths: Iterable[str]) -> str:
     """The text of a new note, naming its sources."""
     if not (paths := sorted({*paths})):
         return text
-    if len(paths) > MAX_IN_FIELD:
-        listed = json.dumps(paths, ensure_ascii=False).replace("%", "\\u0025")
-        return f"{text}\n%% {FIELD}: {listed} %%\n"
     cite(document := Document(path, text.encode()), paths)
     return bytes(document).decode()
+
+
+def cited_briefly(path: str, text: str, paths: Iterable[str]) -> str:
+    """The same for a note that is there to be read, and whose sources nothing adds to."""
+    if len(paths := sorted({*paths})) <= MAX_IN_FIELD:
+        return cited(path, text, paths)
+    listed = json.dumps(paths, ensure_ascii=False).replace("%", "\\u0025")
+    return f"{text}\n%% {FIELD}: {listed} %%\n"
 
 
 def opening(marks: dict[str, object], paths: Iterable[str]) -> str:

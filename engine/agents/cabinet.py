@@ -24,7 +24,7 @@ from engine.workspace import Workspace
 from vault.document import Document
 from vault.errors import ChangedError
 from vault.history import digest
-from vault.sources import cited
+from vault.sources import cited_briefly
 
 HEADLINE_CHARS = 200
 
@@ -122,7 +122,7 @@ class Cabinet:
     ) -> str:
         """Save this run's note, or bring it up to date. One that the user has edited is theirs."""
         run, text = self.recorder.run, self.workspace.layout.conformed(text)
-        text = cited(path, text, (it for used in run.tools for it in used.paths))
+        text = cited_briefly(path, text, (it for used in run.tools for it in used.paths))
         if locality := self.workspace.locality:
             (document := Document(path, text.encode())).set_field("locality", locality)
             text = bytes(document).decode()
