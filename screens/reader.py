@@ -10,7 +10,6 @@ from engine.runs.transcript import Message
 from engine.text import later, tr
 from keybindings import way_to
 from screens.document import Document
-from screens.forms import Pick, Question
 from screens.keys import Hint, KeyBar, bindings, remark
 
 Act = tuple[str, Callable[[], object]]  # what the key is called here, and what it does
@@ -98,6 +97,8 @@ class Reader(Screen[None]):
             remark(self, tr("No citation is in view."))
 
     def action_outline(self) -> None:
+        from screens.forms import Pick  # its widgets are slow to import, and a launch has none
+
         if headings := self._text.headings():
             top = min(each.level for each in headings)
             lines = [("  " * (it.level - top) + it.title, it.line) for it in headings]
@@ -107,6 +108,8 @@ class Reader(Screen[None]):
             remark(self, tr("This page has no headings."))
 
     def action_find(self) -> None:
+        from screens.forms import Question
+
         def find(words: str | None) -> None:
             if words:
                 self._found(*self._text.find(words))

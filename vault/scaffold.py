@@ -5,11 +5,13 @@ from datetime import date
 
 from vault import frontmatter
 from vault.layouts.base import META
+from vault.notes import Note
 from vault.records import PATTERNS
 from vault.soul import CORE, SOUL
 from vault.wording import tr
 
 FOLDERS = (META, "projects", "areas", "inbox", "wiki")
+_README = "projects/README.md"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,11 +29,16 @@ def starter_notes(owner: Owner, today: date) -> dict[str, str]:
     return {
         f"{META}/config.md": frontmatter.dump({"storage": {"backends": []}}),
         # Git keeps no empty folder, and without `projects/` a clone would not be Life OS.
-        "projects/README.md": _projects_readme(),
+        _README: _projects_readme(),
         "USER.md": profile.strip() + "\n",
         SOUL: "\n".join(_stated(value, today) for value in values) or "# SOUL\n",
         PATTERNS: f"# {tr('Patterns')}\n",
     }
+
+
+def is_boilerplate(note: Note) -> bool:
+    """Still as setup wrote it, so that it says nothing of the owner."""
+    return note.path == _README and note.body == _projects_readme()
 
 
 def _projects_readme() -> str:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from engine.agents import brief
 from engine.agents.brief import Passages, listed
 from engine.agents.reply import Reply
@@ -223,6 +225,14 @@ class RescoreBrief(_OrderedBrief[replies.Rescore]):
         yield from super().passages()
         yield Passage("your_earlier_report", _findings(self.earlier))
         yield Passage("changed_fact", self.fact, essential=True)
+
+    def checked(
+        self, reply: replies.Rescore, sent: Sequence[Passage], today: date
+    ) -> replies.Rescore:
+        """A fact that does not move its score leaves it knowing as little as before."""
+        earlier, reply = self.earlier, super().checked(reply, sent, today)
+        is_in_the_dark = earlier.too_little_known and reply.score in (earlier.score, earlier.given)
+        return replace(reply, too_little_known=True) if is_in_the_dark else reply
 
     def headline(self, reply: replies.Rescore) -> str:
         return tr("(was {score}) {why}", score=self.earlier.score, why=reply.moved_by)

@@ -30,6 +30,7 @@ S = TypeVar("S", bound=Struct)
 # Fields that are not claims: a name, a proposal, or a quotation, which has a check of its own.
 _UNMARKED = {"subject", "deadline", "note", "quote", "value", "challenged_values", "reason"}
 _NOT_PROSE = re.compile(r"```.*?```|`[^`\n]*`|\[\[[^\[\]\n]*\]\]|\w+://\S+", re.DOTALL)
+_PROSE = re.compile(r"(?m)^(?!#{1,6} )\W*\w")
 _LINK = re.compile(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
 _QUOTED = re.compile(r"“([^”\n]+)”|\"([^\"\n]+)\"|「([^」\n]+)」")
 _GAP = re.compile(r"\[?(?:…|\.\.\.)+\]?")
@@ -62,7 +63,12 @@ class Grounds:
 
     @property
     def has_notes(self) -> bool:
-        return any(each.source for each in self._sent)
+        """Headings alone, as in a new vault, are none."""
+        return any(each.source and _PROSE.search(_body(each)) for each in self._sent)
+
+    @property
+    def has_context(self) -> bool:
+        return any(each.label == "they_added" for each in self._sent)
 
     def quotation(self, quote: str, note: str = "") -> Quotation | None:
         """Where these words stand, whatever their case and punctuation. `note` is tried first."""

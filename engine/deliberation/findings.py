@@ -21,7 +21,7 @@ def checked_report(reply: DomainReport, grounds: Grounds) -> DomainReport:
 
 def checked_weighing(reply: Weighing, grounds: Grounds) -> Weighing:
     weighing = grounds.marked_throughout(reply)
-    if grounds.has_notes or not weighing.missing:
+    if grounds.has_notes or grounds.has_context:
         return weighing
     return weighing.mapped(lambda it: replace(it, too_little_known=True))
 

@@ -20,7 +20,7 @@ from engine.providers.budget import BYTES_PER_TOKEN
 from engine.providers.connect import Limits
 from engine.text import counted, tr
 from engine.workspace import Workspace
-from vault import cards, links, records, soul
+from vault import cards, links, records, scaffold, soul
 from vault.notes import Note
 from vault.tree import is_note
 from vault.wiki import WikiEntry, wiki_folder
@@ -102,7 +102,8 @@ def is_for_domains(workspace: Workspace, note: Note) -> bool:
     layout = workspace.layout
     if _is_in_wiki(workspace, note.path):
         return records.is_entry(note) and WikiEntry(note).confidence in ("likely", "certain")
-    return not (_NOT_FOR_DOMAINS.match(note.path) or note.path == cards.index_path(layout))
+    is_ours = note.path == cards.index_path(layout) or scaffold.is_boilerplate(note)
+    return not (is_ours or _NOT_FOR_DOMAINS.match(note.path))
 
 
 def gather(

@@ -29,6 +29,7 @@ from engine.text import later, series, tr
 TURN, CORTEX = "triage", "cortex"
 SUPPRESSED_FOR = 120 * 60  # seconds
 MOST_NAMED = 20  # notes behind one answer. One that drew on more repeats little of each
+EXPRESS_PARTS = 3  # an express analysis gets one such part of the room, to stay quick
 DECISION_PATIENCE = 100  # times as long as a chat turn waits for the index
 
 _LABELS = {RECALL: "recalled_from_their_notes", CORTEX: "salient_in_their_past"}
@@ -113,7 +114,8 @@ class Recollection:
         return "\n".join(each.text for each in own_words(self._ask, self._recorder.run))
 
     async def _gathered(self, present: Present, domains: Sequence[Domain]) -> Gathered:
-        rooms = {domain: room_for(await self._limits(domain)) for domain in domains}
+        parts = 1 if len(domains) == len(DOMAINS) else EXPRESS_PARTS
+        rooms = {domain: room_for(await self._limits(domain)) // parts for domain in domains}
         used = [each for each in self._recorder.run.tools if each.step == TURN]
 
         def look(*, by_meaning: bool) -> Gathered:

@@ -16,10 +16,12 @@ from functools import cache
 from itertools import groupby, pairwise
 
 from engine.guards.inbound import reads_as_instruction
+from engine.guards.secrets import mask
 from engine.memory.excerpts import Excerpt, Source
 from engine.memory.mentions import Mentions, has_figure
 from engine.memory.pool import Pool, match
 from engine.memory.recall import Recalled, linked_with, masked_part, recall
+from engine.providers.endpoint import all_keys
 from engine.text import printable
 from engine.workspace import Workspace
 from vault import sources
@@ -287,7 +289,7 @@ def _joined(source: Source, excerpts: list[Excerpt]) -> Recalled:
     for each in sorted(excerpts, key=lambda it: it.start):
         lines += ["…"] if lines and each.start > end else []
         is_told = each.caption == caption or each.caption in "\n".join(lines)
-        lines += [] if is_told else [printable(masked_part(each.caption, 0, each.caption))]
+        lines += [] if is_told else [printable(mask(each.caption, all_keys()))]
         lines.append(_shown(each))
         caption, end = each.caption, each.start + len(each.text)
     text = "\n".join(filter(None, lines))

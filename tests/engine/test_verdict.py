@@ -4,7 +4,9 @@ import pytest
 
 from engine.deliberation.scoring import Tally
 from engine.events.stages import DOMAINS
-from tests.support.harness import note, write
+from engine.events.types import WhatIf
+from engine.setup.vaults import Owner, create_vault
+from tests.support.harness import InProcess, note, write
 
 
 def finding(quote, text="It matters.", level="should", **more):
@@ -70,6 +72,19 @@ async def test_when_most_lack_evidence_there_is_not_enough_to_judge(runner, serv
     ) * 2
     assert "- people-unknown\n- finance-unknown\n- growth-unknown" in run.report.verdict
     assert run.status == "completed"
+
+
+async def test_a_new_vault_has_too_little_for_a_decision_a_what_if_or_a_comparison(
+    server, tmp_path
+):
+    create_vault(tmp_path / "new", Owner())
+    mark = {"why": "A reason.", "score": 7}
+    server.overrides["domain"] = {"findings": []}
+    server.overrides["weighing"] = {"option_a": mark, "option_b": mark}
+    runner = InProcess(tmp_path / "new")
+    runs = [base := await runner.decide(), await runner.decide(options=("Go", "Stay"))]
+    runs.append(await runner.settled(runner.start(WhatIf(text="It rains", base=base.id))))
+    assert [it.report.rating.rstrip(".") for it in runs] == ["Not enough to judge"] * 3
 
 
 @pytest.mark.parametrize(
