@@ -175,6 +175,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         except (ZoneInfoNotFoundError, ValueError, OSError):
             fault = tr("timezone {name!r} is not a name like Asia/Tokyo", name=self.timezone)
             raise ValueError(fault) from None
+        # It takes any key, so a line that strayed under it would hide nothing, in silence.
+        if "private" in map(as_word, self.keymap):
+            raise ValueError(tr("`private` is inside a table. Move it above the first [heading]"))
         for role in self.roles.keys() - set(AGENTS):
             raise ValueError(
                 tr("roles.{role} is not one of {known}", role=role, known=series(AGENTS))
@@ -204,6 +207,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 class _Keys(Struct, frozen=True):
     keys: dict[str, str] = {}
+    addresses: dict[str, str] = {}  # by provider: the server that its key was saved for
 
 
 def settings_file() -> Path:
@@ -228,9 +232,13 @@ def save_settings(**changes: object) -> None:
     _update(settings_file(), changes)
 
 
-def save_key(provider: str, key: str | None) -> None:
-    load_keys()
-    _update(keys_file(), {"keys": {provider: key}})
+def key_address(provider: str) -> str | None:
+    return _load(keys_file(), _Keys).addresses.get(provider)
+
+
+def save_key(name: str, key: str | None, address: str | None = None) -> None:
+    addresses = {"addresses": {name: address}} if key_address(name) or address else {}
+    _update(keys_file(), {"keys": {name: key}, **addresses})
 
 
 def _text(file: Path) -> str:

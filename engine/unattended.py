@@ -114,7 +114,9 @@ class _Round:
             if job.needs_model and not (has_model and may_spend(workspace)):
                 unpaid.append(job.name)
             # Keeping a HEARTBEAT.md, and then installing a schedule, is choosing that job.
-            elif not (status.ticked or status.state == "failed" or job is HEARTBEAT):
+            elif not (
+                status.ticked or job is HEARTBEAT or (status.state == "failed" and status.accepted)
+            ):
                 unchosen.append(job.name)
             elif status.state != "failed" or failures[job.name].ended <= failed_by:
                 names.append(job.name)

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
+    from engine.doors.hooks.reach import Reach
     from engine.workspace import Workspace
 
 PATIENCE = 5  # seconds
@@ -51,6 +52,7 @@ class Hook:
 
     def _handle(self, given: dict[str, Any]) -> None:
         from engine.doors.hooks import failures, told
+        from engine.doors.hooks.reach import Reach
         from engine.doors.hooks.recalling import caught_up, recalled
         from engine.guards import denylist
         from engine.workspace import open_workspace
@@ -63,19 +65,21 @@ class Hook:
         # The agent changes its directory as it works.
         folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or given.get("cwd") or Path.cwd())
         session = given.get("session_id", "")
+        reach = Reach.of(workspace, folder, whole_vault="whole-vault" in self._options)
         if self._event == "UserPromptSubmit":
             is_fresh = caught_up(workspace)
-            self._context = recalled(workspace, session, given["prompt"])
+            self._context = recalled(workspace, session, given["prompt"], reach)
             if not is_fresh:
                 self._index_apart()
         elif self._event == "SessionStart":
             told.forget(session)
-            self._begin(workspace, folder)
+            self._begin(workspace, reach)
         elif self._event in ("PreCompact", "SessionEnd"):
-            from engine.doors.hooks.session import hand_over
+            from engine.doors.hooks.session import drop_the_agents_server, hand_over
             from engine.runs.runner import Runner
 
             transcript = Path(given.get("transcript_path") or "").expanduser()
+            drop_the_agents_server(workspace)
             hand_over(Runner(workspace), session, transcript, folder)
             if self._event == "SessionEnd":
                 told.forget(session)
@@ -83,7 +87,7 @@ class Hook:
             signal.alarm(0)  # nobody is waiting
             workspace.index.refresh()
 
-    def _begin(self, workspace: "Workspace", folder: Path) -> None:
+    def _begin(self, workspace: "Workspace", reach: "Reach") -> None:
         from engine.doors.hooks.opening import opening
         from engine.doors.hooks.recalling import caught_up
         from engine.doors.hooks.session import unlogged
@@ -91,7 +95,7 @@ class Hook:
 
         if not caught_up(workspace):
             self._index_apart()
-        self._context = opening(workspace, folder, self._failed)
+        self._context = opening(workspace, reach, self._failed)
         use(workspace.theme)
         self._warnings += unlogged(workspace)
 

@@ -15,6 +15,7 @@ MAX_SLUG_BYTES = 50
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_DEVICE = re.compile(r"con|prn|aux|nul|(?:com|lpt)\d")  # Windows cannot hold a file so named
 _CODE_SPAN = re.compile(r"(`[^`]*`)")
 
 
@@ -134,7 +135,8 @@ def citation(path: str) -> str:
 def slug(text: str) -> str:
     """A file name for `text`. Letters of any script are kept."""
     word = as_word(normalize("NFC", text).replace("'", "").replace("’", ""))
-    return word.encode()[:MAX_SLUG_BYTES].decode(errors="ignore").strip("-") or "untitled"
+    name = word.encode()[:MAX_SLUG_BYTES].decode(errors="ignore").strip("-") or "untitled"
+    return f"{name}-note" if _DEVICE.fullmatch(name) else name
 
 
 def _inert(line: str) -> str:

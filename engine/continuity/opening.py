@@ -56,9 +56,14 @@ def _threads(workspace: Workspace, _: Occasion) -> Iterator[Passage]:
         yield Passage("working_memory", line, thread.path)
 
 
-def _handoff(workspace: Workspace, occasion: Occasion) -> Iterator[Passage]:
+def own_handoff(workspace: Workspace, project: str | None) -> str:
+    """Its path, in this locality."""
     ending, _ = daily.apart(False, [workspace.locality] if workspace.locality else [])
-    if note := workspace.tree.note(path_for(workspace, occasion.project, ending)):
+    return path_for(workspace, project, ending)
+
+
+def _handoff(workspace: Workspace, occasion: Occasion) -> Iterator[Passage]:
+    if note := workspace.tree.note(own_handoff(workspace, occasion.project)):
         yield Passage("continuity", note.body.partition("## RECENT DIALOGUE")[0], note.path)
 
 

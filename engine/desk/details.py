@@ -13,7 +13,6 @@ from engine.runs.transcript import Message
 from engine.text import counted, later, term, tr
 from engine.threads import timing
 from engine.workspace import Workspace
-from vault.index.words import WORD
 from vault.layouts.base import VIOLATIONS
 from vault.notes import Note
 from vault.undo import MovedOnError
@@ -65,7 +64,7 @@ def of_note(note: Note, quote: str = "") -> Iterator[Message]:
     properties = [f"{key}: {', '.join(values)}" for key, values in note.fields.pairs() if values]
     if properties:
         yield Message("", "\n".join(properties)[:SHOWN_CHARS], "aside")
-    found = re.search(r"\W*".join(WORD.findall(quote)[:8]), note.body, re.IGNORECASE)
+    found = re.search(r"\W*".join(re.findall(r"\w+", quote)[:8]), note.body, re.IGNORECASE)
     start = (
         found.start() - LEAD_IN_CHARS if found and found.end() > SHOWN_CHARS - LEAD_IN_CHARS else 0
     )

@@ -7,7 +7,8 @@ from urllib.parse import quote
 
 from engine.approvals.drafts import filed
 from engine.errors import UsageError, UserError
-from engine.providers.endpoint import parse
+from engine.providers.endpoint import LOCAL, parse
+from engine.settings import AGENTS, load_keys
 from engine.text import one_line, paragraphs, series, tr
 from engine.workspace import Workspace
 from vault import frontmatter
@@ -103,7 +104,25 @@ def persona_named(workspace: Workspace, name: str) -> Persona:
             tr("{path} is empty, private or of another locality.", path=persona.soul.path),
             hint=tr("A persona can speak only if a model may read who it is."),
         )
+    for model in persona.models:
+        _check_provider(workspace, model)
     return persona
+
+
+def _check_provider(workspace: Workspace, model: str) -> None:
+    """A file in a vault may choose among the user's own providers, and cannot add one."""
+    settings = workspace.settings
+    provider, _ = parse(model, settings)
+    in_use = (it for role in AGENTS for it in workspace.models_for(role))
+    named = {it.partition(":")[0] for it in (*in_use, settings.model or "", *settings.fallbacks)}
+    if provider not in {*named, *settings.providers, *load_keys(), LOCAL}:
+        raise UserError(
+            tr(
+                "A persona asks for {model}, and your settings never name that provider.",
+                model=model,
+            ),
+            hint=tr("To allow it, add the line [providers.{name}] to the settings.", name=provider),
+        )
 
 
 def create_persona(workspace: Workspace, name: str, identity: str, model: str = "") -> Persona:
@@ -114,7 +133,7 @@ def create_persona(workspace: Workspace, name: str, identity: str, model: str = 
             tr("A persona needs an identity."), hint=tr("Say who it is, and what it cares about.")
         )
     if model:
-        parse(model, workspace.settings)
+        _check_provider(workspace, model)
     fields = {"name": one_line(filed(name)), "model": model or None} | _dated(workspace)
     workspace.writer(label=tr("Persona: {name}", name=id_)).create(
         f"{home_of(workspace, 'agents')}/{id_}/SOUL.md",

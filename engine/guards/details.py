@@ -49,7 +49,6 @@ _AMOUNT = re.compile(
     rf"|(?<![\d,.]){_NUMBER} ?(?:[€元円]|美元|{_CURRENCY}|dollars|euros|yen|yuan)|\d{{1,9}}[万億亿]"
 )
 
-_IBAN = re.compile(r"(?a)\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b")
 _LONG_NUMBER = re.compile(r"(?a)(?<![\w.-])(?!\d{4}-\d\d-\d\d\b)\d(?:[ -]?\d){6,18}+(?!\w)")
 _ACCOUNT = re.compile(r"(?i)\b(?:account|acct|a/c|routing|bank|iban)\b|口座|普通|账[号户]|卡号")
 _EMAIL = re.compile(
@@ -102,14 +101,6 @@ def _companies(text: str) -> Iterator[Span]:
 
 
 def _accounts(text: str) -> Iterator[Span]:
-    from stdnum import iban
-
-    for found in _IBAN.finditer(text):
-        # The word after it may look like one more group.
-        for candidate in dict.fromkeys((found[0], found[0].rpartition(" ")[0])):
-            if iban.is_valid(candidate, check_country=False):
-                yield Span(found.start(), found.start() + len(candidate), "bank-account")
-                break
     for found in _LONG_NUMBER.finditer(text):
         if _ACCOUNT.search(label_of(found).rpartition("\n")[2]):
             yield Span(*found.span(), "bank-account")

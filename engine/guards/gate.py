@@ -8,7 +8,7 @@ from engine.guards.comments import without_comments
 from engine.guards.corrections import Corrections
 from engine.guards.grounds import without_private_grounds
 from engine.guards.privacy import Privacy
-from engine.guards.prompt import Prompt
+from engine.guards.prompt import Passage, Prompt
 from engine.guards.secrets import mask
 from engine.guards.spans import Span
 from engine.text import later, tr
@@ -74,6 +74,8 @@ class Gate:
         """
         from engine.guards.outbound import PRIVATE, described, scan
 
+        for source in (sources := list(sources)):
+            text = without_comments(Passage("", text, source), self._privacy.tree).text
         found = scan(text, self._keys)
         if any(map(self._privacy.hides_file, sources)):
             found.spans.append(Span(0, len(text), PRIVATE))

@@ -1,4 +1,4 @@
-"""Card and national id numbers. A checksum alone passes one number in ten, so context counts."""
+"""Card, bank and national id numbers. A checksum passes one number in ten, so context counts."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -19,6 +19,7 @@ _SSN = re.compile(rf"{_START}(\d{{3}}([ -]?)\d\d\2\d{{4}}){_END}", re.ASCII)
 _MY_NUMBER = re.compile(
     rf"{_START}(?<!\d{{4}} )(\d{{4}}([ -]?)\d{{4}}\2\d{{4}})(?! \d{{4}}){_END}", re.ASCII
 )
+_IBAN = re.compile(r"(?a)\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){2,7}(?: ?[A-Z0-9]{1,3})?\b")
 _ISSUED = re.compile(
     r"(?:4\d|5[1-5]|2[2-7]|35|6[0245])\d{14}"  # Visa, Mastercard, JCB, Discover, UnionPay
     r"|3[47]\d{13}|3[068]\d{12}|62\d{17}"  # American Express, Diners, UnionPay debit
@@ -57,6 +58,17 @@ def identifiers(text: str, in_url: Callable[[int], bool]) -> Iterator[Span]:
     for found in _MY_NUMBER.finditer(text):
         if counts(found, "my-number", by_shape=bool(found[2])) and my_number.is_valid(found[1]):
             yield Span(*found.span(), "my-number")
+
+
+def ibans(text: str) -> Iterator[Span]:
+    for found in _IBAN.finditer(text):
+        from stdnum import iban
+
+        # The word after it may look like one more group.
+        for candidate in dict.fromkeys((found[0], found[0].rpartition(" ")[0])):
+            if iban.is_valid(candidate, check_country=False):
+                yield Span(found.start(), found.start() + len(candidate), "bank-account")
+                break
 
 
 def is_reference(found: re.Match[str]) -> bool:

@@ -1,5 +1,6 @@
 """Which notes are private."""
 
+import os
 from collections.abc import Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -23,7 +24,9 @@ class Privacy:
         """`namesakes` finds a source that has been moved."""
         self.tree, self._namesakes = tree, namesakes
         home = _folded(f"{tree.root}/")
-        self._globs = tuple(_folded(glob).removeprefix(home).removeprefix("./") for glob in globs)
+        real = (it for glob in map(str.strip, globs) for it in dict.fromkeys([glob, _real(glob)]))
+        inside = (f"{_folded(it)}/".removeprefix(home) or "*" for it in real)
+        self._globs = tuple(it.removeprefix("./") for it in inside)
 
     def hides(self, note: Note) -> bool:
         """A note that names its sources is as private as they are."""
@@ -96,6 +99,12 @@ def _matches(path: str, globs: tuple[str, ...]) -> bool:
         for glob in globs
         for span in spans
     )
+
+
+def _real(glob: str) -> str:
+    """A full path may begin with `~`, or reach the vault through a link."""
+    is_full = glob.startswith(("~", "/"))
+    return os.path.realpath(os.path.expanduser(glob)) if is_full else glob  # noqa: PTH111
 
 
 def _folded(path: str) -> str:

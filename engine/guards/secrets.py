@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 from engine.guards.denylist import denylist
-from engine.guards.numbers import identifiers
+from engine.guards.numbers import ibans, identifiers
 from engine.guards.spans import Span, in_urls, narrowed, replaced
+from engine.guards.tables import password_cells
 
 MASK = "[secret masked]"
 MIN_KEY_LENGTH = 8  # anything shorter is a placeholder, and would match ordinary words
@@ -35,6 +36,10 @@ _PATTERNS = {
     "password": (
         r"(?i)(?:pass(?:word|wd|phrase|code)|密码|密碼|パスワード)[\"'*` ]{0,4}[:=][* ]{0,4}"
         r"(?P<value>\"[^\"\n]+\"|\S+)",
+        r"(?i)\bpwd?[\"'*` ]{0,4}[:=][* ]{0,4}(?P<value>\"[^\"\n]+\"|[^\s/~]\S*)",
+        r"(?i)\bpwd? (?:is |was )?(?P<value>(?=\S{0,80}[a-z])(?=\S{0,80}[\d!@#$%^&*])\S{6,})",
+        r"(?i)(?:(?<![a-z])pin(?: ?(?:code|number|no\.?|码))?|暗証番号)[\"'*` ]{0,4}"
+        r"(?:[:=は是]|is|was)?[\"'*` ]{0,4}(?P<value>\d{4,8})(?![\d-])",
         r"(?i)pass(?:word|phrase|code) (?:is|was) (?P<value>(?=\S{0,80}[\d!@#$%^&*])\S{4,})",
     ),
 }
@@ -51,7 +56,7 @@ def mask(text: str, known: Iterable[str] = ()) -> str:
 
 
 def credentials(text: str, known: Iterable[str] = ()) -> list[Span]:
-    """Keys, passwords, and the numbers of cards and of national ids."""
+    """Keys, passwords, and the numbers of cards, IBANs and national ids."""
     keys = [re.compile(re.escape(key)) for key in known if len(key) >= MIN_KEY_LENGTH]
     spans = [Span(*found.span(), "token") for key in keys for found in key.finditer(text)]
     text = narrowed(text)
@@ -60,7 +65,13 @@ def credentials(text: str, known: Iterable[str] = ()) -> list[Span]:
         spans += _spans(pattern, text, category, in_url)
     # The parts of a JWT are random too, but it has a category of its own.
     rest = re.sub(_JWT, lambda found: " " * len(found[0]), text)
-    return [*spans, *identifiers(text, in_url), *_random_runs(rest, in_url)]
+    return [
+        *spans,
+        *identifiers(text, in_url),
+        *_random_runs(rest, in_url),
+        *ibans(text),
+        *password_cells(text),
+    ]
 
 
 def _spans(

@@ -37,10 +37,9 @@ def capture(workspace: Workspace, text: str, now: datetime) -> str:
     if not text.strip():
         raise UsageError(tr("There is nothing to capture."), hint=tr("Type a few words."))
 
-    fields, body, problem = frontmatter.split(text)
+    fields, body, problem = frontmatter.split(text := filed(text))
     opening = uncommented(body).strip().partition("\n")[0].lstrip("# ")
-    # The text is kept as typed, whatever is in it. Only the title, which is shown about, is masked.
-    title = one_line(filed(fields.text("title") or opening), TITLE_CHARS)
+    title = one_line(fields.text("title") or opening, TITLE_CHARS)
     if is_flagged(Note("", text, fields, body)) or problem:
         title = "note"  # its name shows in the history, and in commits
     elif body == text:  # frontmatter of its own stays first, where it still means something
@@ -56,6 +55,12 @@ def capture(workspace: Workspace, text: str, now: datetime) -> str:
         write_private(spare, f"{text}\n".encode())
         hint = tr("Your text is safe in {path}.", path=spare)
         raise UserError(explain(error)[0], hint=hint) from error
+
+
+def caveat(text: str) -> str:
+    """For whoever captured `text`, who would otherwise think that all of it was kept."""
+    is_masked = filed(text) != printable(text)
+    return tr("A secret in it was masked, and is not saved.") if is_masked else ""
 
 
 def draft(workspace: Workspace) -> str:

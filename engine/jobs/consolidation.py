@@ -17,7 +17,6 @@ from engine.text import counted, one_line, paragraphs, tr
 from vault import amending
 from vault.amending import Item
 from vault.document import Document
-from vault.threads.working import WORKING
 
 APART = timedelta(hours=12)
 MAX_ITEMS = 400
@@ -48,10 +47,9 @@ async def consolidate(ctx: JobContext) -> JobReport:
         progress.mark(workspace, merged=ctx.now.timestamp())
 
     summary = tr(
-        "MEMORY has {lines}, {waiting} for your approval, {threads} archived",
+        "MEMORY has {lines}, {waiting} for your approval",
         lines=counted(len(memory), "line"),
         waiting=sum(each.waits for each in amended),
-        threads=counted(await asyncio.to_thread(_age_threads, ctx), "thread"),
     )
     return await asyncio.to_thread(ctx.report, summary, paragraphs(said, listed(amended)))
 
@@ -74,10 +72,3 @@ async def _redundant(
     )
     found = tidying.covered(items, (await ctx.ask(MergeBrief(tuple(material)))).overlaps)
     return tr("Items that another repeats or replaces: {n}.", n=len(found)), found
-
-
-def _age_threads(ctx: JobContext) -> int:
-    working = ctx.workspace.layout.working
-    if not (working.homie_rules and ctx.workspace.tree.has(WORKING)):
-        return 0
-    return ctx.writer.edit(WORKING, lambda document: working.age(document, ctx.now))

@@ -80,6 +80,7 @@ class JobStatus:
     last_run: date | None
     days_late: int
     failure: str = ""
+    accepted: bool = True  # false for a vault's own job, until the user has run it on this machine
 
     @property
     def due(self) -> bool:
@@ -88,7 +89,8 @@ class JobStatus:
     @property
     def ticked(self) -> bool:
         """Whether running what is overdue includes it. Nobody pays for a job they never chose."""
-        return self.due and not (self.job.needs_model and self.last_run is None)
+        is_new = self.job.needs_model and self.last_run is None
+        return self.due and self.accepted and not is_new
 
     @property
     def words(self) -> str:

@@ -1,14 +1,18 @@
 """The user's own jobs: a prompt in a note, with a cadence in its frontmatter."""
 
+import json
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from pathlib import Path
 from unicodedata import normalize
 
 from engine.errors import UsageError
+from engine.folders import made_private
 from engine.jobs.job import Job, JobContext, JobReport
 from engine.text import one_line, tr
 from engine.workspace import Workspace
+from vault.history import digest
 from vault.layouts.base import META
 from vault.markdown import slug
 from vault.notes import Note, Problem
@@ -42,7 +46,16 @@ class Standing:
     async def __call__(self, ctx: JobContext) -> JobReport:
         from engine.jobs.standing import answer
 
+        made_private(self._mark(ctx.workspace).parent)
+        self._mark(ctx.workspace).touch()
         return await answer(ctx, self.path, self.prompt, self.reads, self.search)
+
+    def is_accepted(self, workspace: Workspace) -> bool:
+        """Whether the user has run it on this machine, as it now reads."""
+        return self._mark(workspace).exists()
+
+    def _mark(self, workspace: Workspace) -> Path:
+        return workspace.state / "accepted-jobs" / digest(json.dumps(astuple(self)).encode())
 
 
 class _FaultError(Exception):

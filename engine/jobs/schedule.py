@@ -29,7 +29,7 @@ from engine.jobs.cadences import (
     WIKI_DECAY,
 )
 from engine.jobs.job import Job, JobStatus
-from engine.jobs.own import own_jobs
+from engine.jobs.own import Standing, own_jobs
 from engine.text import series, tr
 from engine.workspace import Workspace
 from vault.fields import find_day
@@ -128,11 +128,14 @@ def _status(
     # Another time zone can be a day ahead. A later date is a slip, and would hide the job for good.
     last = max((day for day in days if day <= today + timedelta(days=1)), default=None)
     late = max(0, (today - last).days - job.every) if last else 0
+    accepted = not isinstance(job.run, Standing) or job.run.is_accepted(workspace)
     # Output from a later day was made elsewhere, and mends the failure.
     if failure and not (last and last > workspace.moment(failure.ended).date()):
-        return JobStatus(job, "failed", last, late, f"{failure.headline} {failure.hint}")
+        return JobStatus(job, "failed", last, late, f"{failure.headline} {failure.hint}", accepted)
     due = late or _due_within_the_day(workspace, job)
-    return JobStatus(job, "never" if last is None else "overdue" if due else "ok", last, late)
+    return JobStatus(
+        job, "never" if last is None else "overdue" if due else "ok", last, late, accepted=accepted
+    )
 
 
 def _due_within_the_day(workspace: Workspace, job: Job) -> bool:

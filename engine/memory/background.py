@@ -32,6 +32,11 @@ def embed_until(
 
     try:
         if name := semantic.missing_model(workspace):
+            if not semantic.is_agreed(workspace):
+                raise UserError(
+                    tr("{name} has not been downloaded.", name=name),
+                    hint=tr("`lifeos-tui index` asks whether to fetch it."),
+                )
             say(tr("downloading"))
             if failure := _download_once(name):
                 raise failure

@@ -8,7 +8,8 @@ from html import escape
 from itertools import islice
 
 from engine.guards.inbound import reads_as_instruction
-from engine.guards.secrets import mask
+from engine.guards.secrets import MASK, credentials
+from engine.guards.spans import Span, replaced
 from engine.memory import search
 from engine.providers.endpoint import all_keys
 from engine.text import printable
@@ -164,15 +165,16 @@ def _opening(text: str) -> str:
 
 
 def masked_part(whole: str, start: int, text: str) -> str:
-    """A key is recognised only whole, and a passage may begin or end in the middle of one."""
+    """A secret is known only whole, or under its table's header. A part may have neither."""
     end = start + len(text)
     before, after = whole[max(0, start - LONGEST_KEY) : start], whole[end : end + LONGEST_KEY]
-    if "-----BEGIN" not in before + text:  # any other kind is on one line
+    if "|" in text or "|" in before.rpartition("\n")[2]:
+        before = whole[max(0, whole.rfind("\n#", 0, start)) : start]
+    elif "-----BEGIN" not in before + text:  # any other kind is on one line
         before, after = before.rpartition("\n")[2], after.partition("\n")[0]
-    if text in (around := mask(before + text + after, all_keys())):
-        return text
-    cut, wanted = pieces(around), set(text.split())
-    return max(
-        (passage(cut, at) for at in range(len(cut))),
-        key=lambda it: len(wanted.intersection(it.split())),
+    spans = (
+        Span(max(0, first - len(before)), last - len(before), category)
+        for first, last, category in credentials(before + text + after, all_keys())
+        if first < len(before) + len(text) and last > len(before)
     )
+    return replaced(text, spans, lambda _: MASK)

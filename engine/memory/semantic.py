@@ -48,6 +48,11 @@ def missing_model(workspace: Workspace) -> str | None:
     return name if name and _REPOSITORY.fullmatch(name) and not _weights(name) else None
 
 
+def is_agreed(workspace: Workspace) -> bool:
+    """To name a model is to agree to fetch it. Nobody has chosen the default."""
+    return bool(os.environ.get("LIFEOS_EMBEDDINGS") or workspace.settings.embeddings)
+
+
 def download(name: str) -> None:
     import httpx2
     from huggingface_hub import hf_hub_download

@@ -1,7 +1,9 @@
-"""The spending caps. A request that would pass one is not sent."""
+"""The spending caps. A request that could pass one is not sent."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -11,9 +13,15 @@ from engine.events.state import Run
 from engine.folders import made_private, state_folder
 from engine.providers.connect import Connection
 from engine.providers.transport import MAX_SEARCHES, Ending
+from engine.providers.unwatched import check_unwatched
 from engine.text import tr
 from engine.workspace import Workspace
+from vault.locks import locked
 
+PER_RUN, PER_DAY = 5.0, 20.0  # US dollars, for a priced model where the settings give no cap
+# Tokens. A request waits for room for the first, and is not sent with less than the second.
+ROOMY_REPLY, SHORTEST_REPLY = 4000, 2000
+LOCK_WAIT = 5  # seconds
 TYPICAL_REPLY = 700  # tokens
 TYPICAL_RESULTS = 8000  # tokens of input that one web search adds
 
@@ -29,55 +37,96 @@ def typical(read: int, *, search: bool = False) -> Ending:
 
 
 def spent_on(day: date) -> float:
-    """By this user, in every vault and every process."""
+    """By this user, in every vault and every process, with what is set aside for now."""
     book = _book(day)
     return sum(map(float, book.read_text().split())) if book.exists() else 0
 
 
+@dataclass
+class Hold:
+    """Money set aside for one request. `cost` is what it came to, once that is known."""
+
+    max_tokens: int
+    amount: float = 0
+    cost: float = 0
+
+
 class Allowance:
     def __init__(self, workspace: Workspace, run: Run) -> None:
-        self._workspace, self._run = workspace, run
-        self._in_flight = 0.0
+        self._workspace, self._spent = workspace, run.spent_lately
+        self._holds: list[Hold] = []
+        self._settled = asyncio.Event()
 
-    @contextmanager
-    def held_for(self, connection: Connection, usage: Ending) -> Iterator[None]:
-        """Set a request's likely cost aside, or six at once would each see room for itself."""
-        likely = connection.cost(usage)
-        if not connection.is_local:
-            self._check(connection, likely)
-        self._in_flight += likely or 0
+    @asynccontextmanager
+    async def held_for(
+        self, connection: Connection, likely: Ending, longest: int
+    ) -> AsyncIterator[Hold]:
+        """Set aside the most that a request can cost, with its reply shortened if need be.
+
+        It is booked at once, so that other processes see it, and put right when the request ends.
+        """
+        day = self._workspace.today()
+        while not (hold := self._hold(connection, likely, longest, day)):
+            self._settled.clear()
+            await self._settled.wait()
+        self._holds.append(hold)
         try:
-            yield
+            yield hold
         finally:
-            self._in_flight -= likely or 0
+            self._holds = [each for each in self._holds if each is not hold]
+            self._spent += hold.cost
+            self._settled.set()
+            _enter(day, hold.cost - hold.amount)
 
-    def charge(self, cost: float | None) -> None:
-        if cost:
-            book = _book(self._workspace.today())
-            made_private(book.parent)
-            with book.open("a") as file:
-                file.write(f"\n{cost:.6f}")
-
-    def _check(self, connection: Connection, likely: float | None) -> None:
+    def _hold(self, connection: Connection, likely: Ending, longest: int, day: date) -> Hold | None:
+        """None if it must wait for the run's other requests to give back what they do not use."""
         caps = self._workspace.settings.spending
-        if caps.per_run is None and caps.per_day is None:
-            return
-        if likely is None:
+        if connection.is_local:
+            return Hold(longest)
+        check_unwatched(self._workspace.settings)
+        # All of its input may be written to the cache, which is the dearest way to be read.
+        dearest = replace(likely, stored=likely.input or 0)
+        reading, whole = (connection.cost(replace(dearest, output=n)) for n in (0, longest))
+        if whole is None:
+            if caps.per_run is None and caps.per_day is None:
+                return Hold(longest)
             raise UserError(
                 tr("A spending cap is set, and {model} has no known price.", model=connection.name),
                 hint=tr("Give its price under [prices] in the settings."),
             )
-        wanted = self._in_flight + likely
-        if caps.per_day is not None and spent_on(self._workspace.today()) + wanted > caps.per_day:
+        per_run = PER_RUN if caps.per_run is None else caps.per_run
+        per_day = PER_DAY if caps.per_day is None else caps.per_day
+        reading = reading or 0
+        rate = (whole - reading) / longest
+        with locked(made_private(_book(day).parent) / "lock", LOCK_WAIT):
+            in_day = per_day - spent_on(day)
+            room = min(in_day, per_run - self._spent - sum(each.amount for each in self._holds))
+            # It takes only its share, or the first of six domains would leave the others waiting.
+            share = room / max(1, connection.limits.concurrency - len(self._holds))
+            wanted = max(share, min(room, reading + ROOMY_REPLY * rate))
+            tokens = min(longest, int((wanted - reading) / rate)) if rate else longest
+            least = min(longest, ROOMY_REPLY if self._holds else SHORTEST_REPLY)
+            if tokens + 1 >= least and reading <= room:
+                _enter(day, amount := reading + tokens * rate)
+                return Hold(tokens, amount)
+        if self._holds:
+            return None
+        if room == in_day:
             raise CapError(
-                tr("Stopped at the cap of {cap} a day.", cap=dollars(caps.per_day)),
+                tr("Stopped at the cap of {cap} a day.", cap=dollars(per_day)),
                 hint=tr("Resume tomorrow, or after raising `per_day` in the settings."),
             )
-        if caps.per_run is not None and self._run.spent_lately + wanted > caps.per_run:
-            raise CapError(
-                tr("Stopped at the cap of {cap} a run.", cap=dollars(caps.per_run)),
-                hint=tr("Resume to allow as much again, or raise `per_run` in the settings."),
-            )
+        raise CapError(
+            tr("Stopped at the cap of {cap} a run.", cap=dollars(per_run)),
+            hint=tr("Resume to allow as much again, or raise `per_run` in the settings."),
+        )
+
+
+def _enter(day: date, amount: float) -> None:
+    if amount:
+        made_private(_book(day).parent)
+        with _book(day).open("a") as file:
+            file.write(f"\n{amount:.8f}")
 
 
 def _book(day: date) -> Path:

@@ -16,7 +16,7 @@ from engine.events.types import ModelFellBack, StepRetrying, TokensSpent, ToolUs
 from engine.guards.corrections import Corrections
 from engine.guards.gate import Gate
 from engine.guards.prompt import Passage, Prompt
-from engine.providers.allowance import Allowance, CapError, typical
+from engine.providers.allowance import Allowance, CapError, Hold, typical
 from engine.providers.budget import tokens
 from engine.providers.connect import Connection, Limits
 from engine.providers.endpoint import all_keys
@@ -24,7 +24,6 @@ from engine.providers.rules import CrossedError, Rules
 from engine.providers.stream import Stream
 from engine.providers.tools import Dialogue, Tool
 from engine.providers.transport import Call, Ending, ModelError
-from engine.providers.unwatched import set_aside
 from engine.text import paragraphs, series, tr
 from engine.workspace import Workspace
 
@@ -193,13 +192,11 @@ class Client:
             yield
 
     async def _send(self, call: Call, connection: Connection, streamed: bool) -> Stream:
-        body, id_ = connection.transport.body(call), secrets.token_hex(4)
-        stream, failure = Stream(call, connection, self._recorder, shown=streamed), ""
-        likely = typical(tokens(str(body)), search=call.search)
-        held = likely
-        if not connection.is_local:
-            held = set_aside(likely, call.max_tokens, self._workspace.settings)
-        with self._allowance.held_for(connection, held):
+        likely = typical(tokens(str(connection.transport.body(call))), search=call.search)
+        async with self._allowance.held_for(connection, likely, call.max_tokens) as hold:
+            call = replace(call, max_tokens=hold.max_tokens)
+            body, id_ = connection.transport.body(call), secrets.token_hex(4)
+            stream, failure = Stream(call, connection, self._recorder, shown=streamed), ""
             self._log.add(
                 Sent(
                     id=id_,
@@ -220,7 +217,7 @@ class Client:
                 failure = tr("Stopped before it finished.")
                 raise
             finally:
-                spent = self._pay(call, connection, stream.ending, likely) if stream.began else None
+                spent = self._pay(call, connection, stream, likely, hold) if stream.began else None
                 text, calls = stream.text, tuple(map(str, stream.ending.calls))
                 # The inspector shows this, thinking and broken-off replies included.
                 if self._rules.has_bright_lines and self._rules.crosses([text, *stream.said()]):
@@ -231,11 +228,12 @@ class Client:
         return stream
 
     def _pay(
-        self, call: Call, connection: Connection, ending: Ending, likely: Ending
+        self, call: Call, connection: Connection, stream: Stream, likely: Ending, hold: Hold
     ) -> TokensSpent:
-        cost = connection.cost(ending)
+        cost = connection.cost(ending := stream.ending)
         # A stream that broke off was paid for too. Nobody said how much, so the caps get a guess.
-        self._allowance.charge(connection.cost(likely) if cost is None else cost)
+        guess = replace(likely, output=max(likely.output or 0, tokens(stream.text)))
+        hold.cost = (connection.cost(guess) or 0) if cost is None else cost
         spent = TokensSpent(
             step=call.step,
             role=call.role,
@@ -244,7 +242,7 @@ class Client:
             output=ending.output,
             cost=cost,
             cached=ending.cached,
-            room=connection.limits.context - call.max_tokens,
+            room=connection.limits.room,
         )
         self._recorder.emit(spent)
         return spent

@@ -6,7 +6,14 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from engine.errors import UsageError, UserError
-from engine.settings import ProviderSettings, Settings, load_keys
+from engine.settings import (
+    ProviderSettings,
+    Settings,
+    key_address,
+    load_keys,
+    load_settings,
+    save_key,
+)
 from engine.text import series, tr
 
 LOCAL = "local"
@@ -80,21 +87,54 @@ def resolve(spec: str | None, settings: Settings) -> Endpoint:
         )
     provider, model = parse(spec, settings)
     own = settings.providers.get(provider, ProviderSettings())
-    key, url = load_keys().get(provider), own.base_url
+    url, hosted = checked_url(address_of(provider, settings)), HOSTED.get(provider)
+    key = (hosted and os.environ.get(hosted.key_variable)) or _saved_key(provider, url, settings)
+    if hosted and not key and url == hosted.base_url:
+        raise UserError(
+            tr("There is no key for {provider}.", provider=hosted.name),
+            hint=tr(
+                "Set {name}, or type one in with /setup in the console.", name=hosted.key_variable
+            ),
+        )
+    return Endpoint(provider, model, url, checked_key(key or NO_KEY), own)
+
+
+def address_of(provider: str, settings: Settings) -> str:
+    """Where its requests go now. It is empty for a name that is no provider's."""
+    hosted = HOSTED.get(provider)
+    return (hosted and os.environ.get(hosted.url_variable)) or _configured(provider, settings)
+
+
+def save_provider_key(name: str, key: str | None) -> None:
+    address = address_of(name, load_settings()) if key else ""
+    save_key(name, key, checked_url(address) if address else None)
+
+
+def _configured(provider: str, settings: Settings) -> str:
+    if (own := settings.providers.get(provider)) and own.base_url:
+        return own.base_url
     if hosted := HOSTED.get(provider):
-        key = os.environ.get(hosted.key_variable) or key
-        url = os.environ.get(hosted.url_variable) or url or hosted.base_url
-        if not key and url.rstrip("/") == hosted.base_url:
-            raise UserError(
-                tr("There is no key for {provider}.", provider=hosted.name),
-                hint=tr(
-                    "Set {name}, or type one in with /setup in the console.",
-                    name=hosted.key_variable,
-                ),
-            )
-    elif provider == LOCAL:
-        url = url or f"{ollama_url()}/v1"
-    return Endpoint(provider, model, checked_url(url or ""), checked_key(key or NO_KEY), own)
+        return hosted.base_url
+    return f"{ollama_url()}/v1" if provider == LOCAL else ""
+
+
+def _saved_key(provider: str, url: str, settings: Settings) -> str | None:
+    """It goes only to the server that it was saved for, or with none on record, the settings'."""
+    configured, key = checked_url(_configured(provider, settings)), load_keys().get(provider)
+    saved_for = key_address(provider) or configured
+    if not key or urlsplit(url)[:2] == urlsplit(saved_for)[:2]:
+        return key
+    if url != configured:
+        return None  # a variable names another server, which may well take no key
+    raise UserError(
+        tr(
+            "The key for {provider} was saved for {old}, not {new}.",
+            provider=provider,
+            old=urlsplit(saved_for).netloc.rpartition("@")[2],
+            new=urlsplit(url).netloc.rpartition("@")[2],
+        ),
+        hint=tr("Save one for this server with `lifeos-tui secret {provider}`.", provider=provider),
+    )
 
 
 def checked_url(url: str) -> str:

@@ -1,11 +1,9 @@
-"""Spending while nobody is watching. It needs a daily cap, with room for the longest reply."""
+"""Spending while nobody is watching. It needs a daily cap of the user's own."""
 
 from contextvars import ContextVar
-from dataclasses import replace
 
 from engine.errors import UserError
 from engine.providers.endpoint import LOCAL
-from engine.providers.transport import Ending
 from engine.settings import Settings
 from engine.text import tr
 from engine.workspace import Workspace
@@ -22,13 +20,10 @@ def may_spend(workspace: Workspace) -> bool:
     return capped or all(model.startswith(f"{LOCAL}:") for model in models)
 
 
-def set_aside(likely: Ending, max_tokens: int, settings: Settings) -> Ending:
-    """What a request to a paid model is held against the caps for."""
-    if not UNWATCHED.get():
-        return likely
-    if settings.spending.per_day is None:
+def check_unwatched(settings: Settings) -> None:
+    """For a request to a paid model. The default cap is no consent to spend unattended."""
+    if UNWATCHED.get() and settings.spending.per_day is None:
         raise UserError(
             tr("A scheduled run asks no paid model without a daily spending cap."),
             hint=tr("Set `per_day` under [spending] in the settings."),
         )
-    return replace(likely, output=max_tokens)

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 
 from engine.errors import UserError
-from engine.providers.endpoint import HOSTED, LOCAL, checked_key, checked_url
+from engine.providers.endpoint import HOSTED, LOCAL, checked_key, checked_url, save_provider_key
 from engine.providers.local.machine import best_fit
 from engine.settings import Settings, load_keys, save_key, save_settings
 from engine.text import tr
@@ -119,5 +119,5 @@ def save_choice(choice: ModelChoice, settings: Settings) -> None:
             save_key(CUSTOM, None)  # one server's key must never be sent to another
         save_settings(providers={CUSTOM: {"base_url": url}})
     if choice.key:
-        save_key(choice.provider, checked_key(choice.key))
+        save_provider_key(choice.provider, checked_key(choice.key))
     save_settings(model=None if choice.provider == NONE else f"{choice.provider}:{choice.model}")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -11,17 +12,21 @@ from engine import threads
 from engine.doors.hooks import recalling
 from engine.doors.hooks.installing import Place, install
 from engine.doors.hooks.opening import opening
+from engine.doors.hooks.reach import Reach
 from engine.doors.hooks.session import hand_over, unlogged
+from engine.providers.endpoint import save_provider_key
 from engine.runs.store import RunStore
 from engine.workspace import open_workspace
 from tests.support.doors import MOORING, TOKEN, assert_discreet, with_secrets
 from tests.support.harness import PATIENCE, cli, configure, contents, note, today, until, write
+from tests.support.model_server import ModelServer
 from tests.support.talking import HANDOFF
 from tui import hook
 
 pytestmark = pytest.mark.slow
 
 PROMPT = "What is the mooring fee?"
+WIDE = Reach("shop", whole_vault=True)
 HEAVY = {"textual", "rich", "click", "anthropic", "openai", "mcp", "pydantic", "requests", "numpy"}
 
 
@@ -30,7 +35,7 @@ class Session:
         self.folder, self.transcript = folder / "shop", folder / "abc123.jsonl"
         self.folder.mkdir()
         self.place = Place.of_project(self.folder)
-        install(self.place, open_workspace(vault), options)
+        install(self.place, open_workspace(vault), {"whole-vault": "yes"} | options)
 
     def event(self, name, **fields):
         common = {"session_id": "abc123", "transcript_path": str(self.transcript)}
@@ -91,11 +96,47 @@ def test_an_agent_is_told_nothing_private_and_no_passage_twice(vault, session):
     assert "Sign [/x] &lt;today&gt;" in told[1]
     assert session.context("UserPromptSubmit", prompt=PROMPT) == told[0]
     for words in ([], ["mooring", "fee"]):
-        told.append(cli("--vault", vault, "hooks", "context", *words, cwd=session.folder).stdout)
+        told.append(
+            cli(
+                "--vault", vault, "hooks", "context", "--whole-vault", *words, cwd=session.folder
+            ).stdout
+        )
     assert told[2].strip() == told[1]
     assert MOORING in told[3]
     assert_discreet("\n".join(told))
     assert contents(vault) == before
+
+
+@pytest.mark.parametrize(("folder", "allowed"), [("shop", {"own", "handoff"}), ("big-shop", set())])
+def test_by_default_an_agent_is_told_only_of_its_own_project(vault, tmp_path, folder, allowed):
+    write(
+        vault,
+        {
+            "projects/shop/till.md": "The mooring fee is own-mark.",
+            "_meta/handoff/shop.md": "handoff-mark",
+            "boat.md": "The mooring fee is other-mark.",
+            "WORKING.md": "## Open Threads\n- thread-mark\n",
+            "_meta/cards/a.md": note("card-mark", type="user"),
+        },
+    )
+    session = Session(vault, tmp_path, **{"whole-vault": ""})
+    (cwd := tmp_path / "code" / folder).mkdir(parents=True)
+    told = [
+        session.fire(it, prompt=PROMPT, cwd=str(cwd)) for it in ("SessionStart", "UserPromptSubmit")
+    ]
+    told.append(cli("--vault", vault, "hooks", "context", "mooring", cwd=cwd).stdout)
+    assert set(re.findall(r"(\w+)-mark", str(told).replace("\\n", " "))) == allowed
+
+
+async def test_a_session_is_logged_through_our_server_and_not_the_agents(vault, server, tmp_path):
+    save_provider_key("anthropic", "saved-dummy-key")
+    session = Session(vault, tmp_path, model="anthropic:test-model")
+    session.say("Fix the till's rounding")
+    with ModelServer() as gateway:
+        session.run("SessionEnd", session.event("SessionEnd"), ANTHROPIC_BASE_URL=gateway.url)
+        store = RunStore(open_workspace(vault).state)
+        await until(lambda: store.recent()[0].status != "running")
+    assert (server.requests[0].headers["x-api-key"], gateway.requests) == ("saved-dummy-key", [])
 
 
 def test_recall_imports_neither_textual_nor_an_sdk(vault, session):
@@ -109,7 +150,10 @@ def test_recall_imports_neither_textual_nor_an_sdk(vault, session):
     assert MOORING in done.stdout
     assert "sqlite3" in imported
     assert imported & HEAVY == set()
-    assert [recalling.recalled(workspace, it, it) for it in ("/mooring fee", "ok")] == ["", ""]
+    assert [recalling.recalled(workspace, it, it, WIDE) for it in ("/mooring fee", "ok")] == [
+        "",
+        "",
+    ]
 
 
 async def test_a_large_vault_is_indexed_behind_the_prompt(vault, session, monkeypatch):
@@ -118,7 +162,7 @@ async def test_a_large_vault_is_indexed_behind_the_prompt(vault, session, monkey
     event = session.event("UserPromptSubmit", prompt=PROMPT).encode()
     assert hook.Hook([f"--vault={vault}"]).answer(lambda: event) == {}
     workspace = open_workspace(vault)
-    assert MOORING in await until(lambda: recalling.recalled(workspace, "abc123", PROMPT))
+    assert MOORING in await until(lambda: recalling.recalled(workspace, "abc123", PROMPT, WIDE))
 
 
 def test_a_vault_in_an_awkward_folder_is_found(vault, tmp_path):
@@ -158,7 +202,7 @@ def test_a_hook_that_is_kept_waiting_gives_up():
 def test_the_opening_fits_what_claude_code_takes(vault, tmp_path):
     lines = "".join(f"- Thread {n} <{'&' * 80}>\n" for n in range(200))
     write(vault, {"WORKING.md": f"## Open Threads\n{lines}", "_meta/handoff/shop.md": lines})
-    told = opening(open_workspace(vault), tmp_path / "shop", pytest.fail)
+    told = opening(open_workspace(vault), WIDE, pytest.fail)
     assert told.endswith("</working_memory>")
     assert len(told) < 5000
 
@@ -224,10 +268,10 @@ async def test_the_log_and_the_handoff_turn_private_with_a_note_that_was_recalle
     session.context("UserPromptSubmit", prompt=PROMPT)
     session.say(PROMPT, "It is 340.")
     await runner.settled(session.ended(runner))
-    assert HANDOFF["next"] in opening(open_workspace(vault), session.folder, pytest.fail)
+    assert HANDOFF["next"] in opening(open_workspace(vault), Reach("shop"), pytest.fail)
 
     write(vault, {"wiki/mooring.md": note(MOORING, private="true")})
-    told = opening(open_workspace(vault), session.folder, pytest.fail)
+    told = opening(open_workspace(vault), Reach("shop"), pytest.fail)
     assert [each for each in ("340", "harbour", "coding agent") if each in told] == []
 
 

@@ -94,11 +94,8 @@ async def test_a_private_memory_is_neither_sent_nor_moved_to_a_public_archive(ho
     assert server.requests == []
 
 
-async def test_homies_threads_age_after_a_week_and_nobody_elses(homie, runner):
-    working = f"## Open Threads\n- [{ago(8)}] Old\n- [{ago(7)}] Young\n- Undated\n"
-    for each, expected in ((homie, ["Young", "Undated"]), (runner, ["Old", "Young", "Undated"])):
-        tree = each.workspace.tree
-        write(tree.root, {"WORKING.md": working})
-        await consolidate(each)
-        threads = each.workspace.layout.working.read(tree.note("WORKING.md"))
-        assert [it.title for it in threads if not it.resolved] == expected
+async def test_no_thread_is_archived_for_its_age(homie):
+    working = f"## Open Threads\n- [{ago(80)}] Old\n"
+    write(homie.workspace.tree.root, {"WORKING.md": working})
+    await consolidate(homie)
+    assert homie.workspace.tree.note("WORKING.md").text == working

@@ -95,12 +95,12 @@ async def test_an_unknown_price_is_not_estimated_as_nothing(runner):
 
 
 async def test_a_run_stops_at_its_cap_and_resumes_without_paying_twice(vault, server):
-    configure(f"{PRICED}[spending]\nper_run = 0.25")
+    configure(f"{PRICED}[spending]\nper_run = 0.35")
     runner = InProcess(vault)
     run = await runner.decide()
-    assert (run.status, run.end.reason) == ("incomplete", "Stopped at the cap of $0.25 a run.")
+    assert (run.status, run.end.reason) == ("incomplete", "Stopped at the cap of $0.35 a run.")
     assert 0 < len(run.scores) < 6
-    assert sum(each.cost for each in run.spending) <= 0.25
+    assert sum(each.cost for each in run.spending) <= 0.35
     assert not any(step.status == "failed" for step in run.steps.values())
     for _ in range(2):
         if run.status != "completed":
@@ -109,15 +109,34 @@ async def test_a_run_stops_at_its_cap_and_resumes_without_paying_twice(vault, se
 
 
 async def test_the_daily_cap_holds_across_runs_and_resumes(vault, server):
-    configure(f"{PRICED}[spending]\nper_day = 0.10")
+    configure(f"{PRICED}[spending]\nper_day = 0.23")
     server.overrides["triage"] = {"route": "answer"}
     runner = InProcess(vault)
     *_, third = [await runner.say("Hello") for _ in range(3)]
     await runner.settled(runner.resume(third.id))
-    assert (third.end.reason, len(server.requests)) == ("Stopped at the cap of $0.10 a day.", 2)
+    assert (third.end.reason, len(server.requests)) == ("Stopped at the cap of $0.23 a day.", 2)
     assert spent_on(today()) == pytest.approx(0.04)
     configure(f"{PRICED}[spending]\nper_day = 1")
     assert (await runner.settled(runner.resume(third.id))).status == "completed"
+
+
+async def test_the_longest_replies_fit_the_default_cap_and_six_still_run_at_once(vault, server):
+    configure(PRICED)
+    release = server.hold(*DOMAINS)
+    deciding = asyncio.create_task(InProcess(vault).decide())
+    await asyncio.to_thread(server.wait_for, "domain", 6)
+    at_worst = sum(request.body["max_tokens"] for request in server.asked("domain")) * 100 / 1e6
+    assert 4.5 < at_worst + 3 * 0.02 <= 5
+    assert spent_on(today()) == pytest.approx(at_worst + 3 * 0.02)  # as another process sees it
+    release.set()
+    assert (await deciding).status == "completed"
+    assert spent_on(today()) == pytest.approx(12 * 0.02)
+
+
+async def test_a_dear_model_stops_at_the_default_cap(vault, server):
+    configure('[prices."test-model"]\ninput = 0\noutput = 2000\n')
+    run = await InProcess(vault).decide()
+    assert (run.status, run.end.reason) == ("incomplete", "Stopped at the cap of $5.00 a run.")
 
 
 async def test_a_cap_is_not_waived_for_a_model_with_no_price(vault, server):

@@ -4,11 +4,20 @@ import re
 import pytest
 
 from engine.doors.showing import released
-from engine.events.types import Ask
+from engine.errands.personas import persona_named
+from engine.errors import UserError
+from engine.events.types import Ask, Upkeep
+from engine.guards.corrections import Corrections
+from engine.guards.gate import Gate
 from engine.guards.privacy import Privacy
 from engine.guards.prompt import Passage
 from engine.guards.secrets import MASK, mask
-from tests.support.harness import KEY, InProcess, configure, note, write
+from engine.inbox.capture import capture, caveat
+from engine.jobs.schedule import schedule
+from engine.memory.recall import recall
+from engine.providers.endpoint import NO_KEY, resolve, save_provider_key
+from engine.settings import load_settings
+from tests.support.harness import KEY, InProcess, ago, configure, note, write
 from vault.tree import Tree
 
 # Assembled, so that this file does not itself look like a leak.
@@ -42,6 +51,13 @@ def test_a_secret_is_masked_whole(secret):
         ("password: hunter2 today", f"password: {MASK} today"),
         ("**Password:** hunter2", f"**Password:** {MASK}"),
         ("my password is hunter2", f"my password is {MASK}"),
+        ("wifi pw: blue77", f"wifi pw: {MASK}"),
+        ("My PIN is 4821.", f"My PIN is {MASK}."),
+        ("暗証番号は４８２１です", f"暗証番号は{MASK}です"),
+        ("to DE89 3704 0044 0532 0130 00 now", f"to {MASK} now"),
+        ("a | Password\n-|-\nb | c d", f"a | Password\n-|-\nb | {MASK}"),
+        ("# Passwords\n|a|b|\n|-|-|\n|c|d|", f"# Passwords\n|a|b|\n|-|-|\n|c|{MASK}|"),
+        ("|a|b|\n|-|-|\n|PIN|c|\n|d|e|", f"|a|b|\n|-|-|\n|PIN|{MASK}|\n|d|e|"),
         ("postgres://me:s3cret@db/x", f"postgres://me:{MASK}@db/x"),
         ('API_KEY="abcd1234efgh5678"', f'API_KEY="{MASK}"'),
     ],
@@ -54,6 +70,8 @@ def test_only_the_value_of_a_labelled_secret_is_masked(text, masked):
     "text",
     [
         "A risk-averse-and-very-careful-person with 31,000 saved on 2026-03-02.",
+        "Rent is 250 pw and rising. Pin 2026-03-02, a spin 1200 class, pwd: /home.",
+        "| Site | Spinning |\n|---|---|\n| a | b |",
         "My password is weak, and the secret: patience.",
         "Commit 4f2a9c1d7e8b3a6f5c0d9e8f7a6b5c4d3e2f1a0b, my APARTMENTBUILDING at 8.8.8.8",
     ],
@@ -144,6 +162,74 @@ def test_no_cut_of_a_note_carries_its_comments(runner, vault, start, end):
     assert not re.search("sue|land|秘|密|uncl", "".join(each.text for each in shown))
     if (start, end) == (0, None):
         assert shown[0].text == "The rent is due.\n Pay it. `a %% b` "
+
+
+def test_a_row_that_is_recalled_without_its_header_is_still_masked(runner, vault):
+    rows = "".join(f"| site{n} | word{n}-canary |\n" for n in range(900))
+    write(vault, {"logins.md": f"| site | password |\n|---|---|\n{rows}| heron | last-canary |\n"})
+    (found,) = recall(runner.workspace, "heron")
+    assert ("heron" in found.text, "canary" in found.text) == (True, False)
+
+
+def test_a_capture_is_saved_masked_and_its_writer_is_told(runner, vault):
+    text = f"The token is {SECRETS[4]}"
+    path = capture(runner.workspace, text, runner.workspace.now())
+    assert f"The token is {MASK}" in (vault / path).read_text()
+    assert ("masked" in caveat(text), caveat("Milk")) == (True, "")
+
+
+def test_no_comment_goes_out_by_another_way(runner, vault):
+    write(vault, {"a.md": "%%\n- sue him\n%%\nPay."})
+    gate = Gate(runner.workspace.privacy, Corrections(runner.workspace.layout))
+    assert "sue" not in gate.clear("notion", "- sue him · open", sources=["a.md"]).text
+
+
+@pytest.mark.parametrize("glob", ["~/notes/health", "~/link/health/", "~/notes", " health "])
+def test_a_full_path_hides_what_it_names(vault, glob):
+    (vault.parent / "link").symlink_to(vault)
+    assert Privacy(Tree(vault), [glob]).hides_path("health/scan.md")
+
+
+def test_a_private_setting_that_strayed_into_a_table_stops_everything():
+    configure('[keymap]\nprivate = ["notes"]')
+    with pytest.raises(UserError, match="`private` is inside a table"):
+        load_settings()
+
+
+def test_a_saved_key_goes_only_to_the_server_that_it_was_saved_for(monkeypatch):
+    def key():
+        return resolve("openai:m", load_settings()).key
+
+    configure('[providers.openai]\nbase_url = "http://127.0.0.1:1/v1"')
+    save_provider_key("openai", "saved")
+    assert key() == "saved"
+    monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:2/v1")
+    assert key() == NO_KEY
+    configure('[providers.openai]\nbase_url = "http://127.0.0.1:2/v1"')
+    with pytest.raises(UserError, match="was saved for"):
+        key()
+
+
+def test_a_persona_cannot_add_a_provider(runner, vault):
+    write(vault, {"_meta/agents/coach/SOUL.md": note("A coach.", model="anthropic:large")})
+    with pytest.raises(UserError, match="never name that provider"):
+        persona_named(runner.workspace, "coach")
+    configure("[providers.anthropic]")
+    assert persona_named(InProcess(vault).workspace, "coach").models == ("anthropic:large",)
+
+
+async def test_a_job_that_came_with_the_vault_waits_until_it_is_run_here(runner, vault):
+    def is_ticked():
+        return next(it for it in schedule(runner.workspace, {}) if it.job.name == "mine").ticked
+
+    job = {"_meta/jobs/mine.md": note("Sum up.", every="daily", reads="[wiki]")}
+    write(vault, job | {f"_meta/eval-history/mine-{ago(9)}.md": "Done."})
+    assert not is_ticked()
+    await runner.settled(runner.start(Upkeep(("mine",))))
+    (vault / f"_meta/eval-history/mine-{ago(0)}.md").unlink(missing_ok=True)
+    assert is_ticked()
+    write(vault, {"_meta/jobs/mine.md": note("Sum up.", every="daily", reads='["*"]')})
+    assert not is_ticked()
 
 
 def test_a_glob_hides_nothing_else(tmp_path):

@@ -13,6 +13,7 @@ from engine.workspace import open_workspace
 from tests.support.harness import contents, write
 from vault.document import Document
 from vault.errors import VaultError
+from vault.markdown import slug
 from vault.undo import MovedOnError
 
 # What follows a key's colon: the part that an edit replaces, then the part that it must keep.
@@ -249,3 +250,7 @@ def test_kill_9_at_any_moment_leaves_the_old_file_or_the_new_and_a_true_history(
     assert contents(vault) == before
     with pytest.raises(UserError, match="nothing to undo"):
         undo(workspace)
+
+
+def test_no_name_is_one_that_windows_reserves():
+    assert list(map(slug, ("CON", "com1", "Console"))) == ["con-note", "com1-note", "console"]

@@ -108,19 +108,13 @@ def test_an_item_pasted_with_no_break_spaces_is_an_item(opened):
     assert "(was: 2026-03-02) A\xa0permit\n" in text(workspace, "WORKING.md")
 
 
-def test_homie_skips_a_repeat_and_archives_the_oldest_over_its_cap(opened):
-    workspace = opened(HOMIE | {"WORKING.md": WORKING})
-    assert threads.add(workspace, "PERMIT") == "Already open: Permit"
-    said = [threads.add(workspace, f"Item {letter}") for letter in "abcdefghi"]
-    assert "“Undated” went to the archive" in said[-1]
-    assert len(threads.listed(workspace)) == 10
-
-
-def test_no_other_vault_has_a_cap(opened):
-    workspace = opened({"a.md": ""})
-    for letter in "abcdefghijkl":
-        threads.add(workspace, letter)
-    assert len(threads.listed(workspace)) == 12
+@pytest.mark.parametrize("files", [HOMIE, {"a.md": ""}])
+def test_only_a_true_repeat_is_skipped_and_no_list_is_capped(opened, files):
+    workspace = opened(files)
+    texts = ["Call Anna — about the lease", "Call Anna — about the car", "Call An", *"abcdefghij"]
+    assert [threads.add(workspace, it) for it in texts] == [f"Added: {it}" for it in texts]
+    assert threads.add(workspace, "call anna — About the car") == "Already open: Call Anna"
+    assert len(threads.listed(workspace)) == len(texts)
 
 
 def test_homies_own_lock_is_respected(opened, monkeypatch):

@@ -11,7 +11,7 @@ from engine.inbox import capture as capturing
 from engine.inbox import table
 from engine.inbox.items import Item, items
 from engine.runs.transcript import Message
-from engine.text import later, term, tr
+from engine.text import later, paragraphs, term, tr
 from screens.capture import Capture
 from screens.panel import Acts, Listing
 from screens.rows import Row
@@ -24,7 +24,8 @@ def capture(app: LiveApp, text: str = "") -> None:
     workspace = app.workspace
 
     def save(text: str) -> str:
-        return tr("Captured in {path}", path=capturing.capture(workspace, text, workspace.now()))
+        said = tr("Captured in {path}", path=capturing.capture(workspace, text, workspace.now()))
+        return paragraphs(said, capturing.caveat(text))
 
     def keep(text: str) -> None:
         try:

@@ -16,6 +16,9 @@ folder_argument = click.argument(
     "folder", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
 user_option = click.option("--user", is_flag=True, help="For every project, with no AGENTS.md.")
+whole_vault_option = click.option(
+    "--whole-vault", is_flag=True, help="Give every public note, and not only the project's."
+)
 
 
 @click.group(invoke_without_command=True)
@@ -40,13 +43,15 @@ def hooks(context: click.Context, json: bool) -> None:
 @hooks.command()
 @folder_argument
 @user_option
+@whole_vault_option
 @click.pass_obj
-def install(options: Options, folder: Path | None, user: bool) -> None:
+def install(options: Options, folder: Path | None, user: bool, whole_vault: bool) -> None:
     """Give Claude Code this vault's memory in a project, and tell other agents of it."""
     workspace = options.workspace()
     chosen = {"model": options.model, "theme": options.theme, "locality": options.locality}
+    chosen["whole-vault"] = "yes" * whole_vault
     _report(installing.install(_place(folder, user), workspace, chosen))
-    output.aside(installing.consequences(workspace))
+    output.aside(installing.consequences(workspace, whole_vault=whole_vault))
 
 
 @hooks.command()
@@ -63,19 +68,22 @@ def remove(options: Options, folder: Path | None, user: bool) -> None:
 
 @hooks.command()
 @click.argument("words", nargs=-1)
+@whole_vault_option
 @click.pass_obj
-def context(options: Options, words: tuple[str, ...]) -> None:
+def context(options: Options, words: tuple[str, ...], whole_vault: bool) -> None:
     """Print what an agent is told as it begins, or with WORDS what it finds. Nothing private."""
     from engine.doors.hooks.opening import opening
+    from engine.doors.hooks.reach import Reach
     from engine.doors.mcp.tools import search
     from engine.memory.search import catch_up
 
     workspace = options.workspace()
+    reach = Reach.of(workspace, Path.cwd(), whole_vault=whole_vault)
     if words:
-        output.data(search(workspace, " ".join(words)))
+        output.data(search(workspace, " ".join(words), reach.globs(workspace)))
         return
     catch_up(workspace)
-    output.data(opening(workspace, Path.cwd(), lambda it: output.aside(" ".join(explain(it)))))
+    output.data(opening(workspace, reach, lambda it: output.aside(" ".join(explain(it)))))
 
 
 def _place(folder: Path | None, user: bool) -> Place:

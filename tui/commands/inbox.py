@@ -27,6 +27,8 @@ def capture(options: Options, words: tuple[str, ...]) -> None:
         data = sys.stdin.buffer.read(capturing.MAX_CAPTURE * UTF8_BYTES + 1)
         text = data.decode(errors="surrogateescape")
     output.data(capturing.capture(workspace, text, workspace.now()))
+    if caveat := capturing.caveat(text):
+        output.aside(caveat)
 
 
 @group.command("list")

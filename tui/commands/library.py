@@ -65,15 +65,23 @@ def search(options: Options, query: tuple[str, ...], limit: int, json: bool) -> 
 
 @click.command()
 @click.option("--rebuild", is_flag=True, help="Start from nothing.")
+@click.option("--yes", is_flag=True, help="Download the model for meaning without asking.")
 @json_option
 @click.pass_obj
-def index(options: Options, rebuild: bool, json: bool) -> None:
+def index(options: Options, rebuild: bool, yes: bool, json: bool) -> None:
     """Bring the search index up to date. Every command that needs it does this too."""
     workspace = options.workspace()
     done = refresh_index(workspace, rebuild=rebuild)
     if name := semantic.missing_model(workspace):
-        output.aside(tr("Downloading {name}", name=name))
-        semantic.download(name)
+        question = tr("Download {name} from Hugging Face, to search by meaning?", name=name)
+        is_agreed = yes or semantic.is_agreed(workspace)
+        if is_agreed or (sys.stdin.isatty() and click.confirm(question, err=True)):
+            output.aside(tr("Downloading {name}", name=name))
+            semantic.download(name)
+        else:
+            output.aside(
+                tr("Nothing was downloaded. `lifeos-tui index --yes` fetches {name}.", name=name)
+            )
     embedded, model = embed_all(workspace), semantic.model_name(workspace)
     if json:
         output.as_json(asdict(done) | {"embedded": embedded, "embeddings": model})

@@ -5,7 +5,8 @@ import sys
 import click
 
 from engine.errors import UsageError
-from engine.settings import keys_file, save_key
+from engine.providers.endpoint import save_provider_key
+from engine.settings import keys_file
 from engine.text import tr
 from tui import output
 
@@ -17,7 +18,7 @@ MAX_CHARS = 10_000
 @click.option("--remove", is_flag=True, help="Forget it.")
 def secret(name: str, remove: bool) -> None:
     """Keep a password, token or private address, typed unseen or read from standard input."""
-    save_key(name, None if remove else read_secret(name))
+    save_provider_key(name, None if remove else read_secret(name))
     output.aside(tr("Saved in {path}.", path=keys_file()))
 
 

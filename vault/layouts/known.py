@@ -8,7 +8,6 @@ from vault.records import CONCEPTS, tasks
 from vault.threads.base import ThreadList
 from vault.threads.companion import Companion
 from vault.threads.lifeos import Task
-from vault.threads.working import Working
 from vault.tree import Tree
 
 
@@ -62,7 +61,6 @@ class Aethrom(Layout):
 class Homie(Layout):
     name = "Homie"
     keeps = frozenset()  # its SOUL.md describes the assistant, not the owner
-    working = Working(homie_rules=True)
     weekly = "weekly/%G-W%V.md"
     concepts = Concepts(
         "concepts",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 from itertools import takewhile
 
 from vault.document import Document
@@ -21,10 +21,6 @@ _HEADINGS: dict[ThreadKind, str] = {
     "question": "Unresolved Questions",
 }
 _ARCHIVE = "Archived (Cold)"
-_HOMIE_CAPS: dict[ThreadKind, int] = {"thread": 10, "hypothesis": 5, "question": 5}
-_HOMIE_AGE_DAYS = 7
-_HOMIE_REPEAT_DAYS = 3
-_HOMIE_REPEAT_CHARS = 40
 
 _ITEM = re.compile(
     r"[-*+]\s+(?:\[(?P<box>[\sxX])\]\s+)?"
@@ -57,8 +53,6 @@ priority: P1
 
 @dataclass(frozen=True)
 class Working(ThreadList):
-    # Homie caps each list and skips near repeats. Nobody else expects a thread to be moved.
-    homie_rules: bool = False
     template = _TEMPLATE
 
     def read(self, note: Note) -> Found:
@@ -67,37 +61,16 @@ class Working(ThreadList):
         yield from self._items(note, "Archived", None)
 
     def add(self, document: Document, text: str, kind: ThreadKind, now: datetime) -> str:
-        listed = [
-            each for each in self.threads(document) if each.kind == kind and not each.resolved
-        ]
-        if twin := next((each for each in listed if self._repeats(text, each, now.date())), None):
-            return tr("Already open: {title}", title=twin.title)
-        added = tr("Added: {title}", title=text)
-        if self.homie_rules and len(listed) >= _HOMIE_CAPS[kind]:
-            oldest = min(listed, key=lambda each: each.opened or date.min)
-            self._archive(document, oldest, "archived", now)
-            added = tr(
-                "Added: {title} (the list was full, so “{oldest}” went to the archive)",
-                title=text,
-                oldest=oldest.title,
-            )
+        title, _, status = text.casefold().partition(" — ")
+        for each in self.threads(document):
+            said = (each.kind, each.title.casefold(), each.status.casefold() if status else "")
+            if not each.resolved and said == (kind, title, status):
+                return tr("Already open: {title}", title=each.title)
         self._append(document, kind, [f"- [{now.date()}] {text}"], now)
-        return added
-
-    def age(self, document: Document, now: datetime) -> int:
-        """Archive what is over a week old, as Homie does. Returns how many items that was."""
-        moved, today = 0, now.date()
-        while old := [
-            each
-            for each in self.threads(document)
-            if not each.resolved and (today - (each.opened or today)).days > _HOMIE_AGE_DAYS
-        ]:
-            self._archive(document, old[0], "archived", now)
-            moved += 1
-        return moved
+        return tr("Added: {title}", title=text)
 
     def resolve(self, document: Document, thread: Thread, now: datetime) -> None:
-        self._archive(document, thread, "resolved", now)
+        self._archive(document, thread, now)
 
     def reopen(self, document: Document, thread: Thread, now: datetime) -> None:
         text, *notes = _taken(document, thread)
@@ -127,13 +100,6 @@ class Working(ThreadList):
                     resolved=not kind or item["box"] in ("x", "X"),
                 )
 
-    def _repeats(self, text: str, thread: Thread, today: date) -> bool:
-        subject, title = text.partition(" — ")[0].casefold(), thread.title.casefold()
-        is_recent = thread.opened and (today - thread.opened).days <= _HOMIE_REPEAT_DAYS
-        if self.homie_rules and is_recent:
-            return title.startswith(subject[:_HOMIE_REPEAT_CHARS])
-        return title == subject
-
     def _append(
         self, document: Document, kind: ThreadKind, lines: list[str], now: datetime
     ) -> None:
@@ -144,10 +110,10 @@ class Working(ThreadList):
         )
         _renew(document, now)
 
-    def _archive(self, document: Document, thread: Thread, how: str, now: datetime) -> None:
+    def _archive(self, document: Document, thread: Thread, now: datetime) -> None:
         text, *notes = _taken(document, thread)
         mark = "" if thread.kind == "thread" else f" <!-- {thread.kind} -->"
-        first = f"- [{how} {now.date()}] (was: {thread.opened or 'unknown'}) {text}{mark}"
+        first = f"- [resolved {now.date()}] (was: {thread.opened or 'unknown'}) {text}{mark}"
         section = ensured(document, _ARCHIVE)
         items = [each for each in self.threads(document) if each.lines.start in section.lines]
         at = items[0].lines.start if items else document.end_of_text(section.lines)

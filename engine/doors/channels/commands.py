@@ -9,10 +9,10 @@ from engine.approvals.queue import Approvals
 from engine.doors.channels.discretion import sanitized
 from engine.doors.channels.records import Delivery, Heard, Reply
 from engine.doors.channels.services import Service
-from engine.inbox.capture import TITLE_CHARS, capture
+from engine.inbox.capture import TITLE_CHARS, capture, caveat
 from engine.jobs.job import Job
 from engine.jobs.own import Standing
-from engine.text import later, one_line, paragraphs, printable, term, tr
+from engine.text import later, one_line, paragraphs, term, tr
 from engine.workspace import Workspace
 from vault.markdown import callout, contained
 
@@ -71,12 +71,13 @@ def captured(workspace: Workspace, delivery: Delivery, text: str) -> Reply:
         text = paragraphs(text or tr("Forwarded: {words}", words=opening), quote)
     sent = workspace.moment(heard.sent)
     is_there = delivery.tries > 1 and any(
-        f"/{sent:%Y-%m-%d-%H%M}-" in note.path and one_line(printable(text)) in one_line(note.text)
+        f"/{sent:%Y-%m-%d-%H%M}-" in note.path and one_line(filed(text)) in one_line(note.text)
         for note in workspace.tree.notes(workspace.layout.captures)
     )
     if not is_there:
         capture(workspace, text, sent)
-    return Reply(tr("Captured, as somebody else's words.") if heard.forwarded else tr("Captured."))
+    said = tr("Captured, as somebody else's words.") if heard.forwarded else tr("Captured.")
+    return Reply(f"{said} {caveat(text)}".strip())
 
 
 def status(workspace: Workspace) -> Reply:

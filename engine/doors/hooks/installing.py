@@ -79,9 +79,13 @@ def remove(place: Place, workspace: Workspace | None) -> list[Path]:
     return _change(place, workspace, None)
 
 
-def consequences(workspace: Workspace) -> str:
+def consequences(workspace: Workspace, *, whole_vault: bool = False) -> str:
     """What leaves the vault and what reaches it, for whoever is installing them."""
-    shown = tr("Claude Code is shown your cards, your threads and passages of public notes.")
+    shown = (
+        tr("Claude Code is shown your cards, your threads and passages of public notes.")
+        if whole_vault
+        else tr("Claude Code is shown your anchors, and the notes of the project that it works in.")
+    )
     if not (workspace.settings.auto_summaries and (models := workspace.models_for("router"))):
         return f"{shown} {tr('No session is logged without a model and `auto_summaries`.')}"
     return f"{shown} {tr('Each session is sent to {model} to be logged.', model=models[0])}"

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from html import escape
-from pathlib import Path
 
-from engine.continuity.opening import opening_context
-from engine.doors.hooks.session import project_of
+from engine.continuity.opening import opening_context, own_handoff
+from engine.doors.hooks.reach import Reach
 from engine.doors.showing import released
 from engine.errors import EXPLAINED
 from engine.governance.anchors import in_force
@@ -31,9 +30,13 @@ _LEAD = (
 )
 
 
-def opening(workspace: Workspace, folder: Path, failed: Callable[[Exception], None]) -> str:
+def opening(workspace: Workspace, reach: Reach, failed: Callable[[Exception], None]) -> str:
     """What the cabinet is told of its owner, without what it is told of itself."""
-    found = opening_context(workspace, Occasion("", project_of(workspace, folder), "", ""))
+    found = opening_context(workspace, Occasion("", reach.project, "", ""))
+    if not reach.whole_vault:
+        own = reach.holds(workspace, (it.source or "" for it in found))
+        own.add(own_handoff(workspace, reach.project))
+        found = tuple(it for it in found if it.source in own)
     passages = [it for it in found if it.label in ROOM and not reads_as_instruction(it.text)]
     try:
         rules = in_force(workspace)

@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 from engine.doors.hooks import told
+from engine.doors.hooks.reach import Reach
 from engine.doors.showing import cited
 from engine.memory.recall import is_worth_recalling, recall
 from engine.text import paragraphs
@@ -17,12 +18,15 @@ _LEAD = (
 )
 
 
-def recalled(workspace: Workspace, session: str, prompt: str) -> str:
+def recalled(workspace: Workspace, session: str, prompt: str, reach: Reach) -> str:
     """By words alone: the model for vectors takes longer to load than the hook may."""
     query = prompt.strip()[:QUERY_CHARS]
     if not is_worth_recalling(query):
         return ""
-    found = cited(workspace, recall(workspace, query, catch_up=False, by_meaning=False))
+    within = reach.globs(workspace)
+    found = cited(
+        workspace, recall(workspace, query, within=within, catch_up=False, by_meaning=False)
+    )
     passages = paragraphs(*(each.text for each in told.for_the_first_time(session, found)))
     return passages and f"{_LEAD}\n<recalled_notes>\n{passages}\n</recalled_notes>"
 

@@ -1,14 +1,18 @@
 """Handing a coding agent's session to the worker, and telling when that came to nothing."""
 
+import os
 from datetime import timedelta
 from pathlib import Path
 
 from engine.doors.hooks import told
+from engine.doors.hooks.reach import Reach
 from engine.events.state import Run
 from engine.events.types import Debrief
 from engine.folders import made_private
+from engine.providers.endpoint import HOSTED
 from engine.runs.runner import Runner
 from engine.runs.store import RECENT, RunStore
+from engine.settings import key_address, load_keys
 from engine.text import tr
 from engine.workspace import Workspace
 from vault.locks import locked
@@ -18,10 +22,14 @@ LOCK_WAIT = 1  # seconds
 TOLD = 3  # of the latest runs
 
 
-def project_of(workspace: Workspace, folder: Path) -> str:
-    """The vault's project of that name if there is one, so that both share a handoff."""
-    project = workspace.project_for(None, folder.name)
-    return project.id if project else folder.name
+def drop_the_agents_server(workspace: Workspace) -> None:
+    """A hook has Claude Code's own variables. They count only if we know of no other way there."""
+    hosted, own = HOSTED["anthropic"], workspace.settings.providers.get("anthropic")
+    has_key = "anthropic" in load_keys()
+    # A key that came with a gateway's address is the gateway's.
+    if has_key or (own and own.base_url and hosted.url_variable in os.environ):
+        os.environ.pop(hosted.key_variable, None)
+        os.environ[hosted.url_variable] = (has_key and key_address("anthropic")) or ""
 
 
 def hand_over(runner: Runner, session: str, transcript: Path, folder: Path) -> Run | None:
@@ -39,7 +47,7 @@ def hand_over(runner: Runner, session: str, transcript: Path, folder: Path) -> R
         if end <= start:
             return None
         recalled = sorted(told.notes(session).union(*(it.recalled for it in earlier)))
-        project, file = project_of(workspace, folder), str(transcript.absolute())
+        project, file = Reach.of(workspace, folder).project, str(transcript.absolute())
         return runner.start(Debrief(session, project, file, start, end, tuple(recalled)))
 
 

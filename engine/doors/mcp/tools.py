@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from engine import monitors
@@ -33,13 +34,13 @@ PAGE_CHARS = 24_000
 _PAGED = re.compile(r"(?is)(.*\.md)#([1-9]\d{0,5})")
 
 
-def search(workspace: Workspace, query: str) -> str:
+def search(workspace: Workspace, query: str, within: Sequence[str] = ("*",)) -> str:
     if not 0 < len(query.strip()) <= QUERY_CHARS:
         raise UsageError(
             tr("A query has 1 to {limit} characters.", limit=f"{QUERY_CHARS:,}"),
             hint=tr("Give a few words that the note would hold."),
         )
-    found = cited(workspace, recall(workspace, printable(query), limit=RESULTS))
+    found = cited(workspace, recall(workspace, printable(query), limit=RESULTS, within=within))
     return paragraphs(*(each.text for each in found)) or "No note matches."
 
 

@@ -10,6 +10,7 @@ from engine.sync.notion.blocks import flattened
 from engine.text import one_line, printable, term, tr
 from engine.workspace import Workspace
 from vault import records
+from vault.comments import uncommented
 from vault.fields import as_word
 from vault.layouts.base import JOURNAL, TASKS
 from vault.notes import Note
@@ -82,7 +83,7 @@ def copy_of(note: Note, part: str) -> Copy:
     wanted = (TITLE, *COLUMNS[part], *PLACE)
     return Copy(
         {name: one_line(printable(str(values[name] or "")), VALUE_CHARS) for name in wanted},
-        flattened(note.body),
+        flattened(uncommented(note.body)),
     )
 
 
