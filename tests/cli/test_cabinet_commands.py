@@ -13,12 +13,12 @@ def run(vault, server):
 
 
 def test_a_decision_is_estimated_questioned_changed_inspected_and_replayed(run, server):
-    assert json.loads(run("decide", "Leave?", "--estimate", "--json").stdout)["calls"] == [13, 24]
+    assert json.loads(run("decide", "Leave?", "--estimate", "--json").stdout)["calls"] == [12, 35]
     assert run("what-if", "No rent").returncode == 1
     assert not server.requests
 
     assert run("models", "set", "finance", "anthropic:money").returncode == 0
-    decided = json_lines(run("decide", "Leave?", "--json"))[-1]["run_id"]
+    decided = json_lines(run("decide", "Should I leave my job?", "--json"))[-1]["run_id"]
     (exchange,) = json.loads(run("runs", "inspect", decided, "finance", "--json").stdout)
     assert exchange["sent"]["request"] == server.asked("finance")[0].body
     assert exchange["sent"]["model"] == "anthropic:money"

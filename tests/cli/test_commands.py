@@ -97,7 +97,7 @@ def test_decide_then_resume_then_show(server, vault):
     server.vetoes, server.scores["governance"] = 1, 2
     server.faults = {"finance": "refusal", "infra": "length"}
     server.overrides["people"] = {"report": "Ask them <today>, it is [urgent] [/x]."}
-    done = cli("decide", "Leave?", "--context", "I have savings.", "--json")
+    done = cli("decide", "Should I leave my job?", "--context", "I have savings.", "--json")
     events = json_lines(done)
     last = events[-1]
 

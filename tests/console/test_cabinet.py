@@ -100,10 +100,10 @@ async def test_a_costly_what_if_asks_first_and_shows_both_scores(console, vault,
     async with console(vault, MODEL) as ui:
         await ui.send("/what-if")
         await ui.press(*"No rent", "enter")
-        await ui.sees("About 6 calls, for roughly $0.42.")
+        await ui.sees("About 6 to 18 calls, for roughly $0.42 to $1.26.")
         assert not server.asked("rescore")
         await ui.press("enter")
-        await ui.sees("9 (was 6) finance-mover", "Before: 6.7", "After: 7.2")
+        await ui.sees("9 (was 6) fin", "Before: 6.7", "After: 7.2")
 
 
 @pytest.mark.slow

@@ -78,7 +78,7 @@ async def test_a_decision_from_question_to_saved_note_across_two_launches(consol
 async def test_a_run_is_cancelled_and_resumed_and_a_domain_retried(console, vault, server):
     release, server.faults = server.hold("finance"), {"people": "refusal"}
     async with console(vault, MODEL) as ui:
-        await ui.send("/decide Move?")
+        await ui.send("/decide Should I move to the coast?")
         await ui.sees("Your answer")
         await ui.send("/go")
         await ui.sees("DOMAINS 4/6", "failed refused")
@@ -90,7 +90,7 @@ async def test_a_run_is_cancelled_and_resumed_and_a_domain_retried(console, vaul
         await ui.sees("5 of 6")
         server.faults = {}
         await ui.press("tab", "r")
-        await ui.sees("6.7 / 10", "people-headline")
+        await ui.sees("6.7 / 10", "7 people-head")
 
 
 async def test_the_monitors_follow_outside_edits_and_a_vault_that_goes_away(console, vault):

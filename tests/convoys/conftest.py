@@ -49,6 +49,7 @@ def cast(vault, server, unattended, monkeypatch):
         thread.start()
 
     monkeypatch.setattr(Runner, "_hand_over", hand_over)
+    configure("[providers.anthropic]")
     write(
         vault,
         {

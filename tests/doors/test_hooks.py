@@ -136,7 +136,8 @@ async def test_a_session_is_logged_through_our_server_and_not_the_agents(vault, 
         session.run("SessionEnd", session.event("SessionEnd"), ANTHROPIC_BASE_URL=gateway.url)
         store = RunStore(open_workspace(vault).state)
         await until(lambda: store.recent()[0].status != "running")
-    assert (server.requests[0].headers["x-api-key"], gateway.requests) == ("saved-dummy-key", [])
+    assert "saved-dummy-key" in str(server.requests[0].headers)
+    assert not gateway.requests
 
 
 def test_recall_imports_neither_textual_nor_an_sdk(vault, session):

@@ -70,10 +70,10 @@ def test_a_capture_goes_where_the_layout_keeps_them_and_is_found_there(tmp_path,
     assert workspace.layout.name == layout
 
 
-def test_a_key_is_kept_but_not_shown_and_a_private_note_stays_private(runner, vault):
+def test_a_key_is_masked_and_a_private_note_stays_private(runner, vault):
     workspace = runner.workspace
     path = capture(workspace, f"{KEY} is the key", NOW)
-    assert workspace.tree.note(path).body.strip() == f"{KEY} is the key"
+    assert workspace.tree.note(path).body.strip() == "[secret masked] is the key"
     assert "loopback" not in path + workspace.history.entries()[0].label
     path = capture(workspace, note("Biopsy on Monday", private="true"), NOW)
     assert workspace.privacy.hides_file(path)

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from engine.errors import UsageError, UserError
-from engine.events.stages import DOMAINS
+from engine.events.stages import DOMAINS, Stage
 from engine.events.types import Ask
 from engine.runs.store import RunStore
 from tests.support.harness import InProcess, until
@@ -95,7 +95,7 @@ async def test_a_journal_cut_at_any_step_resumes_to_the_same_result(runner, serv
         journal.write_bytes(data[:cut])  # in mid-line, as a crash would leave it
         fresh, before = InProcess(vault), len(server.requests)
         run = fresh.store.run(whole.id)
-        finished = run.done
+        finished = run.done - len(run.finished(Stage.DISPATCH))  # code writes the orders
         assert run.status == "interrupted"
 
         await fresh.settled(fresh.resume(run.id))
