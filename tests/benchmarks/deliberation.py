@@ -3,6 +3,8 @@
 from engine import sample
 from tests.support.harness import cli, today, write
 
+QUESTION = "Should I leave my job?"  # long enough to quote, or there is too little for a council
+
 
 def measure(folder, server):
     write(folder / "vault", sample.vault_notes(today()))
@@ -10,7 +12,7 @@ def measure(folder, server):
     for provider in ("openai", "anthropic"):
         server.requests.clear()
         server.vetoes, server.scores["governance"] = 1, 2
-        done = cli("--vault", folder / "vault", "--model", f"{provider}:m", "decide", "Leave?")
+        done = cli("--vault", folder / "vault", "--model", f"{provider}:m", "decide", QUESTION)
         assert done.returncode == 0, done.stderr
 
         busy, domains = in_flight(server.requests), server.asked("domain")
@@ -26,7 +28,7 @@ def measure(folder, server):
 
     server.requests.clear()
     server.scores["governance"] = 6
-    cli("--vault", folder / "vault", "--model", "openai:m", "decide", "Leave?").check_returncode()
+    cli("--vault", folder / "vault", "--model", "openai:m", "decide", QUESTION).check_returncode()
     yield "no veto or council: round trips in a row", in_a_row(server.requests), 6, ""
     yield (
         "no veto or council: whole run / time in flight",
