@@ -41,6 +41,7 @@ SMALL_VAULT = 150  # notes. Up to so many, every one is in the running
 COMING_DAYS, EACH_MONTH = 200, 20  # how far ahead, and how many notes are read for each month
 COMMON_SHARE = 0.3  # of the room, at most, for what every topic is shown
 DERIVED_WEIGHT, DERIVED_SHARE = 0.3, 0.15  # for logs, reports and whatever a model wrote
+CLIPPED_WEIGHT = 0.3  # for a web page that has nothing to do with the question
 HEADER_BYTES = 24  # beside a note's path
 USUAL_BYTES = 300  # an excerpt of this size counts for half of what a very short one does
 TIRING = 0.7  # a word's weight, for each time that it has been covered
@@ -182,6 +183,8 @@ class _Gathering:
         factor = 0.5 + 0.5 * 0.5 ** (max(0, age) / HALF_LIFE)
         factor *= 1 + self._close.get(source.path, 0)
         factor *= DERIVED_WEIGHT if self._is_derived(source) else 1
+        # Another's essay is full of an adviser's words, and a small model quotes it as a fact.
+        factor *= CLIPPED_WEIGHT if source.is_clipped and source.path not in self._close else 1
         links = self._hubs.get(source.path, 0)
         bonus = _matched(excerpt, self._asked, {}) / 2 + _matched(excerpt, self._stakes, {})
         if source.path in self._dated:

@@ -56,6 +56,7 @@ class Source:
         self.note, self.path = note, note.path
         self.written = day_of(note)
         self.day: date | None = note.fields.day(*_CHANGED) or self.written
+        self.is_clipped = any(note.fields.text(it).startswith("http") for it in ("source", "url"))
         self.named: set[str] = set()  # the phrases in its title and its path
         fields = "".join(
             f"{key}: {', '.join(values)}\n"

@@ -99,7 +99,8 @@ class Mentions:
         for (path, piece), day, text in self._newest(word):
             is_since = path == source.path or (day >= str(source.written or "") if day else undated)
             if is_since and _holds(text, word, tells):
-                others = self._pool.excerpts([Place(path, piece)])
+                there = self._pool.excerpts([Place(path, piece)])
+                others = (it for it in there if it.source is source or not it.source.is_clipped)
                 later = (it for it in others if it.source is not source or it.start > excerpt.start)
                 if found := [it for it in later if _holds(it.text, word, tells)]:
                     return found[-1:]

@@ -80,6 +80,21 @@ async def test_an_old_figure_never_goes_without_the_latest(runner, server, crowd
     assert "finance" in shown_to(server, old) <= shown_to(server, new)
 
 
+async def test_a_clipping_is_no_news_of_their_own_affairs(runner, server, crowded):
+    write(
+        crowded,
+        {
+            "misc/a.md": "Our savings at Quillon are £9,000.",
+            "clips/b.md": note("Quillon had 300 looms.", created=ago(9), url="https://a.example"),
+            f"daily/{ago(800)}.md": "- Quillon is down to £700.",
+        },
+    )
+    await runner.decide(QUESTION)
+    (finance,) = server.asked("finance")
+    assert "may update the above)\n- Quillon is down" in finance.text
+    assert "may update the above)\nQuillon had" not in finance.text
+
+
 async def test_what_is_private_hidden_or_an_order_is_no_evidence(runner, server, crowded):
     write(
         crowded,
