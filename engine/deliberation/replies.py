@@ -203,6 +203,7 @@ class Synthesis(Reply, frozen=True):
 class FinalReview(Reply, frozen=True):
     report: Prose
     conclusion: Line
+    says_go: bool = False
     would_change: Line = ""
     actions: Annotated[tuple[Action, ...], ONE_TO_THREE] = ()
     challenged_values: Annotated[tuple[Label, ...], UP_TO_THREE] = ()

@@ -15,7 +15,7 @@ from themes import Theme
 
 CAP = 4  # in the circumstance that a domain's `cap` names
 MUST_FIX, TOO_LITTLE_KNOWN, IMPERFECT = 5, 6, 8  # the most that a score can be
-FATAL = 3
+FATAL, GO = 3, 7
 FATAL_HEADROOM = 2
 SPLIT = 3
 FLAT_SPREAD = 1.0
@@ -25,7 +25,7 @@ S = TypeVar("S", DomainReport, Rescore, Mark)
 
 _READINGS = (
     (9, later("act")),
-    (7, later("act once the conditions are met")),
+    (GO, later("act once the conditions are met")),
     (5, later("learn more first")),
     (3, later("not advised")),
     (0, later("stop")),
@@ -82,6 +82,10 @@ class Tally:
             return None
         most = min(self.scores) + FATAL_HEADROOM if self.is_fatal else 10
         return round(float(min(mean(self.scores), most)), 1)
+
+    @property
+    def says_go(self) -> bool:
+        return (self.composite or 0) >= GO
 
     @property
     def rating(self) -> str:

@@ -71,7 +71,8 @@ class Verdict:
     def _recommendation(self) -> str:
         """The reviewer's sentence is used only where it could not soften the rating."""
         domain, lowest = self._doubters[0]
-        if self.tally.is_fatal:
+        is_too_hopeful = self.review and self.review.says_go and not self.tally.says_go
+        if self.tally.is_fatal or (is_too_hopeful and not self.tally.lacks_evidence):
             reason = _line(lowest.headline or lowest.report)
             words = tr("{label}: {value}", label=seat(self.theme, domain), value=reason)
         elif self.tally.lacks_evidence:

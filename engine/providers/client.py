@@ -12,6 +12,7 @@ from typing import TypeVar
 from engine.errors import UserError
 from engine.events.exchanges import ExchangeLog, Returned, Sent
 from engine.events.recorder import Recorder
+from engine.events.stages import DOMAINS
 from engine.events.types import ModelFellBack, StepRetrying, TokensSpent, ToolUsed
 from engine.guards.corrections import Corrections
 from engine.guards.gate import Gate
@@ -145,7 +146,7 @@ class Client:
             while True:
                 try:
                     call = dialogue.next_call(self._gate)
-                    self._tell_of_cuts(step, dialogue.cut, connection)
+                    self._tell_of_cuts(step, prompt.role, dialogue.cut, connection)
                     stream = await self._send(call, connection, streamed)
                     if self._rules.has_bright_lines:  # before a tool is used, or a word returned
                         self._rules.check(call.role, stream.said())
@@ -166,13 +167,17 @@ class Client:
                 self._connections[model] = await self._connect(model)
         return self._connections[model]
 
-    def _tell_of_cuts(self, step: str, cut: Sequence[Passage], connection: Connection) -> None:
+    def _tell_of_cuts(
+        self, step: str, role: str, cut: Sequence[Passage], connection: Connection
+    ) -> None:
         names = list(dict.fromkeys(each.source or each.label.replace("_", " ") for each in cut))
         told = tr(
             "Cut to fit the context of {model}: {parts}",
             model=connection.name,
             parts=series(names[:NAMED_CUTS]) + "…" * (len(names) > NAMED_CUTS),
         )
+        if role not in DOMAINS:  # whose cuts are told once for all six
+            told = tr("{label}: {value}", label=self._workspace.theme.title(role), value=told)
         if cut and all(used.told != told for used in self._recorder.run.tools):
             self._recorder.emit(ToolUsed(step=step, tool="context", told=told, failed=True))
 

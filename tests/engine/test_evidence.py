@@ -169,6 +169,7 @@ async def test_a_small_context_gets_less_evidence_and_a_cut_is_told_to_both(serv
     )
     warnings = [it.text for it in transcript(run, runner.workspace.theme) if it.tone == "warning"]
     assert "Cut to fit the context of openai:test-model: USER.md" in warnings
+    assert any(it.startswith("VP Strategy: Cut to fit") for it in warnings)
     assert "Not everything was read" in runner.saved(run)
 
 

@@ -74,6 +74,19 @@ async def test_when_most_lack_evidence_there_is_not_enough_to_judge(runner, serv
     assert run.status == "completed"
 
 
+@pytest.mark.parametrize(
+    ("score", "told"),
+    [
+        (4, "**6.3 / 10, learn more first.** Finance · CFO: finance-headline"),
+        (8, "**7.0 / 10, act once the conditions are met.** Accept it."),
+    ],
+)
+async def test_the_reviewer_cannot_say_go_where_the_rating_does_not(runner, server, score, told):
+    server.scores["finance"] = score
+    server.overrides["final"] = {"conclusion": "Accept it.", "says_go": True}
+    assert told in (await runner.decide()).report.verdict
+
+
 async def test_a_new_vault_has_too_little_for_a_decision_a_what_if_or_a_comparison(
     server, tmp_path
 ):
