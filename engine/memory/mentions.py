@@ -29,6 +29,7 @@ _CHANGE = re.compile(
     r"\b(?:now|no longer|no more|any ?more|(?:is|are|was) (?:over|off|back|gone)|from next|instead"
     r"|turns out|after all|ended|stopped|changed|moved|cancell?ed|withdr\w+|dropped|quit|lost)\b"
     r"|现在|不再|改|取消|结束|停|没了|もう|今は|なった|なくな|変わ|変更|終わ|やめ|辞め|中止"
+    r"|撤[回销]|作废|算了|白紙|取り消|なかったこと"
 )
 
 Tells = Callable[[str], object]  # whether a line with the word in it is news

@@ -72,6 +72,7 @@ async def test_each_kind_of_fact_reaches_its_domain_with_its_note_and_date(runne
         ("Emergency savings at Kestrel: £21,000.", "Boiler went. Kestrel has £3,100 in it."),
         ("My salary lets me work remotely.", "Remote working is over from next week."),
         ("建行存款三十万。", "付了装修，建行是六万了。"),
+        ("叔母が学費の援助をしてくれる。貯金は少ない。", "援助の話は白紙だと言われた。"),
     ],
 )
 async def test_an_old_figure_never_goes_without_the_latest(runner, server, crowded, old, new):
