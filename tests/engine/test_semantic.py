@@ -1,5 +1,7 @@
 """Search by meaning, on a real ONNX model of eight words."""
 
+from tests.support.meaning import tiny_model  # isort: skip, since it skips where the rest would fail
+
 import json
 import shutil
 
@@ -15,7 +17,6 @@ from engine.memory.recall import recall
 from engine.memory.search import search
 from engine.workspace import open_workspace
 from tests.support.harness import cli, configure, note, write
-from tests.support.meaning import tiny_model
 
 FILLER = "Nothing much happened, and then it rained again all afternoon.\n"
 

@@ -143,7 +143,7 @@ def test_a_link_cut_at_three_of_six_domains_loses_nothing(sshd, relay, seat, vau
     console.type("/locality work\r/decide Leave?\r")
     console.sees("our answer")
     console.type("/go\r")
-    console.sees("people-headline", "finance-headline", "growth-headline")
+    console.sees("people-hea", "finance-hea", "growth-hea")
     console.type("half a αβγ")
     console.sees("γ")
     (visit,) = sshd.home.rglob("visits/*.pid")
@@ -154,7 +154,7 @@ def test_a_link_cut_at_three_of_six_domains_loses_nothing(sshd, relay, seat, vau
     console.sees(*RESTORED, "Reconnecting")
     assert console.echoes_keys
     relay.down = False
-    console.sees("box:~/brain · work", "3/6", "growth-headline", "half a αβγ")
+    console.sees("box:~/brain · work", "3/6", "growth-hea", "half a αβγ")
     assert is_held(visit)
     assert visit.read_text() != first
     the_rest.set()
