@@ -52,7 +52,7 @@ async def test_setup_can_be_opened_again_for_a_local_model(console, vault, serve
         await ui.send("/setup")
         await ui.sees("Set up")
         await ui.press("tab", "tab", "down", "end", "up", "enter", "tab", *"tiny:1b")
-        await ui.sees("One under about 3B")
+        await ui.sees("One of 3B or less")
         await ui.press("enter")
         await ui.sees("local:tiny:1b", "1B parameters")
     assert load_settings().vault == "~/another"

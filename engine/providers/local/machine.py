@@ -14,7 +14,7 @@ from engine.folders import data_folder
 from engine.text import tr
 
 GB = 10**9
-SOUND_JUDGEMENT = 3.0  # billions of parameters; below about this, scores are close to noise
+SOUND_JUDGEMENT = 3.5  # billions of parameters. One of 3.1 passed over most facts that it was shown
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +47,7 @@ def size_warning(size: str) -> str | None:
     found = re.search(r"(?<![\w.])(\d+(?:\.\d+)?)([mb])(?![a-z])", size, re.IGNORECASE)
     if found and float(found[1]) / (1000 if found[2] in "mM" else 1) < SOUND_JUDGEMENT:
         return tr(
-            "This model has {size} parameters. One under about 3B judges poorly: "
+            "This model has {size} parameters. One of 3B or less judges poorly: "
             "use it to see how things work, not to decide anything.",
             size=found[0].upper(),
         )
