@@ -147,7 +147,8 @@ def test_the_install_command_suits_the_package_manager_at_hand(tmp_path, monkeyp
     [
         ("SmolLM2-135M-Instruct", True),
         ("qwen3:1.7b", True),
-        ("llama3.2:3b", False),
+        ("llama3.2:3b", True),
+        ("qwen3:4b-instruct", False),
         ("mistral", False),
     ],
 )
