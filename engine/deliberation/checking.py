@@ -31,7 +31,7 @@ S = TypeVar("S", bound=Struct)
 _UNMARKED = {"subject", "deadline", "note", "quote", "value", "challenged_values", "reason"}
 _NOT_PROSE = re.compile(r"```.*?```|`[^`\n]*`|\[\[[^\[\]\n]*\]\]|\w+://\S+", re.DOTALL)
 _PROSE = re.compile(r"(?m)^(?!#{1,6} )\W*\w")
-_LINK = re.compile(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
+LINK = re.compile(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
 _QUOTED = re.compile(r"“([^”\n]+)”|\"([^\"\n]+)\"|「([^」\n]+)」")
 _GAP = re.compile(r"\[?(?:…|\.\.\.)+\]?")
 _HEDGED = re.compile(
@@ -87,7 +87,7 @@ class Grounds:
         ends = {it.end for it in amounts_in(prose) if it.is_sum and not self._has(it, prose)}
         days = [it for it in days_in(prose) if it.year or it.day]
         ends |= {it.end for it in days} - {it.end for it in days if self._has_day(it)}
-        ends |= {it.end() for it in _LINK.finditer(text) if not self._knows(it[1])}
+        ends |= {it.end() for it in LINK.finditer(text) if not self._knows(it[1])}
         ends.update(self._misquoted(text))
         for end in sorted(ends, reverse=True):
             if not text.startswith(mark(), end):
@@ -109,7 +109,7 @@ class Grounds:
         """Only beside a link: elsewhere, words in quotation marks may be a thing to say."""
         for found in _QUOTED.finditer(text):
             before, after = text[: found.start()].rpartition("\n")[2], text[found.end() :]
-            links = _LINK.findall(before + after.partition("\n")[0])
+            links = LINK.findall(before + after.partition("\n")[0])
             if links and len(_words(found[0])) > SHORTEST_QUOTE:
                 quoted = (self.quotation(found[0], link) for link in links)
                 if not any(it and it.source in (None, *map(self._named, links)) for it in quoted):

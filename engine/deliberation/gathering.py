@@ -9,6 +9,7 @@ from engine.agents.brief import Passages
 from engine.approvals.drafts import filed
 from engine.deliberation.briefs import Evidence
 from engine.deliberation.catalogue import standing_searches
+from engine.deliberation.checking import LINK
 from engine.events.stages import DOMAINS, FRAMING, RECALL, Domain
 from engine.events.state import Run
 from engine.events.types import ToolUsed
@@ -39,7 +40,6 @@ _NOT_FOR_DOMAINS = re.compile(
     rf"{soul.SOUL}|{records.PATTERNS}|(?:.*/)?decisions/"
     r"|_meta/(?!(?:cards|daily|notes|knowledge|raw|tasks|inbox|wiki)/)"
 )
-_ATTACHED = re.compile(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
 
 
 @dataclass(frozen=True)
@@ -150,7 +150,7 @@ def gather(
 
 def attached(workspace: Workspace, words: str) -> Iterator[Note]:
     """The notes that the user's words link to."""
-    for target in _ATTACHED.findall(words):
+    for target in LINK.findall(words):
         path = links.resolve(target.strip(), "", workspace.index.named, lambda _: ())
         if path and is_note(path) and (note := servable(workspace, path)):
             yield note

@@ -146,7 +146,8 @@ class Client:
             while True:
                 try:
                     call = dialogue.next_call(self._gate)
-                    self._tell_of_cuts(step, prompt.role, dialogue.cut, connection)
+                    if dialogue.cut:
+                        self._tell_of_cuts(step, prompt.role, dialogue.cut, connection)
                     stream = await self._send(call, connection, streamed)
                     if self._rules.has_bright_lines:  # before a tool is used, or a word returned
                         self._rules.check(call.role, stream.said())
@@ -178,7 +179,7 @@ class Client:
         )
         if role not in DOMAINS:  # whose cuts are told once for all six
             told = tr("{label}: {value}", label=self._workspace.theme.title(role), value=told)
-        if cut and all(used.told != told for used in self._recorder.run.tools):
+        if all(used.told != told for used in self._recorder.run.tools):
             self._recorder.emit(ToolUsed(step=step, tool="context", told=told, failed=True))
 
     @asynccontextmanager
