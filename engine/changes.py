@@ -17,14 +17,14 @@ __all__ = ["Entry", "MovedOnError", "diffs", "find", "undo", "when"]
 
 
 def find(workspace: Workspace, name: str | None) -> Entry:
-    """The entry with this number or run id. By default, the latest that can still be undone."""
+    """The entry with this number or run id. By default, the user's own last action."""
     entries = workspace.history.entries()
     if name is None:
-        standing = (each for each in entries if not (each.undone or each.is_undo))
-        if entry := next((each for each in standing if _shows(workspace, each)), None):
+        if entry := _last_action(workspace, entries):
             return entry
         raise UserError(
-            tr("There is nothing to undo."), hint=tr("`lifeos-tui history` lists past changes.")
+            tr("There is nothing of yours to undo."),
+            hint=tr("`lifeos-tui history` lists every change, and `undo` takes a number from it."),
         )
     if entry := next((each for each in entries if name in (each.id, each.changes[0].run)), None):
         return entry
@@ -32,6 +32,24 @@ def find(workspace: Workspace, name: str | None) -> Entry:
         tr("There is no change {name}.", name=repr(name)),
         hint=tr("`lifeos-tui history` lists them."),
     )
+
+
+def _last_action(workspace: Workspace, entries: list[Entry]) -> Entry | None:
+    """A run counts from when it was started, though it may have written long after."""
+    store, latest, began = RunStore(workspace.state), None, 0.0
+    for entry in entries:
+        first = entry.changes[0]
+        if latest and first.at < began:
+            break
+        if not (entry.undone or entry.is_undo or first.by or first.is_from_sync):
+            if not _shows(workspace, entry):
+                continue
+            runs = store.read([first.run] if store.path(first.run).exists() else [])
+            if not latest or (runs[0].start.at if runs else first.at) > began:
+                latest, began = entry, runs[0].start.at if runs else first.at
+            if not runs:
+                break
+    return latest
 
 
 def undo(workspace: Workspace, entry: Entry) -> str:
@@ -47,7 +65,9 @@ def undo(workspace: Workspace, entry: Entry) -> str:
             tr("Its files are already as they were."), hint=tr("There was nothing to undo.")
         )
     where = paths[0] if len(paths) == 1 else counted(len(paths), "file")
-    return tr("Undid “{change}” in {where}.", change=entry.label, where=where)
+    done = tr("Undid “{change}” in {where}.", change=entry.label, where=where)
+    own = next(it for it in workspace.history.entries() if it.changes[0].run == writer.run)
+    return f"{done} {tr('Undo {id} to bring it back.', id=own.id)}"
 
 
 def diffs(workspace: Workspace, entry: Entry) -> Iterator[Message]:

@@ -85,5 +85,4 @@ def save_audit(workspace: Workspace, findings: Sequence[Finding]) -> str:
     path = f"{REPORTS}/wiki-link-audit-{today}.md"
     title = tr("{title}, {day}", title=tr("Link audit"), day=today)
     text = paragraphs(f"# {title}", tr("{sentence}.", sentence=tally(findings)), *parts)
-    workspace.writer(label=tr("Link audit")).compile(path, f"{private}{text}\n")
-    return path
+    return workspace.writer(label=tr("Link audit")).compile_beside(path, f"{private}{text}\n")

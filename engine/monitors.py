@@ -10,7 +10,7 @@ from engine.errors import EXPLAINED, explain
 from engine.events.state import Run, Step
 from engine.jobs.job import JobStatus
 from engine.jobs.schedule import faulty_jobs, schedule
-from engine.runs.store import RunStore, failed_jobs
+from engine.runs.store import RunStore
 from engine.text import tr
 from engine.workspace import Workspace
 from vault.fields import find_day
@@ -104,10 +104,14 @@ def read_convoys(workspace: Workspace) -> tuple[list[Glance], list[Problem]]:
 
 def status(workspace: Workspace) -> tuple[Monitors, list[Run]]:
     from engine.scheduling.standing import standing  # a launch has these in its briefing
+    from engine.withheld import idle_hint, idle_warning
 
     store = RunStore(workspace.state)
     runs = store.recent()
-    monitors = read_monitors(workspace, failed_jobs(runs)).with_problems(
+    monitors = read_monitors(workspace, store.failures(runs)).with_problems(
         Problem("schedule", each.words) for each in standing(workspace).troubles
     )
-    return monitors.with_problems(store.problems.values()), convoys(runs)
+    settings = [
+        Problem("config.toml", f"{it} {idle_hint()}") for it in [idle_warning(workspace)] if it
+    ]
+    return monitors.with_problems([*settings, *store.problems.values()]), convoys(runs)

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from engine.errors import UsageError, UserError, check_format
-from engine.folders import config_folder, made_private
+from engine.folders import config_folder, data_folder, for_vault, made_private
 from engine.text import series, tr
 from themes import ROLES
 from vault.atomic import write_private
@@ -164,6 +164,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     convoys: ConvoySettings = ConvoySettings()
     research: ResearchSettings = ResearchSettings()
     sync: dict[str, SyncSettings] = {}  # by vault, or two vaults would be merged in one remote
+    backups: Annotated[str, Meta(pattern=r"^~?/")] | None = None  # a folder outside any vault
     calendars: dict[Name, CalendarSettings] = {}
     mail: dict[Name, MailSettings] = {}
     services: dict[Name, ServiceSettings] = {}
@@ -200,9 +201,12 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     def zone(self) -> ZoneInfo | None:
         return ZoneInfo(self.timezone) if self.timezone else None
 
-    def sync_of(self, vault: Path) -> SyncSettings:
+    def backups_of(self, vault: Path) -> Path:
+        return for_vault(Path(self.backups).expanduser() if self.backups else data_folder(), vault)
+
+    def sync_of(self, vault: Path) -> SyncSettings | None:
         own = (it for path, it in self.sync.items() if Path(path).expanduser().resolve() == vault)
-        return next(own, SyncSettings())
+        return next(own, None)
 
 
 class _Keys(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""One scheduled run: due jobs, then sync. Nobody is watching, so every outcome is recorded."""
+"""One scheduled run: the due jobs, between two syncs. Nobody is watching, so all is recorded."""
 
 import asyncio
 import logging
@@ -26,9 +26,10 @@ from engine.runs.store import RunStore, failed_jobs
 from engine.runs.worker import take
 from engine.scheduling import alerts
 from engine.scheduling.standing import Record, Trouble, folder, keep, read_record, sync_trouble
+from engine.sync.report import before_jobs
 from engine.sync.rounds import sync
 from engine.text import one_line, series, tr
-from engine.workspace import Workspace
+from engine.workspace import UNASKED, Workspace
 from vault.locks import locked
 
 RETRY_AFTER = 3600  # seconds. A job that fails may have been paid for
@@ -53,6 +54,7 @@ def run_once(workspace: Workspace, *, by_scheduler: bool = False) -> Record | No
         with round_.recorded():
             workspace.tree.check()
             with round_.recorded():
+                before_jobs(workspace)  # whatever goes wrong is told by the sync that follows
                 round_.do_jobs()
             round_.do_sync()
         record = replace(record, troubles=tuple(round_.troubles), notices=tuple(round_.notices))
@@ -93,7 +95,7 @@ class _Round:
             elif done := [it.id for it in run.steps_in(Stage.UPKEEP) if it.status == "done"]:
                 self.notices.append(tr("Ran {jobs}.", jobs=series(done)))
         # Those that failed earlier too: waiting for another try is no success.
-        for status in schedule(workspace, failed_jobs(store.recent())):
+        for status in schedule(workspace, store.failures()):
             if status.state == "failed":
                 reason = tr("{label}: {value}", label=status.job.name, value=status.failure)
                 self.troubles.append(Trouble("job", one_line(mask(reason, all_keys())), ""))
@@ -101,11 +103,15 @@ class _Round:
     def do_sync(self) -> None:
         for outcome in sync(self.workspace):
             self.notices += outcome.tally.notices
+            if outcome.waiting:
+                self.notices.append(
+                    tr("{label}: {value}", label=outcome.target, value=outcome.waiting)
+                )
             if outcome.failure:
                 self.troubles.append(sync_trouble(outcome.target, outcome.failure))
 
     def _due(self, recent: list[Run]) -> tuple[str, ...]:
-        workspace, failures = self.workspace, failed_jobs(recent)
+        workspace, failures = self.workspace, RunStore(self.workspace.state).failures(recent)
         has_model = bool(workspace.model or workspace.settings.roles)
         failed_by = workspace.now().timestamp() - (RETRY_AFTER if self.by_scheduler else 0)
         names, unchosen, unpaid = [], [], []
@@ -113,10 +119,7 @@ class _Round:
             job = status.job
             if job.needs_model and not (has_model and may_spend(workspace)):
                 unpaid.append(job.name)
-            # Keeping a HEARTBEAT.md, and then installing a schedule, is choosing that job.
-            elif not (
-                status.ticked or job is HEARTBEAT or (status.state == "failed" and status.accepted)
-            ):
+            elif not (status.ticked or (status.accepted and (job is HEARTBEAT or status.failure))):
                 unchosen.append(job.name)
             elif status.state != "failed" or failures[job.name].ended <= failed_by:
                 names.append(job.name)
@@ -148,6 +151,7 @@ class _Here(Runner):
 
     async def _take(self, run: Run) -> None:
         UNWATCHED.set(True)
+        UNASKED.set(True)
         asyncio.get_running_loop().call_later(JOBS_PATIENCE, self.store.cancel_mark(run.id).touch)
         await take(self._journal, self.workspace.tree.root, self.workspace.state, Slots())
 

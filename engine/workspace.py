@@ -4,22 +4,25 @@ import os
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.errors import UsageError, UserError
 from engine.folders import cache_folder, for_vault, made_private, state_folder
-from engine.guards.scope import Scope
-from engine.settings import Settings, load_settings
+from engine.guards.privacy import Privacy
+from engine.guards.provenance import Provenance, provenance_of
+from engine.relocation import follow, note_whereabouts, whereabouts
+from engine.settings import Settings, SyncSettings, load_settings
 from engine.text import series, tr
 from engine.theming import theme_named
 from themes import Theme
 from vault.errors import VaultError
 from vault.fields import as_word
-from vault.history import History
+from vault.history import Hand, History
 from vault.layouts import Layout, layout_of
 from vault.records import Project, projects
 from vault.tree import Tree
@@ -28,6 +31,9 @@ from vault.writer import Writer
 
 if TYPE_CHECKING:
     from vault.index.index import Index
+
+# Set for work that nobody set going just now, such as a timer's. A bare undo passes over it.
+UNASKED = ContextVar("unasked", default=False)
 
 
 class NoVaultError(UserError):
@@ -73,10 +79,29 @@ class Workspace:
         return layout_of(self.tree)
 
     @cached_property
-    def privacy(self) -> Scope:
+    def privacy(self) -> Privacy:
         owned = {name: each.notes for name, each in self.settings.localities.items()}
-        private = self.settings.private
-        return Scope(self.tree, private, self.locality, owned, lambda it: self.index.named(it))
+        private, here = self.settings.private, self.locality
+        return Privacy(self.provenance, private, owned, here, lambda it: self.index.named(it))
+
+    @property
+    def provenance(self) -> Provenance:
+        return provenance_of(self.tree.root, self.state)
+
+    @property
+    def roots(self) -> list[Path]:
+        """Where the vault has been on this machine, the earliest first, and where it is."""
+        return [*map(Path, whereabouts(self.state).former), self.tree.root]
+
+    @property
+    def sync(self) -> SyncSettings:
+        found = filter(None, map(self.settings.sync_of, reversed(self.roots)))
+        return next(found, SyncSettings())
+
+    @property
+    def backups(self) -> Path:
+        # Under its first name, since a folder of the user's own is not moved with the vault.
+        return self.settings.backups_of(self.roots[0] if self.settings.backups else self.tree.root)
 
     @property
     def index(self) -> "Index":
@@ -131,24 +156,39 @@ class Workspace:
         run: str | None = None,
         undoes: str | None = None,
         automatic: bool = False,
+        origin: str = "",
+        by: Hand = "",
     ) -> Writer:
         """A change that belongs to no run is a run of its own, and the user's unless `automatic`.
 
-        What a run writes, and whatever is `automatic`, passes the inbound scan.
+        What a run writes, and whatever is `automatic`, passes the inbound scan. It inherits from
+        all that its `origin` was shown, which by default is the work that is under way.
         """
         made_private(self.history.folder)
+        note_whereabouts(self.tree, self.state)
         scan = None
         if run or automatic:
             from engine.guards.writes import InboundScan  # not needed at launch
 
             scan = InboundScan(self, run or "")
-        run = run or f"edit-{secrets.token_hex(6)}"
-        return Writer(self.layout, self.history, run=run, label=label, undoes=undoes, scan=scan)
+        name = origin or (None if run or automatic else "")
+        return Writer(
+            self.layout,
+            self.history,
+            run=run or f"edit-{secrets.token_hex(6)}",
+            label=label,
+            undoes=undoes,
+            scan=scan,
+            by=by or ("unasked" if UNASKED.get() else ""),
+            trace=None if undoes or by == "sync" else partial(self.provenance.wrote, name),
+        )
 
     @contextmanager
-    def all_or_nothing(self, label: str, *, automatic: bool = False) -> Iterator[Writer]:
+    def all_or_nothing(
+        self, label: str, *, automatic: bool = False, origin: str = ""
+    ) -> Iterator[Writer]:
         """A writer for one change in several parts, which are taken back if a later one fails."""
-        writer = self.writer(label=label, automatic=automatic)
+        writer = self.writer(label=label, automatic=automatic, origin=origin)
         try:
             yield writer
         except Exception:
@@ -175,7 +215,7 @@ def open_workspace(
     if not root:
         raise NoVaultError
     tree = Tree(root)
-    usual = for_vault(state_folder(), tree.root)
+    usual = for_vault(state_folder(), tree.root) if state else follow(tree)
     return Workspace(
         tree,
         settings,

@@ -14,6 +14,7 @@ from engine.setup.models import NONE, ModelChoice, Source
 from engine.setup.vaults import Owner
 from engine.text import later, series, tr
 from screens.dialogs import Choice, Dialog, TextBox, field, words
+from screens.forms import Question
 from screens.ink import clean
 from screens.themed import themed
 from themes import Theme
@@ -134,3 +135,13 @@ class OwnerQuestions(Dialog[Owner]):
             self.dismiss(Owner(name.value, about.value, tuple(values.value.split(","))))
         else:
             self.focus_next()
+
+
+class PrivateNotes(Question):
+    """Gives what was typed, which may be nothing."""
+
+    def __init__(self, lead: str, typed: str) -> None:
+        super().__init__(later("Private notes"), lead, "journal, health/*", typed)
+
+    def action_accept(self) -> None:
+        self.dismiss(self._text.value.strip())

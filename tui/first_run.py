@@ -1,6 +1,7 @@
 """The console's way through setup."""
 
 import asyncio
+import re
 import shlex
 from functools import partial
 
@@ -12,11 +13,13 @@ from engine.providers.local.machine import install
 from engine.settings import load_settings, save_settings
 from engine.setup import local, models, vaults
 from engine.setup.models import ModelChoice
+from engine.sync.sharing import keep_private
 from engine.text import later, paragraphs, tr
 from engine.theming import all_themes
+from engine.withheld import withheld
 from engine.workspace import Workspace, open_workspace
 from screens.dialogs import Confirm, Progress
-from screens.setup import Answers, OwnerQuestions, SetupScreen
+from screens.setup import Answers, OwnerQuestions, PrivateNotes, SetupScreen
 from screens.themed import ThemedApp
 
 
@@ -55,6 +58,8 @@ async def _apply(
     if is_new:
         owner = await app.push_screen_wait(OwnerQuestions())
         vaults.create_vault(folder, owner or vaults.Owner())
+    else:
+        await _ask_what_is_private(app, open_workspace(folder))
     if choice.provider == LOCAL:
         warning = await _local_model(app, choice.model)
     else:
@@ -64,6 +69,26 @@ async def _apply(
     save_settings(vault=default or str(folder), theme=answers.theme)
     workspace = open_workspace(folder, model if choice.provider == models.NONE else None)
     return workspace.within(current.locality) if current else workspace, warning
+
+
+async def _ask_what_is_private(app: ThemedApp, workspace: Workspace) -> None:
+    """Until the user adds nothing more, so that they see what each answer has hidden."""
+    typed, fault = "", ""
+    while True:
+        found = await asyncio.to_thread(withheld, workspace)
+        more = tr("Name more folders or notes, with commas between. Enter alone goes on.")
+        lead = paragraphs(found.words, fault or more)
+        asking = PrivateNotes(lead, typed if fault else "")
+        if (answer := await app.push_screen_wait(asking)) is None:
+            raise UserError(tr("Nothing more was saved."), hint=tr("Enter goes on."))
+        if not (typed := answer):
+            return
+        try:
+            globs = [each.strip() for each in re.split("[,，、]", typed) if each.strip()]
+            await asyncio.to_thread(keep_private, workspace, globs)
+            fault = ""
+        except EXPLAINED as error:
+            fault = " ".join(explain(error))
 
 
 async def _local_model(app: ThemedApp, name: str) -> str | None:

@@ -17,7 +17,7 @@ from engine.errors import EXPLAINED, UserError, explain
 from engine.events.state import Run
 from engine.monitors import Monitors, Problem, read_convoys, read_monitors
 from engine.runs.runner import Runner
-from engine.runs.store import failed_jobs
+from engine.runs.store import RunStore
 from engine.runs.transcript import Message
 from engine.session.marks import bound_project, last_seen, mark_seen
 from engine.settings import TerminalSettings
@@ -161,6 +161,9 @@ class FollowingApp(ThemedApp):
     def reread(self) -> None:
         self._stale.set()
 
+    def reindex(self) -> None:
+        self._index_stale.set()
+
     def refresh_index(self) -> None:
         """For a thread. It reports its progress in the header, and gives up when we quit."""
         workspace = self.workspace
@@ -208,7 +211,7 @@ class FollowingApp(ThemedApp):
         while await self._stale.wait():
             self._stale.clear()
             try:
-                failures = failed_jobs(self._runs)
+                failures = RunStore(self.workspace.state).failures(self._runs)
                 self.monitors = await asyncio.to_thread(read_monitors, self.workspace, failures)
             except EXPLAINED as error:
                 self.monitors = None
@@ -237,6 +240,8 @@ class FollowingApp(ThemedApp):
             self._index_stale.clear()
             try:
                 await asyncio.to_thread(self.refresh_index)
+                # So that a note which is marked private and then deleted is seen in between.
+                await asyncio.to_thread(lambda: self.workspace.privacy.inheritance.look(now=True))
                 self._flawed = await asyncio.to_thread(self.workspace.index.problems)
             except EXPLAINED as error:
                 self._flawed = [Problem(tr("The search index is stale"), " ".join(explain(error)))]

@@ -13,6 +13,7 @@ from vault.layouts.base import META
 from vault.layouts.known import LifeOSMemory
 from vault.markdown import literal, unescaped
 from vault.notes import Note
+from vault.writer import Writer
 
 PITFALL = "pitfall"
 # Literal in every language: lifeos-memory's own tools look for them.
@@ -108,6 +109,17 @@ def list_in(index: Document, layout: Layout, path: str, hook: str) -> None:
 def unlist_from(index: Document, path: str) -> None:
     for number in reversed(_lines_of(index, path)):
         index.remove(range(number, number + 1))
+
+
+def supersede(writer: Writer, layout: Layout, path: str, successor: str | None) -> None:
+    def mark(document: Document) -> None:
+        set_bare(document, "superseded", True)
+        if successor:
+            document.set_field("superseded_by", successor)
+
+    writer.edit(path, mark)
+    if layout.tree.has(index := index_path(layout)):
+        writer.edit(index, lambda document: unlist_from(document, path))
 
 
 def _lines_of(index: Document, path: str) -> list[int]:

@@ -12,7 +12,7 @@ from vault.layouts.base import META
 from vault.layouts.known import Aethrom, Homie, LifeOSMemory
 from vault.markdown import contained, prose_lines, slug
 from vault.notes import Note
-from vault.sources import cite, cited
+from vault.sources import cited, cited_entry, of_entry, without_listing
 from vault.tree import is_note
 from vault.writer import Writer
 
@@ -30,6 +30,7 @@ class Entry:
     time: str  # HH:MM, or nothing for text under no entry's heading
     label: str
     text: str
+    sources: tuple[str, ...] = ()  # what was recalled for it
 
 
 def folder(layout: Layout) -> str:
@@ -60,7 +61,7 @@ def entries(log: Note) -> list[Entry]:
         elif len(parts) > 1 or not prose.startswith("#"):
             parts[-1][2].append(line)
     return [
-        Entry(log.path, day, time, label, text)
+        Entry(log.path, day, time, label, without_listing(text).strip(), tuple(of_entry(text)))
         for time, label, lines in parts
         if (text := "\n".join(lines).strip())
     ]
@@ -102,7 +103,6 @@ def append(
     path = f"{GUEST_FOLDER if ending else folder(layout)}/{day}{ending}.md"
     opening += f"# Daily Log: {day}\n"
     opening += "".join(f"\n## {heading}\n" for heading in _HEADINGS.get(type(layout), ()))
-    if sources:  # first, so that no kill can leave an entry that does not name them
-        writer.edit(path, lambda log: cite(log, {*sources} - {path}), template=opening)
+    text = cited_entry(text, {*sources} - {path})
     writer.append(path, f"### {label} ({now:%H:%M})\n\n{text}\n", opening=opening)
     return path

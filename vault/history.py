@@ -5,6 +5,7 @@ import time
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -13,6 +14,8 @@ from vault.errors import VaultError
 from vault.wording import tr
 
 FORMAT = 1
+
+Hand = Literal["", "sync", "unasked"]  # empty, for a change that the user set going
 
 
 class Change(msgspec.Struct, frozen=True, kw_only=True):
@@ -27,6 +30,12 @@ class Change(msgspec.Struct, frozen=True, kw_only=True):
     after: str | None
     folders: tuple[str, ...] = ()  # those made for it, deepest first
     undoes: str | None = None  # an entry's id
+    by: Hand = ""
+
+    @property
+    def is_from_sync(self) -> bool:
+        """A record with no hand in it has only its label to tell."""
+        return self.by == "sync" or self.label in ("Sync", tr("Sync"))
 
 
 class _Versioned(msgspec.Struct):
@@ -112,6 +121,19 @@ class History:
                     entries[change.undoes].undone_by.append(entry)
             entry.changes.append(change)
         return list(reversed(entries.values()))
+
+    def latest(self) -> Change | None:
+        file = max(self._records(), key=lambda file: int(file.stem), default=None)
+        return _decoded(file) if file else None
+
+    def wrote_all_of(self, path: str, version: str | None) -> bool:
+        """Whether that version was made here from nothing, with no edit by anybody in between."""
+        ours: set[str | None] = {None}
+        for file in sorted(self._records(), key=lambda file: int(file.stem)):
+            change = _decoded(file)
+            if change.path == path and change.before in ours and not change.is_from_sync:
+                ours.add(change.after)
+        return version in ours
 
     def _records(self) -> list[Path]:
         return [file for file in self.folder.glob("changes/*.json") if file.stem.isdecimal()]

@@ -21,6 +21,7 @@ from vault.tree import Tree
 from vault.wiki import wiki_folder
 
 FIELD = "drawn_from"
+ENTRY_FIELD = "entry_drawn_from"
 MAX_IN_FIELD = 12  # more would push a note off the screen, so they go in a comment at its end
 MAX_NAMED = 100  # in a report. Beyond this it names their folders
 
@@ -28,6 +29,7 @@ MAX_NAMED = 100  # in a report. Beyond this it names their folders
 _THEIR_FIELDS = ("compiled_from", "sources", "discovered_in")
 _USUAL_FOLDERS = ("", "daily/", "raw/", f"{META}/raw/", f"{SESSIONS}/")
 _LISTING = re.compile(rf"%% {FIELD}: [^%]*%%")
+_ENTRY_LISTING = re.compile(rf"%% {ENTRY_FIELD}: [^%]*%%")
 _STRING = re.compile(r'"(?:[^"\\]|\\["\\nrt]|\\u00[0-7][0-9a-f])*"')
 _TARGET = re.compile(r"[^\[\]|#]+")
 _LIST_NAME = re.compile(r"(?:^|/)(?:(?:SYNAPSES-)?INDEX|LOG|index|log|MEMORY)\.md\Z")
@@ -57,8 +59,25 @@ def cited_briefly(path: str, text: str, paths: Iterable[str]) -> str:
     """The same for a note that is there to be read, and whose sources nothing adds to."""
     if len(paths := sorted({*paths})) <= MAX_IN_FIELD:
         return cited(path, text, paths)
+    return f"{text}\n{_listing(FIELD, paths)}\n"
+
+
+def cited_entry(text: str, paths: Iterable[str]) -> str:
+    """One entry of a log, naming sources that say nothing about the other entries."""
+    return f"{text}\n{_listing(ENTRY_FIELD, paths)}" if (paths := sorted({*paths})) else text
+
+
+def of_entry(text: str) -> list[str]:
+    return _listed(_ENTRY_LISTING.findall(text))
+
+
+def _listing(field: str, paths: list[str]) -> str:
     listed = json.dumps(paths, ensure_ascii=False).replace("%", "\\u0025")
-    return f"{text}\n%% {FIELD}: {listed} %%\n"
+    return f"%% {field}: {listed} %%"
+
+
+def _listed(listings: Iterable[str]) -> list[str]:
+    return [json.loads(it, strict=False) for each in listings for it in _STRING.findall(each)]
 
 
 def opening(marks: dict[str, object], paths: Iterable[str]) -> str:
@@ -72,15 +91,15 @@ def opening(marks: dict[str, object], paths: Iterable[str]) -> str:
 
 def without_listing(text: str) -> str:
     """With the comment that names its sources blanked, or a search for one would find it."""
-    return _LISTING.sub(lambda it: " " * len(it[0]), text) if f"%% {FIELD}" in text else text
+    for listing in (_LISTING, _ENTRY_LISTING) if FIELD in text else ():
+        text = listing.sub(lambda it: " " * len(it[0]), text)
+    return text
 
 
 def sources_of(note: Note, tree: Tree) -> Iterator[Source]:
     yield from (Source((path,), True) for path in note.fields.items(FIELD))
-    for listing in _LISTING.findall(note.body) if FIELD in note.body else ():
-        yield from (
-            Source((json.loads(it, strict=False),), True) for it in _STRING.findall(listing)
-        )
+    if FIELD in note.body:
+        yield from (Source((path,), True) for path in _listed(_LISTING.findall(note.body)))
     for item in (item for name in _THEIR_FIELDS for item in note.fields.items(name)):
         if "://" not in item and (target := _TARGET.search(item)):
             paths = (folder + target[0].strip() for folder in _USUAL_FOLDERS)

@@ -1,6 +1,5 @@
 """The one writer. Every change to a vault is atomic, locked, checked and recorded here."""
 
-import hashlib
 import shutil
 import stat
 from collections.abc import Callable, Iterator
@@ -8,12 +7,13 @@ from contextlib import ExitStack, contextmanager
 from copy import copy
 from itertools import count
 from pathlib import PurePosixPath
-from typing import BinaryIO, TypeVar
+from typing import TypeVar
 
 from vault.atomic import draft_for, flush, publish, sweep_drafts
 from vault.document import Document
 from vault.errors import ChangedError, VaultError
-from vault.history import Change, History, digest
+from vault.generated import is_generated, stamped
+from vault.history import Change, Hand, History, digest
 from vault.layouts import Layout
 from vault.layouts.base import GUEST_MARK, META
 from vault.locks import locked
@@ -24,6 +24,19 @@ LOCK_WAIT = 30  # seconds
 SHARED_LOCK_WAIT = 5
 
 T = TypeVar("T")
+# Told, before a write, its path, the lines that it adds, and whether they are the whole file.
+Trace = Callable[[str, str, bool], None]
+
+
+class HandWrittenError(VaultError):
+    """A generated note would replace text that we did not write. `text` is what it would be."""
+
+    def __init__(self, path: str, text: str, version: str) -> None:
+        super().__init__(
+            tr("{path} was left as it is, because it holds somebody else's text.", path=path),
+            hint=tr("Move that text to a note of its own, and delete the file."),
+        )
+        self.text, self.version = text, version
 
 
 class Writer:
@@ -38,16 +51,19 @@ class Writer:
         label: str,
         undoes: str | None = None,
         scan: Scan | None = None,
+        by: Hand = "",
+        trace: Trace | None = None,
     ) -> None:
         """With a `scan`, nobody has read what it writes, so it is checked on the way in."""
         self._layout, self._tree, self._history = layout, layout.tree, history
         self.run, self._label, self._undoes = run, label, undoes
         self._scan, self._undoable = None if undoes else scan, True
+        self._by, self._trace = by, trace
 
     def for_good(self) -> "Writer":
         """For a log. Undo neither takes its rows back nor finds them in the way of a change."""
         writer = copy(self)
-        writer._undoable = False
+        writer._undoable, writer._trace = False, None
         return writer
 
     def create(self, path: str, text: str) -> str:
@@ -62,10 +78,26 @@ class Writer:
         self.restore(path, self._encoded(text), expected=expected)
 
     def compile(self, path: str, text: str) -> None:
-        """Write a generated file. What it held before is kept in the history."""
+        """Write a generated note, unless what is there is not ours to replace."""
         with self._writing(path):
-            self._put(path, self._tree.read(path), self._encoded(text))
+            before, after = self._tree.read(path), stamped(self._encoded(text))
+            if not self._is_ours(path, before):
+                raise HandWrittenError(path, after.decode(), digest(before or b""))
+            self._put(path, before, after, is_whole=True)
             self._tree.locate(path).touch()  # even unchanged, it is the evidence that its job ran
+
+    def compile_beside(self, path: str, text: str) -> str:
+        """For a report, whose name may be numbered. Returns its path."""
+        paths = _numbered(path)
+        while not self._is_ours(path := next(paths), self._tree.read(path)):
+            pass
+        self.compile(path, text)
+        return path
+
+    def _is_ours(self, path: str, data: bytes | None) -> bool:
+        if not data or not data.strip() or is_generated(data):
+            return True
+        return self._history.wrote_all_of(path, digest(data))
 
     def append(self, path: str, text: str, *, opening: str = "") -> None:
         """Add a block to the end of a note, once, in the note's own line ends."""
@@ -76,7 +108,8 @@ class Writer:
             block = self._encoded(text).replace(b"\n", newline)
             if block not in existing:
                 gap = newline if existing.endswith(b"\n") else newline * 2
-                self._put(path, before, existing + gap + block if existing else block)
+                after = existing + gap + block if existing else block
+                self._put(path, before, after, template=opening)
 
     def edit(self, path: str, change: Callable[[Document], T], *, template: str = "") -> T:
         """Change part of a note, as it is at this moment. A missing one starts as `template`."""
@@ -84,7 +117,7 @@ class Writer:
             before = self._tree.read(path)
             document = Document(path, template.encode() if before is None else before)
             result = change(document)
-            self._put(path, before, bytes(document))
+            self._put(path, before, bytes(document), template=template)
         return result
 
     def restore(self, path: str, data: bytes | None, *, expected: str | None) -> None:
@@ -103,28 +136,17 @@ class Writer:
                 raise ChangedError(path)
             if self._tree.read(to) != data:  # or a move that was killed halfway left it there
                 mover = copy(self)
+                mover._trace = None
                 if is_trusted(self._layout, path):
                     mover._scan = None  # it adds nothing to what is trusted
                 mover._put(to := self._free(to), None, data)
             self._put(path, data, None)
         return to
 
-    def stream(self, path: str, fill: Callable[[BinaryIO], None]) -> str:
-        """Create a file too large to hold in memory. It appears only if `fill` returns."""
-        with _explained(path), ExitStack() as drafting:
-            with self._writing(path):
-                folders = self._missing_folders(path)
-                draft, file = drafting.enter_context(draft_for(self._tree.locate(path), 0o600))
-            # Filled outside the lock, so that a long backup does not hold up other writes.
-            fill(file)
-            flush(file)
-            file.seek(0)
-            after = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
-            with self._writing(path):
-                path = self._free(path)
-                with self._recorded(path, None, after, folders):
-                    publish(draft, self._tree.locate(path))
-        return path
+    def record(self, path: str, before: bytes | None, after: bytes | None) -> None:
+        """Put in the history a change that another program has made, so that it can be undone."""
+        with _explained(path), locked(self._history.folder / "lock", LOCK_WAIT):
+            self._history.record(self._change(path, before, self._kept(after), ()))
 
     @contextmanager
     def holding(self) -> Iterator[None]:
@@ -141,8 +163,11 @@ class Writer:
             if shared := self._layout.shared_lock(path):
                 locks.enter_context(locked(self._tree.locate(shared), SHARED_LOCK_WAIT, tidy=True))
             is_guest = path.startswith(f"{META}/") and not self._layout.owns_meta
-            if is_guest and not self._undoes and not self._tree.has(GUEST_MARK):
-                self._put(GUEST_MARK, None, self._encoded(_guest_note()))
+            # A sync may be filling an empty folder with a vault that does own `_meta/`.
+            if is_guest and not (self._undoes or self._by == "sync" or self._tree.has(GUEST_MARK)):
+                host = copy(self)
+                host._trace = None
+                host._put(GUEST_MARK, None, self._encoded(_guest_note()))
             yield
 
     @contextmanager
@@ -154,11 +179,22 @@ class Writer:
                 self._scan.log(error)
             raise
 
-    def _put(self, path: str, before: bytes | None, after: bytes | None) -> None:
+    def _put(
+        self,
+        path: str,
+        before: bytes | None,
+        after: bytes | None,
+        *,
+        template: str = "",
+        is_whole: bool = False,
+    ) -> None:
         if after == before:
             return
         if self._scan and after and is_trusted(self._layout, path):
             self._scan.check(path, added(before, after))
+        if self._trace and after:
+            known = b"" if is_whole else before or self._encoded(template)
+            self._trace(path, added(known, after), is_whole or before is None)
         target, folders = self._tree.locate(path), self._missing_folders(path)
         # A rename would get past a read-only bit, which somebody set on purpose.
         if before is not None and not target.stat().st_mode & stat.S_IWUSR:
@@ -182,15 +218,7 @@ class Writer:
         self, path: str, before: bytes | None, after: str | None, folders: tuple[str, ...]
     ) -> Iterator[None]:
         """Recorded first: after a crash, a record of nothing is harmless. The reverse is not."""
-        change = Change(
-            run=self.run,
-            label=self._label,
-            path=path,
-            before=self._kept(before),
-            after=after,
-            folders=folders,
-            undoes=self._undoes,
-        )
+        change = self._change(path, before, after, folders)
         record = self._history.record(change) if self._undoable else None
         try:
             # Editors do not take our lock, so look again at the last possible moment.
@@ -201,6 +229,20 @@ class Writer:
             if record:
                 record.unlink()
             raise
+
+    def _change(
+        self, path: str, before: bytes | None, after: str | None, folders: tuple[str, ...]
+    ) -> Change:
+        return Change(
+            run=self.run,
+            label=self._label,
+            path=path,
+            before=self._kept(before),
+            after=after,
+            folders=folders,
+            undoes=self._undoes,
+            by=self._by,
+        )
 
     def _kept(self, data: bytes | None) -> str | None:
         return self._history.keep(data) if self._undoable else None
@@ -214,18 +256,19 @@ class Writer:
         )
 
     def _free(self, path: str) -> str:
-        folder, slash, name = path.rpartition("/")
-        stem, dot, suffix = name.partition(".")
-        for number in count(2):
-            if not self._tree.has(path):
-                break
-            path = f"{folder}{slash}{stem}-{number}{dot}{suffix}"
-        return path
+        return next(each for each in _numbered(path) if not self._tree.has(each))
+
+
+def _numbered(path: str) -> Iterator[str]:
+    yield path
+    folder, slash, name = path.rpartition("/")
+    stem, dot, suffix = name.partition(".")
+    yield from (f"{folder}{slash}{stem}-{number}{dot}{suffix}" for number in count(2))
 
 
 def _guest_note() -> str:
     about = tr(
-        "lifeos-tui keeps its decisions, reports and backups here. This note tells it "
+        "lifeos-tui keeps its decisions and reports here. This note tells it "
         "that the rest of the vault follows your own layout, so leave the note in "
         "place."
     )

@@ -16,6 +16,7 @@ from engine.events.recorder import Recorder
 from engine.events.stages import DOMAINS
 from engine.events.types import DomainFailed, Event, ReportSaved, StepFinished, StepQueued
 from engine.governance import standing
+from engine.guards.provenance import words_in
 from engine.providers.allowance import CapError
 from engine.providers.client import Client
 from engine.providers.tools import Tool
@@ -132,6 +133,9 @@ class Cabinet:
                 writer.replace(earlier[0], text, expected=earlier[1])
                 saved = earlier[0]
         saved = saved or writer.create(path, text)
+        # Whoever marks this note private means the whole run, and their own words in it.
+        for name in (run.id, words_in(run.id)):
+            self.workspace.provenance.shown(name, [saved])
         self.recorder.emit(
             ReportSaved(
                 path=saved,

@@ -10,9 +10,9 @@ from engine.approvals.anchoring import AddAnchor
 from engine.approvals.identity import Amend, DropBelief
 from engine.approvals.sends import Release
 from engine.approvals.skills import AcceptSkill
-from engine.approvals.versions import SettleDeletion, TakeVersion
+from engine.approvals.versions import AgreeToTarget, SettleDeletion, TakeVersion
 from engine.workspace import Workspace
-from vault import inbox, wiki
+from vault import cards, inbox, wiki
 from vault.diff import unified
 from vault.document import Document
 from vault.errors import ChangedError
@@ -88,6 +88,19 @@ class ReplaceNote(_Edit, frozen=True, tag="replace"):
         return None if self.text is None else self.text.encode()
 
 
+class MoveNote(_Edit, frozen=True, tag="move"):
+    """Refused unless the note still has the digest `expected`."""
+
+    to: str
+    expected: str | None
+
+    def make(self, workspace: Workspace, writer: Writer) -> str:
+        return writer.move(self.path, self.to, expected=self.expected)
+
+    def diff(self, workspace: Workspace) -> str:
+        return f"-{self.path}\n+{self.to}"
+
+
 class SetField(_Edit, frozen=True, tag="field"):
     key: str
     value: str
@@ -103,6 +116,19 @@ class SetField(_Edit, frozen=True, tag="field"):
         document = Document(self.path, before or b"")
         document.set_field(self.key, self.value)
         return unified(before, bytes(document))
+
+
+class SupersedeCard(_Edit, frozen=True, tag="supersede"):
+    successor: str
+
+    def make(self, workspace: Workspace, writer: Writer) -> str:
+        if not workspace.tree.has(self.path):
+            raise ChangedError(self.path)
+        cards.supersede(writer, workspace.layout, self.path, self.successor)
+        return self.path
+
+    def diff(self, workspace: Workspace) -> str:
+        return f"+superseded: true\n+superseded_by: {self.successor}"
 
 
 class MarkValue(_Edit, frozen=True, tag="mark"):
@@ -174,8 +200,10 @@ Edit = (
     | CreateNote
     | AppendTo
     | ReplaceNote
+    | MoveNote
     | SetField
     | Release
+    | SupersedeCard
     | MarkValue
     | AddAnchor
     | AddEntry
@@ -186,12 +214,18 @@ Edit = (
     | DropBelief
     | TakeVersion
     | SettleDeletion
+    | AgreeToTarget
 )
 
 
 def make_all(
-    workspace: Workspace, edits: Sequence[Edit], *, label: str, automatic: bool = False
+    workspace: Workspace,
+    edits: Sequence[Edit],
+    *,
+    label: str,
+    automatic: bool = False,
+    origin: str = "",
 ) -> list[str]:
     """One change in the history. If any edit fails, those before it are taken back."""
-    with workspace.all_or_nothing(label, automatic=automatic) as writer:
+    with workspace.all_or_nothing(label, automatic=automatic, origin=origin) as writer:
         return [edit.make(workspace, writer) for edit in edits]

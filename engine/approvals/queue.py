@@ -19,6 +19,7 @@ from engine.approvals.tray import count_waiting, tray
 from engine.errors import UsageError, UserError
 from engine.folders import made_private
 from engine.guards.gate import Outcome
+from engine.guards.provenance import ORIGIN
 from engine.text import one_line, series, tr
 from engine.workspace import Workspace
 from vault.locks import locked
@@ -38,6 +39,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
     deferral: tuple[Edit, ...] = ()  # made instead, if the user would sooner edit it in the inbox
     question: Question | CallTool | None = None  # asked in place of edits
     refusal: tuple[Edit, ...] = ()  # made if it is declined
+    origin: str = ""  # the work that proposed it, from which what it writes inherits
     at: float = field(default_factory=time.time)
 
     @property
@@ -80,6 +82,7 @@ class Approvals:
             deferral=tuple(deferral),
             question=question,
             refusal=tuple(refusal),
+            origin=ORIGIN.get(),
         )
         with locked(made_private(self._folder) / "lock", LOCK_WAIT):
             if is_new := not self._settled(id_).exists():
@@ -117,7 +120,7 @@ class Approvals:
                 raise UserError(
                     tr("This proposal has changed since it was shown."), hint=tr("Read it again.")
                 )
-            paths = make_all(self.workspace, shown.edits, label=shown.title)
+            paths = make_all(self.workspace, shown.edits, label=shown.title, origin=shown.origin)
             self._settle(shown)
         if not any(paths):
             return tr("Accepted: {title}", title=shown.title)
@@ -130,7 +133,7 @@ class Approvals:
                     tr("Only a draft can be deferred to the inbox."),
                     hint=tr("Accept this, decline it, or leave it waiting."),
                 )
-            paths = make_all(self.workspace, deferral, label=shown.title)
+            paths = make_all(self.workspace, deferral, label=shown.title, origin=shown.origin)
             self._settle(shown)
         return tr("Deferred to {paths}, where you can edit it.", paths=series(paths))
 

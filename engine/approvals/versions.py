@@ -41,7 +41,7 @@ class TakeVersion(Struct, frozen=True, tag_field="edit", tag="sync-version"):
 class SettleDeletion(Struct, frozen=True, tag_field="edit", tag="sync-deletion"):
     """An answer for the next sync to act on, since answering must not need the network."""
 
-    path: str
+    path: str  # or several, a line each
     target: str
     token: str  # names this one deletion of this one version
     confirmed: bool
@@ -52,7 +52,32 @@ class SettleDeletion(Struct, frozen=True, tag_field="edit", tag="sync-deletion")
         return ""
 
     def diff(self, workspace: Workspace) -> str:
-        return f"-{self.target}/{self.path}"
+        return "\n".join(f"-{self.target}/{path}" for path in self.path.split("\n"))
+
+
+class AgreeToTarget(Struct, frozen=True, tag_field="edit", tag="sync-target"):
+    """The one yes that a remote needs. `going` is what would be sent to it, a line a file."""
+
+    path: str  # the remote's address
+    token: str
+    going: str
+
+    def make(self, workspace: Workspace, writer: Writer) -> str:
+        agree(workspace, self.token)
+        return ""
+
+    def diff(self, workspace: Workspace) -> str:
+        return "\n".join(f"+{line}" for line in self.going.splitlines())
+
+
+def agree(workspace: Workspace, token: str) -> None:
+    write_private(made_private(answers_folder(workspace)) / token, b"yes")
+
+
+def forget_answers(workspace: Workspace, beginning: str) -> None:
+    """They have been acted on. The same thing happening again is another question."""
+    for file in answers_folder(workspace).glob(f"{beginning}*"):
+        file.unlink(missing_ok=True)
 
 
 def answers_folder(workspace: Workspace) -> Path:
@@ -60,6 +85,6 @@ def answers_folder(workspace: Workspace) -> Path:
 
 
 def answer(workspace: Workspace, token: str) -> bool | None:
-    """Whether that deletion was confirmed. None if it has not been settled."""
+    """Whether that was confirmed. None if it has not been settled."""
     file = answers_folder(workspace) / token
-    return file.read_bytes() == b"delete" if file.exists() else None
+    return file.read_bytes() != b"keep" if file.exists() else None

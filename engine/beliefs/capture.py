@@ -9,7 +9,7 @@ from engine.approvals.drafts import filed
 from engine.events.types import Ask, RunStarted
 from engine.guards import inbound
 from engine.guards.secrets import MASK
-from engine.memory.claims import FactType, Sighting
+from engine.memory.claims import FactType, Sighting, unheard
 from engine.text import one_line, paragraphs
 from engine.workspace import Workspace
 from vault.markdown import prose_lines
@@ -108,11 +108,12 @@ def heard(workspace: Workspace, starts: Iterable[RunStarted]) -> list[Heard]:
     """
     asked = ((it, it.request) for it in starts if isinstance(it.request, Ask) and not it.locality)
     own = ((it, ask) for it, ask in asked if not (ask.sample or ask.relayed or ask.pasted))
-    said = ((it, paragraphs(ask.text, ask.context)) for it, ask in own)
+    said = [(it, paragraphs(ask.text, ask.context)) for it, ask in own]
+    hidden = unheard(workspace, {start.run_id for start, _ in said})
     return [
         Heard(start.run_id, workspace.moment(start.at), filed(text))
         for start, text in sorted(said, key=lambda each: each[0].run_id)
-        if len(text) <= TURN_CHARS
+        if len(text) <= TURN_CHARS and start.run_id not in hidden
     ]
 
 

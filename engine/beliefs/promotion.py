@@ -92,9 +92,11 @@ def _material(
     for log in logs:
         yield Passage("daily_logs", f"{log.path}:\n{log.body[-LOG_CHARS:]}", log.path)
     # Words alone cannot tell that "I live in York" undoes "I live in Leeds".
-    staged = STAGED.read(workspace)
+    staged = STAGED.public(workspace)
     later = (each.text for fact in facts for each in said_since(fact, staged)[-LATER_SHOWN:])
     yield from (Passage("said_since", f"- {it}", STAGED.path) for it in dict.fromkeys(later))
     for number, fact in enumerate(facts, 1):
         quotes = " / ".join(dict.fromkeys(each.quote for each in fact.evidence))
-        yield Passage("facts", f"{number}. {quotes}", STAGED.path, essential=True)
+        yield Passage(
+            "facts", f"{number}. {quotes}", STAGED.path, essential=True, origins=fact.origins
+        )

@@ -44,10 +44,14 @@ def in_prompt(held: Sequence[Belief]) -> list[Belief]:
 
 def for_turn(workspace: Workspace, _: Occasion) -> Passages:
     try:
-        chosen = in_prompt(BELIEFS.read(workspace))
+        chosen = in_prompt(BELIEFS.public(workspace))
     except EXPLAINED:
         return ()  # the turn goes on without them; reflection and /beliefs say what is wrong
-    return (Passage("beliefs", "\n".join(map(_line, chosen)), BELIEFS.path),) if chosen else ()
+    text, origins = (
+        "\n".join(map(_line, chosen)),
+        tuple(it for each in chosen for it in each.origins),
+    )
+    return (Passage("beliefs", text, BELIEFS.path, origins=origins),) if chosen else ()
 
 
 def amended(workspace: Workspace, _: Occasion) -> Passages:

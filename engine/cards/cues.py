@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.cards.keeping import MAX_CHARS, Kept, correct, remember
-from engine.cards.matching import contradicted
+from engine.cards.matching import contradicted, is_surely_meant
 from engine.workspace import Workspace
 from vault.cards import in_force
 
@@ -62,7 +62,8 @@ def heed(workspace: Workspace, cue: Cue) -> Kept | None:
         return remember(workspace, cue.text)
     both = _RIGHT_NOT_WRONG.fullmatch(cue.text)
     right, wrong = both.groups() if both else (cue.text, "")
-    if contradicted(in_force(workspace.layout), wrong, right):
+    old = contradicted(in_force(workspace.layout), wrong, right)
+    if old and (cue.kind == "correct" or is_surely_meant(old, wrong, right)):
         return correct(workspace, wrong, right)
     # With no card to supersede, "not X" is all that says what the mistake was, and so it is kept.
     return correct(workspace, "", cue.text) if cue.kind == "correct" else None

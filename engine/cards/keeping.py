@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from engine.cards.matching import contradicted
+from engine.approvals.edits import SupersedeCard
+from engine.approvals.queue import Approvals
+from engine.cards.matching import contradicted, is_surely_meant
 from engine.errors import UsageError
 from engine.guards.secrets import mask
 from engine.text import one_line, paragraphs, printable, tr
@@ -21,6 +23,7 @@ from vault.cards import (
     index_path,
     list_in,
     set_bare,
+    supersede,
     unlist_from,
 )
 from vault.document import Document
@@ -38,11 +41,17 @@ class Kept:
     text: str
     hits: int  # over one, if it was known already
     superseded: Card | None = None
+    doubted: Card | None = None  # one that it may replace, which the user is asked
 
     @property
     def words(self) -> str:
         if self.superseded:
             return tr("Corrected: “{old}” is now “{new}”.", old=self.superseded.text, new=self.text)
+        if self.doubted:
+            asked = tr(
+                "If it replaces “{old}”, accept that in the approvals.", old=self.doubted.text
+            )
+            return f"{tr('Remembered: {text}', text=self.text.rstrip('.。'))}. {asked}"
         if self.hits > 1:
             return tr("Known already, and now said {n} times: {text}", n=self.hits, text=self.text)
         return tr("Remembered: {text}", text=self.text)
@@ -61,8 +70,17 @@ def correct(workspace: Workspace, wrong: str, right_or_reason: str, *, about: st
     `wrong` may be a model's answer, or empty. It only finds that card, and is never stored.
     The other two must be the owner's words; `about` is the question that was answered wrongly.
     """
-    live = in_force(workspace.layout)
-    return replace(workspace, contradicted(live, wrong, right_or_reason), right_or_reason, about)
+    old = contradicted(in_force(workspace.layout), wrong, right_or_reason)
+    if not old or is_surely_meant(old, wrong, right_or_reason):
+        return replace(workspace, old, right_or_reason, about)
+    kept = replace(workspace, None, right_or_reason, about)
+    Approvals(workspace).propose(
+        tr("Retire: {text}", text=old.text),
+        [SupersedeCard(old.path, PurePosixPath(kept.path).stem)],
+        source="router",
+        why=tr("Accept only if “{new}” takes its place. Until then both hold.", new=kept.text),
+    )
+    return Kept(kept.path, kept.text, kept.hits, doubted=old)
 
 
 def replace(workspace: Workspace, old: Card | None, right: str, about: str = "") -> Kept:
@@ -82,14 +100,14 @@ def replace(workspace: Workspace, old: Card | None, right: str, about: str = "")
     with workspace.all_or_nothing(tr("Correct: {text}", text=one_line(right, 40))) as writer:
         kept = _keep(workspace, writer, right, fields, body)
         if old:
-            _supersede(workspace, writer, old, PurePosixPath(kept.path).stem)
+            supersede(writer, workspace.layout, old.path, PurePosixPath(kept.path).stem)
     return Kept(kept.path, kept.text, kept.hits, old)
 
 
 def retire(workspace: Workspace, card: Card) -> str:
     """Returns what happened, in a sentence. The note stays, marked as superseded."""
     with workspace.all_or_nothing(tr("Retire: {text}", text=one_line(card.text, 40))) as writer:
-        _supersede(workspace, writer, card, None)
+        supersede(writer, workspace.layout, card.path, None)
     return tr("Retired: {text}", text=card.text)
 
 
@@ -166,14 +184,3 @@ def _keep(
 def _is(card: Card, text: str) -> bool:
     # Not `as_word`: "-18" and "18", or "C++" and "C", are different facts.
     return card.text.casefold().rstrip(".。!！") == text.casefold().rstrip(".。!！")
-
-
-def _supersede(workspace: Workspace, writer: Writer, card: Card, successor: str | None) -> None:
-    def mark(document: Document) -> None:
-        set_bare(document, "superseded", True)
-        if successor:
-            document.set_field("superseded_by", successor)
-
-    writer.edit(card.path, mark)
-    if workspace.tree.has(index := index_path(workspace.layout)):
-        writer.edit(index, lambda document: unlist_from(document, card.path))

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from engine.agents.cabinet import Cabinet
 from engine.approvals.drafts import filed
+from engine.approvals.generated import write_generated
 from engine.continuity import handoff, summaries, transcripts, turns
 from engine.continuity.briefs import HandoffBrief, SummaryBrief
 from engine.continuity.replies import Handoff
 from engine.events.stages import Stage
 from engine.events.types import Debrief, RunStarted, StepFinished, StepQueued, Turn
+from engine.guards.printed import printed_in_each
 from engine.guards.prompt import Passage
 from engine.text import one_line, paragraphs, tr
 from engine.workspace import Workspace
@@ -43,10 +45,11 @@ async def debrief(
     workspace, recorder, run = cabinet.workspace, cabinet.recorder, cabinet.recorder.run
     writer, when = workspace.writer(label=run.title, run=run.id), workspace.moment(run.start.at)
     recorder.enter(Stage.CARRY)
-    session = await asyncio.to_thread(_turns, workspace, request, 0)
-    fresh = turns.shareable(workspace, await asyncio.to_thread(_turns, workspace, request))
-    # Any later answer may be repeating a note that the agent has opened, or was quoted.
-    seen = {*request.recalled, *(path for turn in session for path in turn.sources)}
+    session, latest = await asyncio.to_thread(_turns, workspace, request)
+    fresh = turns.shareable(workspace, latest)
+    project = (each.note.path for each in workspace.projects() if each.id == request.project)
+    seen = {*request.recalled, *project, *(path for turn in session for path in turn.sources)}
+    await asyncio.to_thread(workspace.privacy.inherit, run.id, seen)
     private, localities = _confines(workspace, list(filter(None, map(workspace.tree.note, seen))))
     sources = set() if private else seen
 
@@ -88,8 +91,8 @@ async def debrief(
         if is_latest():
             path, head = handoff.place(workspace, request.project, private, localities)
             text = cited(path, head + form.dated(when, text), sources - {path})
-            await asyncio.to_thread(writer.compile, path, text)
-            written.append(path)
+            if await asyncio.to_thread(write_generated, workspace, writer, path, text):
+                written.append(path)
 
     headline = summaries.summarised_in(list(dict.fromkeys(written)))
     finished = StepFinished(step=STEP, headline=headline, text="")
@@ -102,17 +105,27 @@ async def _handoff(cabinet: Cabinet, before: Note | None, said: Sequence[Turn]) 
     return await cabinet.ask("handoff", _HandoffBrief((*earlier, Passage("conversation", latest))))
 
 
-def _turns(workspace: Workspace, request: Debrief, start: int | None = None) -> list[Turn]:
-    start, root = request.start if start is None else start, workspace.tree.root
-    found = []
-    for each in transcripts.exchanges(Path(request.transcript), start, request.end):
+def _turns(workspace: Workspace, request: Debrief) -> tuple[list[Turn], list[Turn]]:
+    """The whole session's, and this stretch's. Each may repeat any note that was read before it."""
+    file, tree = Path(request.transcript), workspace.tree
+    whole = transcripts.exchanges(file, 0, request.end)
+    printed = printed_in_each(tree, ["\n".join(each.outputs) for each in whole])
+    read, sources = set[str](), []
+    for each, notes in zip(whole, printed, strict=True):
         files = (Path(os.path.realpath(file)) for file in each.files if is_note(file))
-        notes = (it.relative_to(root).as_posix() for it in files if it.is_relative_to(root))
+        opened = (it.relative_to(tree.root) for it in files if it.is_relative_to(tree.root))
+        read |= {*notes, *(it.as_posix() for it in opened)}
+        sources.append(tuple(sorted(read)))
+
+    def turn(each: transcripts.Exchange, sources: tuple[str, ...]) -> Turn:
         # Masked before it is cut. An agent's conclusion comes last, so its end is what is kept.
         said = one_line(filed(each.said[: 10 * TURN_CHARS]), TURN_CHARS)
         answered = one_line(filed("\n".join(each.answers)))[-TURN_CHARS:]
-        found.append(Turn(said, answered, tuple(notes), workspace.locality))
-    return found
+        return Turn(said, answered, sources, workspace.locality)
+
+    latest = transcripts.exchanges(file, request.start, request.end)
+    theirs = sources[max(0, len(sources) - len(latest)) :]
+    return list(map(turn, whole, sources)), list(map(turn, latest, theirs))
 
 
 def _confines(workspace: Workspace, notes: Sequence[Note]) -> tuple[bool, list[str]]:

@@ -7,6 +7,7 @@ import msgspec
 
 from engine.agents.cabinet import Cabinet
 from engine.approvals.drafts import filed
+from engine.approvals.generated import write_generated
 from engine.continuity import turns
 from engine.continuity.briefs import HandoffBrief
 from engine.continuity.replies import Handoff
@@ -17,7 +18,7 @@ from engine.events.state import Run
 from engine.events.types import Ask, Carried, HandOff, StepFinished, Turn
 from engine.guards.prompt import Passage
 from engine.providers.connect import UNKNOWN_CONTEXT
-from engine.text import counted, one_line, paragraphs, tr
+from engine.text import counted, later, one_line, paragraphs, tr
 from engine.workspace import Workspace
 from vault import daily
 from vault.layouts.base import META
@@ -30,6 +31,9 @@ PATIENCE = 120  # seconds for each request
 ROUNDS = 5  # kept word for word
 ROUND_CHARS = 300
 NO_PROJECT = "general"
+
+_WRITTEN = later("Going on in a fresh context, from a handoff of {turns} in {path}")
+_PROPOSED = later("Going on from a handoff of {turns}. Saving it over yours waits for your yes")
 
 
 def path_for(workspace: Workspace, project: str | None, ending: str = "") -> str:
@@ -47,6 +51,8 @@ async def hand_off(cabinet: Cabinet, request: HandOff, runs: Sequence[Run]) -> N
         project = next((ask.project for ask in asks), None)
         previous = turns.usable(workspace, request.previous)
         before = Passage("earlier_handoff", previous.text if previous else "")
+        earlier = (it.run for it in (*said, previous) if it)
+        workspace.privacy.inherit(recorder.run.id, origins=earlier)
         sources = {it for turn in said for it in turn.sources}
         sources.update(previous.sources if previous else ())
         # The project's file is about to be replaced, so the first handoff takes over what it holds.
@@ -57,12 +63,10 @@ async def hand_off(cabinet: Cabinet, request: HandOff, runs: Sequence[Run]) -> N
         text = handoff_text(reply, said)
         path = await asyncio.to_thread(_save, cabinet, project, text, runs, sources)
 
-        carried = Carried(unescaped(text), tuple(sorted(sources)), workspace.locality)
-        headline = tr(
-            "Going on in a fresh context, from a handoff of {turns} in {path}",
-            turns=counted(len(said), "turn"),
-            path=path,
+        carried = Carried(
+            unescaped(text), tuple(sorted(sources)), workspace.locality, recorder.run.id
         )
+        headline = tr(_WRITTEN if path else _PROPOSED, turns=counted(len(said), "turn"), path=path)
         kept = msgspec.to_builtins(carried)
         recorder.emit(StepFinished(step=STEP, headline=headline, text=text, reply=kept, path=path))
 
@@ -111,13 +115,15 @@ def unconfined(workspace: Workspace, project: str | None) -> Note | None:
 
 def _save(
     cabinet: Cabinet, project: str | None, text: str, runs: Sequence[Run], sources: set[str]
-) -> str:
+) -> str | None:
+    """None if the project's file holds somebody else's text."""
     workspace, run = cabinet.workspace, cabinet.recorder.run
     here = [each for each in runs if workspace.locality in ("", each.start.locality)]
     path, head = place(workspace, project, *turns.confines(workspace, here))
     note = head + form.dated(workspace.now(), text)
-    workspace.writer(label=run.title, run=run.id).compile(path, cited(path, note, sources - {path}))
-    return path
+    text = cited(path, note, {*sources, *turns.projects_of(workspace, here)} - {path})
+    writer = workspace.writer(label=run.title, run=run.id)
+    return path if write_generated(workspace, writer, path, text) else None
 
 
 def place(

@@ -16,7 +16,7 @@ from engine.continuity.replies import Summary
 from engine.continuity.steps import carrying
 from engine.events.state import Run
 from engine.events.types import Ask, StepFinished
-from engine.guards.prompt import Passage
+from engine.guards.provenance import ORIGIN, origin
 from engine.sitting import Harvest
 from engine.text import one_line, paragraphs, series, tr
 from engine.workspace import Workspace
@@ -57,9 +57,12 @@ async def at_close(cabinet: Cabinet, runs: Sequence[Run], writer: Writer) -> Har
         # Asked afresh: a note may have been made private since its entry was written.
         public = {run.id for run in runs if not any(turns.confines(workspace, [run]))}
         sound = (it for it in reversed(entries) if not it.private and public.issuperset(it.runs))
-        todos = list(dict.fromkeys(todo for entry in sound for todo in entry.todos))
-        for todo in todos[:MAX_TODOS]:
-            await asyncio.to_thread(threads.add, workspace, literal(todo), writer=writer)
+        shown = (it for it in sound if not workspace.privacy.hides_work(_origin(it)))
+        todos = {todo: _origin(entry) for entry in shown for todo in entry.todos}
+        for todo, source in list(todos.items())[:MAX_TODOS]:
+            workspace.privacy.inherit(ORIGIN.get(), origins=[source])  # the checklist quotes it
+            with origin(source):
+                await asyncio.to_thread(threads.add, workspace, literal(todo), writer=writer)
             lines.append(tr("To do: {title}", title=literal(todo)))
     return Harvest(tuple(lines))
 
@@ -77,7 +80,8 @@ async def _catch_up(
                 checkpoints.save(fresh)
             for entry in checkpoints.of(ids):
                 if not entry.logged:
-                    path = _append(workspace, writer, entry) if entry.text else ""
+                    with origin(_origin(entry)):
+                        path = _append(workspace, writer, entry) if entry.text else ""
                     checkpoints.save(replace(entry, logged=True, path=path))
             return checkpoints.of(ids)
 
@@ -121,14 +125,21 @@ async def _entry(cabinet: Cabinet, step: str, runs: Sequence[Run]) -> Checkpoint
     )
     if not (said := turns.shareable(workspace, filter(None, map(turns.whole_turn, runs)))):
         return entry
-    brief = SummaryBrief(tuple(Passage("conversation", turns.told(turn)) for turn in said))
-    async with cabinet.client.within(step, PATIENCE):
-        reply = await cabinet.consult(step, brief)
+    brief = SummaryBrief(tuple(turns.quoted("conversation", turn) for turn in said))
+    with origin(_origin(entry)):
+        async with cabinet.client.within(step, PATIENCE):
+            reply = await cabinet.consult(step, brief)
+    workspace.privacy.inherit(_origin(entry), turns.projects_of(workspace, runs))
     todos = (one_line(filed(todo), TODO_CHARS) for todo in reply.todos)
     private, localities = turns.confines(workspace, runs)
-    sources = () if private else turns.drawn_from(runs)
+    sources = () if private else turns.drawn_from(workspace, runs)
     entry = replace(entry, private=private, localities=localities, sources=sources)
     return replace(entry, text=filed(entry_text(reply)), todos=tuple(filter(None, todos)))
+
+
+def _origin(entry: Checkpoint) -> str:
+    """Each entry has its own, and keeps it whichever run comes to write it."""
+    return f"{entry.runs[0]}/summary"
 
 
 def entry_text(reply: Summary) -> str:

@@ -1,11 +1,13 @@
-"""Claude Code's transcripts: a JSON record a line, of which only what was said is read.
+"""Claude Code's transcripts: a JSON record a line.
 
-Tool results and thinking are left behind. They are most of the file, and hold whatever the agent
-has read.
+Only what was said is ever passed on. Tool results show which notes the agent has read.
 """
 
+import os
 import re
+import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,6 +23,7 @@ _NOT_TYPED = re.compile(
     r"(?s)<((?:local-command|command|bash|task)-[a-z-]+|system-reminder|ide_[a-z_]+)>.*?(?:</\1>|\Z)"
     r"|\[Request interrupted by user[^\]\n]*\]"
 )
+_PRINTED = re.compile(r"(?s)<bash-stdout>(.*?)(?:</bash-stdout>|\Z)")
 _COMMAND = re.compile(r"(?s)<command-(?:name|args)>(.*?)</command-")
 
 
@@ -28,6 +31,7 @@ class _Block(Struct):
     type: str = ""
     text: str = ""
     input: dict[str, Any] = {}
+    content: Any = None  # of a tool's result
 
 
 class _Message(Struct):
@@ -37,6 +41,7 @@ class _Message(Struct):
 class _Record(Struct, rename="camel"):
     type: str
     message: _Message | None = None
+    cwd: str = ""
     is_meta: bool | None = None
     is_sidechain: bool | None = None
     is_compact_summary: bool | None = None
@@ -58,6 +63,7 @@ class Exchange:
     said: str
     answers: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)
 
 
 def exchanges(file: Path, start: int, end: int) -> list[Exchange]:
@@ -65,14 +71,39 @@ def exchanges(file: Path, start: int, end: int) -> list[Exchange]:
     found = [Exchange("")]
     for record in _records(file, start, end):
         text = "\n".join(it.text for it in record.blocks if it.type == "text").strip()
+        if record.message:
+            found[-1].outputs += _outputs(record.message.content)
         if record.type == "user" and (said := _typed(text)):
             found.append(Exchange(said))
         elif record.type == "assistant":
             found[-1].answers += filter(None, [text])
             paths = (it.input.get("file_path") for it in record.blocks if it.type == "tool_use")
             found[-1].files += (path for path in paths if isinstance(path, str))
+            commands = (str(it.input.get("command", "")) for it in record.blocks)
+            named = (path for command in commands for path in _named(command))
+            found[-1].files += (os.path.join(record.cwd, path) for path in named)  # noqa: PTH118
     # A bare `/exit` or `/model` is answered by nobody.
-    return [it for it in found if it.answers or it.files or it.said[:1] not in ("", "/")]
+    return [
+        it
+        for it in found
+        if it.answers or it.files or any(it.outputs) or it.said[:1] not in ("", "/")
+    ]
+
+
+def _outputs(content: str | list[_Block]) -> Iterator[str]:
+    """A subagent's too, and those of the user's own `!` commands."""
+    for block in [_Block("text", content)] if isinstance(content, str) else content:
+        yield from _PRINTED.findall(block.text)
+        parts = block.content if isinstance(block.content, list) else [{"text": block.content}]
+        yield from (str(it.get("text") or "") for it in parts if isinstance(it, dict))
+
+
+def _named(command: str) -> Iterator[str]:
+    """The words of a shell command, any of which may be a file."""
+    with suppress(ValueError):  # an open quotation mark
+        words = shlex.shlex(command, posix=True, punctuation_chars=True)
+        words.whitespace_split = True
+        yield from (os.path.expanduser(word) for word in words if "\0" not in word)  # noqa: PTH111
 
 
 def _typed(text: str) -> str:

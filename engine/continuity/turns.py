@@ -28,20 +28,31 @@ def told(turn: Turn) -> str:
 def shareable(workspace: Workspace, turns: Iterable[Turn]) -> list[Turn]:
     """An answer is as private as the notes that it drew on have since become."""
     turns = [turn for turn in turns if workspace.locality in ("", turn.locality)]
-    sources = {path for turn in turns for path in turn.sources}
-    hidden = set(filter(workspace.privacy.hides_file, sources))
-    return [turn for turn in turns if hidden.isdisjoint(turn.sources)]
+    privacy, sources = workspace.privacy, {path for turn in turns for path in turn.sources}
+    hidden = set(filter(privacy.hides_file, sources))
+    return [it for it in turns if hidden.isdisjoint(it.sources) and not privacy.hides_work(it.run)]
 
 
-def drawn_from(runs: Sequence[Run]) -> tuple[str, ...]:
+def quoted(label: str, turn: Turn) -> Passage:
+    return Passage(label, told(turn), origins=(turn.run,))
+
+
+def projects_of(workspace: Workspace, runs: Sequence[Run]) -> list[str]:
+    """What is said in a project is as private as the project's own note."""
+    ids = {run.request.project for run in runs if isinstance(run.request, Ask)} - {None}
+    return [each.note.path for each in (workspace.projects() if ids else ()) if each.id in ids]
+
+
+def drawn_from(workspace: Workspace, runs: Sequence[Run]) -> tuple[str, ...]:
     """The notes that were looked up for `runs`, or for the turns that they were shown."""
     earlier = (path for run in runs for before in _shown(run) for path in before.sources)
-    return tuple(sorted({*earlier, *(path for run in runs for path in sources_of(run))}))
+    own = (path for run in runs for path in sources_of(run))
+    return tuple(sorted({*earlier, *own, *projects_of(workspace, runs)}))
 
 
 def confines(workspace: Workspace, runs: Sequence[Run]) -> tuple[bool, tuple[str, ...]]:
     """Whether what is written of `runs` is private, and its localities."""
-    privacy, notes = workspace.privacy, _notes(workspace, drawn_from(runs))
+    privacy, notes = workspace.privacy, _notes(workspace, drawn_from(workspace, runs))
     places = {run.start.locality for run in runs}
     places.update(before.locality for run in runs for before in _shown(run))
     places.update(name for note in notes for name in privacy.localities(note))
@@ -59,7 +70,8 @@ def _shown(run: Run) -> list[Turn | Carried]:
 def usable(workspace: Workspace, handoff: Carried | None) -> Carried | None:
     if not handoff or workspace.locality not in ("", handoff.locality):
         return None
-    hidden = any(map(workspace.privacy.hides, _notes(workspace, handoff.sources)))
+    privacy = workspace.privacy
+    hidden = privacy.hides_source(*handoff.sources) or privacy.hides_work(handoff.run)
     return None if hidden else handoff
 
 
@@ -70,9 +82,9 @@ def _notes(workspace: Workspace, paths: Iterable[str]) -> list[Note]:
 
 def earlier(workspace: Workspace, ask: Ask) -> Iterator[Passage]:
     if handoff := usable(workspace, ask.handoff):
-        yield Passage("handoff", handoff.text)
+        yield Passage("handoff", handoff.text, origins=(handoff.run,))
     for turn in shareable(workspace, ask.history):
-        yield Passage("earlier_conversation", told(turn))
+        yield quoted("earlier_conversation", turn)
 
 
 def missing(workspace: Workspace, ask: Ask) -> str:

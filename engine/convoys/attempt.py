@@ -51,7 +51,7 @@ class Attempt:
                 if task.kind == "manual":
                     change.fail(task, timed_out(task))
                 elif task.status == "running" and not task.repeatable:
-                    words = tr("It was interrupted, and is marked as unsafe to repeat.")
+                    words = tr("It was interrupted, and may have done its work. Retry it if not.")
                     change.fail(task, words, task.output)
                 else:
                     # After a crash, a run goes on from its journal. After a failure it is new.

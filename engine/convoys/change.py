@@ -48,7 +48,7 @@ def no_task(convoy: int, id_: str) -> UsageError:
 def findings(connection: sa.Connection, convoy: int, which: Condition) -> tuple[Finding, ...]:
     chosen = tasks.select().where(tasks.c.convoy == convoy, which).order_by(tasks.c.seq)
     return tuple(
-        Finding(it.id, it.text, it.output or it.error, it.path, it.agent, it.part)
+        Finding(it.id, it.text, it.output or it.error, it.path, it.agent, it.part, it.run or "")
         for it in connection.execute(chosen)
     )
 

@@ -33,16 +33,19 @@ def letters_for(mailbox: Mailbox, agents: Collection[str], *only: Condition) -> 
     oldest = [
         it for agent in agents for it in [it for it in waiting if it.recipient == agent][:BATCH]
     ]
-    return tuple(Letter(it.id, it.recipient, as_read(it)) for it in sendable(mailbox, oldest))
+    return tuple(
+        Letter(it.id, it.recipient, as_read(it), it.origins) for it in sendable(mailbox, oldest)
+    )
 
 
 def sendable(mailbox: Mailbox, mail: Sequence[Delivery]) -> list[Delivery]:
     """What quotes a private note becomes a dead letter, where the user can see why."""
     quotations = Quotations(mailbox.workspace, (each.prose for each in mail))
-    for each in mail:
-        if quotations.is_in(each.prose):
-            mailbox.bury(each.id, tr("It quotes a private note, so no model was given it."))
-    return [each for each in mail if not quotations.is_in(each.prose)]
+    hides = mailbox.workspace.privacy.hides_work
+    private = [each for each in mail if quotations.is_in(each.prose) or hides(*each.origins)]
+    for each in private:
+        mailbox.bury(each.id, tr("It quotes a private note, so no model was given it."))
+    return [each for each in mail if each not in private]
 
 
 def as_read(mail: Delivery) -> str:

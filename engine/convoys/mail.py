@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from engine.errors import UsageError
+from engine.guards.provenance import saying
 from engine.text import one_line, paragraphs, term, tr
 
 Type = Literal[
@@ -125,6 +126,14 @@ class Mail(Struct, frozen=True, kw_only=True):
     @property
     def text(self) -> str:
         return paragraphs(self.subject, self.body)
+
+    @property
+    def origins(self) -> tuple[str, ...]:
+        """By these, what a persona wrote in it is traced to what that persona was shown."""
+        try:
+            return tuple(map(saying, [self.body, *_strings(msgspec.json.decode(self.body))]))
+        except (msgspec.DecodeError, RecursionError):
+            return (saying(self.body),)
 
     @property
     def prose(self) -> str:

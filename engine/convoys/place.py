@@ -35,7 +35,7 @@ class Place:
     @property
     def schema(self) -> str:
         """Vaults share a Postgres database. Copies of one know each other by the folder's name."""
-        name = "".join(filter(str.isalnum, self.workspace.tree.root.name.lower()))
+        name = "".join(filter(str.isalnum, self.workspace.roots[0].name.lower()))
         return f"lifeos_{name}".encode()[:SCHEMA_BYTES].decode(errors="ignore")
 
     @property

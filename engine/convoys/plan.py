@@ -69,7 +69,7 @@ class WrittenTask(Struct, forbid_unknown_fields=True):
     manual: str | bool | None = None
     timeout: Annotated[float, Meta(gt=0, le=MAX_TIMEOUT)] | None = None
     retries: Annotated[int, Meta(ge=0, le=MAX_RETRIES)] = 0
-    repeatable: bool = True
+    repeatable: bool | None = None
     agent: Annotated[str, Meta(max_length=NAME_CHARS)] = ""
 
 
@@ -160,7 +160,7 @@ def _planned(values: Mapping[str, Any], number: int) -> Planned:
         raise refused(tr("`{key}` is empty, or holds a control character", key=kinds[0]))
     if len(text.encode()) > MAX_TEXT_BYTES:
         raise refused(tr("`{key}` is over {n} KB", key=kinds[0], n=MAX_TEXT_BYTES // 1000))
-    if task.retries and (task.manual or not task.repeatable):
+    if task.retries and (task.manual or task.repeatable is False):
         raise refused(tr("`retries` cannot go with `manual` or with `repeatable = false`"))
     if task.agent and not (as_word(task.agent) and kinds[0] in ("prompt", "manual")):
         raise refused(tr("`agent` is a name, and goes with `prompt` or `manual`"))
@@ -173,7 +173,7 @@ def _planned(values: Mapping[str, Any], number: int) -> Planned:
         after=tuple(dict.fromkeys(str(each).strip() for each in after)),
         timeout=task.timeout,
         retries=task.retries,
-        repeatable=task.repeatable,
+        repeatable=kinds[0] != "command" if task.repeatable is None else task.repeatable,
         agent=as_word(task.agent),
     )
 

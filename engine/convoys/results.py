@@ -1,6 +1,7 @@
 """A convoy's results, as a note in the vault."""
 
 import re
+import secrets
 from collections.abc import Mapping
 
 from engine.approvals.drafts import new_note
@@ -10,6 +11,8 @@ from engine.convoys.model import Task
 from engine.convoys.store import Convoys
 from engine.errands.quotations import Quotations
 from engine.errors import UserError
+from engine.guards.printed import printed_notes
+from engine.guards.provenance import saying
 from engine.text import paragraphs, term, tr
 from vault.markdown import contained, literal, wikilink
 
@@ -43,7 +46,14 @@ def file_results(convoys: Convoys, id_: int, only: str | None = None) -> str:
     sources = filter(None, [convoy.source, *(task.path for task in ended), *quoted])
     title = f"{convoy.title}: {only}" if only else convoy.title
     note = new_note(workspace, title, body, quoting=sources)
-    return make_all(workspace, [note], label=tr("Results: {title}", title=title))[0]
+    origin, printed = (
+        f"results-{secrets.token_hex(6)}",
+        printed_notes(workspace.tree, outputs.values()),
+    )
+    workspace.privacy.inherit(
+        origin, printed, [*(task.run or "" for task in ended), *map(saying, outputs.values())]
+    )
+    return make_all(workspace, [note], label=tr("Results: {title}", title=title), origin=origin)[0]
 
 
 def _section(task: Task, outputs: Mapping[str, str]) -> str:

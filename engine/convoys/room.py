@@ -205,7 +205,7 @@ def _speeches(run: Run) -> list[Step]:
 
 
 def _heard(run: Run) -> list[Heard]:
-    said = (Heard(step.id.removeprefix(SPEECH), step.text) for step in _speeches(run))
+    said = (Heard(step.id.removeprefix(SPEECH), step.text, run.id) for step in _speeches(run))
     return [Heard("", words_of(run)), *said]
 
 

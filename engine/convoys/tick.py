@@ -25,6 +25,7 @@ from engine.errands.personas import ANYONE, USER, personas
 from engine.errors import UsageError, UserError, explain
 from engine.events.state import Run
 from engine.events.types import Errand, Finding
+from engine.guards.provenance import saying
 from engine.runs.follower import POLL_INTERVAL
 from engine.runs.runner import Runner
 from engine.text import one_line, paragraphs, series, term, tr
@@ -137,6 +138,8 @@ class _Tick:
         else:
             text = paragraphs(*(f"**{it.task}**: {it.result}" for it in results))[:SUMMARY_CHARS]
         subject = f"{convoy.title} · {standing(convoy)}"
+        heard = (it for each in results for it in (each.run, saying(each.result)))
+        self._mailbox.workspace.provenance.shown(saying(text), (), heard)
         mail = Mail(
             sender=leader,
             subject=subject,
@@ -255,6 +258,7 @@ class _Tick:
             ),
             agent=agent,
             part=part,
+            origins=claim.origins if claim else (),
             letters=letters_for(self._mailbox, [agent], messages.c.type.in_(UNANSWERED)),
         )
         follower = self._runner.store.follower(self._runner.start(errand).id)
@@ -268,6 +272,7 @@ class _Tick:
         mark_read(self._mailbox, run)
         if error := outcome_of(run).error:
             raise UserError(f"{agent}: {error}", hint=tr("The next tick tries again."))
+        self._mailbox.workspace.provenance.shown(saying(outcome_of(run).output), (), [run.id])
         return run
 
     def _awaited(self) -> str:

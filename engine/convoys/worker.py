@@ -23,6 +23,7 @@ import sqlalchemy as sa
 
 from engine.convoys.attempt import Attempt, Outcome, timed_out
 from engine.convoys.database import APPLICATION, QUEUE, VERSION, WORKFLOW, workers
+from engine.convoys.effects import Effects
 from engine.convoys.errand import Errands
 from engine.convoys.place import LEASE
 from engine.convoys.shell import run_command
@@ -50,6 +51,7 @@ class Worker:
         self._workspace, self._seat = workspace, seat
         self._convoys, self._errands = Convoys(workspace), Errands(workspace)
         self._database, self._place = self._convoys.database, self._convoys.place
+        self._effects = Effects(self._place)
         self._door = threading.Lock()  # shut by a worker that is leaving
         self.id = _name(self._place.folder / "worker-id")
 
@@ -58,6 +60,8 @@ class Worker:
         for name in [name for name in os.environ if name.startswith("DBOS_")]:
             del os.environ[name]
         mask("")  # its patterns are slow to load, and the first task should not wait for them
+        with suppress(*EXPLAINED):  # such as a vault that is not there, which each task then says
+            self._effects.recover()
         take_over = self._launch()
         # Only noted: the signal may come in the middle of a transaction.
         signals: list[int] = []
@@ -133,7 +137,10 @@ class Worker:
         workspace.tree.check()
         if attempt.task.kind == "command":
             warden.clear(workspace, attempt.task.text, actor="dispatcher")
-            return run_command(attempt, workspace.tree.root)
+            convoy = attempt.convoy
+            label = tr("Commands of “{title}”", title=convoy.title)
+            with self._effects.watched(f"convoy-{convoy.id}-{convoy.created:.0f}", label):
+                return run_command(attempt, workspace.tree.root)
         return self._errands.run(attempt, workspace)
 
     def _beat(self) -> list[str]:

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from engine import conversations
 from engine.errors import EXPLAINED, explain
 from engine.events.state import Run
@@ -57,10 +59,9 @@ class Steward:
         if not self._summary and time.time() - self._summarised >= INTERVAL:
             self._summarised = time.time()
             if request := conversations.summary_due(runner.workspace, runner.store):
-                self._summary = runner.start(request)
+                self._summary = runner.start(replace(request, automatic=True))
 
     def _outcome(self, run: Run) -> Iterator[Message]:
-        # Told even when it went well: it is now the change that /undo would take back.
         if run.status == "completed":
             self._complaint = ""
             yield from (Message("", step.headline, "aside") for step in run.steps.values())

@@ -36,6 +36,7 @@ CHECKS: tuple[Callable[[Patient], Iterable[Verdict]], ...] = (
     notes.index_lines,
     notes.sync_copies,
     notes.rules,
+    notes.privacy,
     notes.secrets,
     notes.key_files,
     notes.links,

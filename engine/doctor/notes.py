@@ -12,6 +12,7 @@ from engine.providers.endpoint import all_keys
 from engine.settings import keys_file
 from engine.sync.rules import OWN_KEY_CHARS, named_like_a_key
 from engine.text import tr
+from engine.withheld import idle_hint, idle_warning, withheld
 from vault.layouts.known import Aethrom, LifeOSMemory
 from vault.lint.notes import broken_links
 from vault.markdown import prose_lines
@@ -99,6 +100,19 @@ def rules(patient: Patient) -> Iterator[Verdict]:
     said = tr("{path} has {n:,} lines.", path=path, n=lines)
     fix = tr("aethrom loads only the first {n}. Merge or drop rules.", n=RULES_READ)
     yield yellow(said, fix) if lines > RULES_READ else green(said)
+
+
+def privacy(patient: Patient) -> Iterator[Verdict]:
+    if idle := idle_warning(patient.workspace):
+        yield yellow(idle, idle_hint())
+    found = withheld(patient.workspace)
+    said = tr(
+        "Private notes: {marked:,}. Made from them: {inheriting:,} whole, {in_part:,} in part.",
+        marked=len(found.marked),
+        inheriting=len(found.inheriting),
+        in_part=len(found.in_part),
+    )
+    yield green(said)
 
 
 def secrets(patient: Patient) -> Iterator[Verdict]:

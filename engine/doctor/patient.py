@@ -10,7 +10,7 @@ from pathlib import Path
 from engine.errors import UserError
 from engine.jobs.job import JobStatus
 from engine.jobs.schedule import schedule
-from engine.runs.store import RunStore, failed_jobs
+from engine.runs.store import RunStore
 from engine.text import tr
 from engine.workspace import Workspace
 from vault.index.index import Index
@@ -34,7 +34,7 @@ class Patient:
 
     @cached_property
     def jobs(self) -> dict[str, JobStatus]:
-        failures = failed_jobs(RunStore(self.workspace.state).recent())
+        failures = RunStore(self.workspace.state).failures()
         return {status.job.name: status for status in schedule(self.workspace, failures)}
 
     @cached_property

@@ -15,6 +15,7 @@ from engine.jobs.job import JobStatus
 from engine.scheduling import standing as scheduling
 from engine.sync.questions import waiting
 from engine.sync.standing import Standing, standings
+from engine.sync.targets import strays
 from engine.sync.telling import described
 from engine.text import one_line, tr
 from vault import daily
@@ -105,6 +106,8 @@ def sync(patient: Patient) -> Iterator[Verdict]:
     workspace = patient.workspace
     if not (targets := standings(workspace)):
         yield green(tr("This vault is synced with nothing."))
+    if stray := strays(workspace):
+        yield yellow(stray, tr("Correct that path, or remove its table."))
     yield from (_standing(patient, each) for each in targets)
     if questions := [each.title for each in waiting(workspace)]:
         said = tr("Sync waits for your answer: {titles}.", titles=some_of(questions))
@@ -130,7 +133,11 @@ def _standing(patient: Patient, standing: Standing) -> Verdict:
         return red(described(patient.workspace, standing).rstrip(), failure.hint or fix)
     said = described(patient.workspace, standing)
     is_late = last is None or patient.hours_since(last) >= SYNC_LATE
-    return yellow(said, fix) if is_late or standing.ahead or standing.behind else green(said)
+    return (
+        yellow(said, fix)
+        if is_late or standing.waiting or standing.ahead or standing.behind
+        else green(said)
+    )
 
 
 def _logs(patient: Patient) -> list[tuple[date, str]]:

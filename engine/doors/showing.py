@@ -35,6 +35,7 @@ def released(workspace: Workspace, passages: Iterable[Passage]) -> list[Passage]
     gate = Gate(workspace.privacy, Corrections(workspace.layout), all_keys())
     clean = tuple(replace(each, text=printable(each.text)) for each in passages)
     kept = gate.release(Prompt("", "", clean)).passages
+    gate.record(kept)
     return [replace(each, text=_unlinked(workspace, each)) for each in kept if is_of_a_note(each)]
 
 

@@ -10,7 +10,8 @@ from engine.dream.journal import Hit
 from engine.dream.material import Material
 from engine.dream.replies import Lesson, Remark, Sign
 from engine.dream.soft import Shown, cited, tidy
-from engine.soul import lately, patterns
+from engine.memory.statements import repeats
+from engine.soul import patterns
 from engine.text import tr
 from engine.wiki.entries import TITLE_CHARS, Draft, edits_for
 from vault import frontmatter
@@ -30,9 +31,9 @@ LESSON_CHARS = 1200
 def propose_lessons(material: Material, shown: Shown, lessons: Sequence[Lesson]) -> Iterator[str]:
     for lesson in lessons[:MAX_EACH]:
         title, notes = tidy(lesson.title, TITLE_CHARS), cited(shown, lesson.paths)
-        words, text = lately.words(title), tidy(lesson.text, LESSON_CHARS)
-        is_known = any(lately.alike(words, lately.words(each.title)) for each in material.entries)
-        if words and len(notes) >= EVIDENCE_NEEDS and not is_known:
+        text = tidy(lesson.text, LESSON_CHARS)
+        is_known = any(repeats(title, each.title) for each in material.entries)
+        if title and len(notes) >= EVIDENCE_NEEDS and not is_known:
             draft = Draft(
                 title=title,
                 domain=tidy(lesson.domain, TITLE_CHARS),

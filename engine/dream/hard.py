@@ -7,6 +7,7 @@ from statistics import mean
 
 from engine.dream.journal import Hit, Trigger, moment_of
 from engine.dream.material import Material
+from engine.memory.statements import repeats
 from engine.soul import lately
 from engine.soul.health import DORMANT_DAYS, idle_days
 from engine.text import one_line, tr
@@ -159,20 +160,18 @@ def _promises(material: Material) -> Iterator[tuple[Note, str]]:
     # A summary is never edited, so what became of its items is told by tasks and later summaries.
     told = [task.title for task in material.tasks if _is_taken_up(task)]
     told += (item.text("text") for _, item in items if item.word("status") not in ("pending", ""))
-    settled = set(map(lately.words, told))
     for note, item in items:
-        said = lately.words(item.text("text"))
         is_due = is_old(note) and (item.day("deadline") or material.today) <= material.today
-        if said and is_due and not any(lately.alike(said, each) for each in settled):
-            settled.add(said)
+        if (said := item.text("text")) and is_due and not any(repeats(said, it) for it in told):
+            told.append(said)
             yield note, item.text("text")
 
 
 def _repeated(material: Material) -> Iterator[Hit]:
-    groups: list[tuple[frozenset[str], list[Note]]] = []
+    groups: list[tuple[str, list[Note]]] = []
     for note in material.past_decisions:
-        subject = lately.words(note.fields.text("question") or note.title)
-        if group := next((notes for known, notes in groups if lately.alike(subject, known)), None):
+        subject = note.fields.text("question") or note.title
+        if group := next((notes for known, notes in groups if repeats(subject, known)), None):
             group.append(note)
         else:
             groups.append((subject, [note]))

@@ -57,7 +57,7 @@ class Night:
                 (it for it in found if it.trigger not in muted), key=lambda it: it.trigger.id
             )
             entry = self._entry(hits, muted, self._act(writer, hits))
-            writer.compile(path, cited(path, entry, self._sources(hits)))
+            writer.compile_beside(path, cited(path, entry, self._sources(hits)))
 
     def _sources(self, hits: Sequence[Hit]) -> set[str]:
         noticed = (path for hit in hits for path in hit.paths)

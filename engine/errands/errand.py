@@ -11,7 +11,9 @@ from engine.errands.personas import persona_named
 from engine.errands.quotations import Quotations
 from engine.events.stages import Stage
 from engine.events.types import Errand, Finding
+from engine.guards.printed import printed_notes
 from engine.guards.prompt import Passage
+from engine.guards.provenance import ORIGIN, saying
 from engine.text import paragraphs, series, tr
 from engine.workspace import Workspace
 
@@ -51,7 +53,12 @@ def _material(workspace: Workspace, errand: Errand) -> tuple[Passages, list[str]
     def is_private(finding: Finding) -> bool:
         notes = filter(None, (finding.path, errand.source))
         quotes = map(quotations.is_in, (finding.asked, finding.result))
-        return any(quotes) or any(map(workspace.privacy.hides_file, notes))
+        privacy = workspace.privacy
+        return (
+            any(quotes)
+            or any(map(privacy.hides_file, notes))
+            or privacy.hides_work(*_origins(finding))
+        )
 
     passages, withheld = [Passage("plan", errand.goal, errand.source)], []
     for it in errand.findings:
@@ -60,5 +67,14 @@ def _material(workspace: Workspace, errand: Errand) -> tuple[Passages, list[str]
             passages.append(Passage("result", WITHHELD))
         else:
             text = paragraphs(f"Step {it.task}: {it.asked}", it.result)
-            passages.append(Passage("result", text, it.path))
-    return (*passages, Passage("task", errand.text, essential=True)), withheld
+            passages.append(Passage("result", text, it.path, origins=_origins(it)))
+    printed = (it.result for it in doubted if not it.run and it.task not in withheld)
+    workspace.privacy.inherit(ORIGIN.get(), printed_notes(workspace.tree, printed))
+    return (
+        *passages,
+        Passage("task", errand.text, essential=True, origins=errand.origins),
+    ), withheld
+
+
+def _origins(finding: Finding) -> tuple[str, ...]:
+    return finding.run, saying(finding.result)

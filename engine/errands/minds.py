@@ -27,7 +27,11 @@ def mind_of(cabinet: Cabinet, step: str, persona: Persona, letters: Iterable[Let
     own = (
         Passage("persona", f"{persona.name}\n{soul.body}", soul.path, essential=True),
         *(Passage("your_memory", note.body[-MEMORY_CHARS:], note.path) for note in known),
-        *(Passage("your_mail", each.text) for each in letters if each.to == persona.id),
+        *(
+            Passage("your_mail", it.text, origins=it.origins)
+            for it in letters
+            if it.to == persona.id
+        ),
     )
     return Mind(persona.role, persona.name, own)
 

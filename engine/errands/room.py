@@ -100,8 +100,8 @@ def _talk(room: Room, listener: str, since: Sequence[Heard] = ()) -> Passages:
         if not it.by:
             return Passage("they_said", it.text)
         if it.by == listener:
-            return Passage("you_said", it.text)
-        return Passage("another_said", f"{it.by}: {it.text}")
+            return Passage("you_said", it.text, origins=(it.run,))
+        return Passage("another_said", f"{it.by}: {it.text}", origins=(it.run,))
 
     last = Passage("they_said_last", room.text, essential=True)
     return *map(heard, room.history), last, *map(heard, since)

@@ -44,4 +44,4 @@ def as_turn(run: Run) -> Turn | None:
         return None
     answer = one_line(unescaped(answer_of(run)), TURN_CHARS)
     said = one_line(words_of(run), TURN_CHARS)
-    return Turn(said, answer, sources_of(run), run.start.locality, run.start.at)
+    return Turn(said, answer, sources_of(run), run.start.locality, run.start.at, run.id)

@@ -26,6 +26,7 @@ class Turn(Struct, frozen=True):
     sources: tuple[str, ...] = ()  # the notes that the answer drew on
     locality: str = ""
     at: float = 0
+    run: str = ""
 
     def __post_init__(self) -> None:
         # Each later run of a conversation repeats this turn, and a console holds them all.
@@ -39,6 +40,7 @@ class Carried(Struct, frozen=True):
     text: str
     sources: tuple[str, ...] = ()
     locality: str = ""
+    run: str = ""  # that wrote it
 
 
 class Said(Struct, frozen=True, kw_only=True):
@@ -110,6 +112,7 @@ class Finding(Struct, frozen=True):
     path: str | None = None  # the note that the result was taken from
     agent: str = ""
     part: str = ""
+    run: str = ""  # if a model gave the result
 
 
 class Letter(Struct, frozen=True):
@@ -118,6 +121,7 @@ class Letter(Struct, frozen=True):
     delivery: int
     to: str
     text: str
+    origins: tuple[str, ...] = ()
 
 
 class Errand(Struct, frozen=True, kw_only=True, tag="task"):
@@ -131,11 +135,13 @@ class Errand(Struct, frozen=True, kw_only=True, tag="task"):
     agent: str = ""  # the persona that does it
     part: str = ""  # what it is in a debate or a team, if it is not a plain task
     letters: tuple[Letter, ...] = ()
+    origins: tuple[str, ...] = ()  # of `text`, if it is mail
 
 
 class Heard(Struct, frozen=True):
     by: str  # a persona's id, or nobody for the user
     text: str
+    run: str = ""
 
 
 class Room(Said, frozen=True, kw_only=True, tag="room"):
@@ -166,6 +172,7 @@ class Close(Struct, frozen=True, tag="close"):
 
 class Summarise(Struct, frozen=True, tag="summary"):
     runs: tuple[str, ...]  # oldest first
+    automatic: bool = False
 
 
 class HandOff(Struct, frozen=True, tag="handoff"):

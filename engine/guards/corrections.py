@@ -1,11 +1,11 @@
-"""Keeping a fact that the owner has corrected or retired from being told to a model again.
+"""Setting a correction beside any text that may still state the fact that was corrected.
 
-By then it has been copied into logs, handoffs and earlier turns, so it is stopped at the gate.
+Words cannot tell my rent from the shop's, so nothing is taken out of a note. The model is told.
 """
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
 from engine.guards.prompt import Passage
@@ -13,7 +13,7 @@ from vault.cards import Card, cards
 from vault.gist import RESTATED, share, terms
 from vault.layouts import Layout
 
-WITHDRAWN = "[withdrawn by its owner]"
+LABEL = "their_corrections"
 # A retired card has no successor to show which of its words were the mistake.
 RESTATED_WHOLE = 0.9
 FEW_TERMS = 2  # so few could be in any long sentence by chance
@@ -28,6 +28,8 @@ _BETWEEN_SENTENCES = re.compile(
 class _Mistake:
     was: frozenset[str]
     now: frozenset[str]
+    notice: Passage
+    old: str  # the card that had it
 
     def is_in(self, sentence: frozenset[str]) -> bool:
         if self.was.isdisjoint(sentence):
@@ -48,19 +50,17 @@ class Corrections:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
 
-    def applied(self, passages: Iterable[Passage]) -> Iterator[Passage]:
-        """What the owner is saying now, and the cards in force, are passed as they are."""
-        for passage in passages:
-            card = self._cards.get(passage.source or "")
-            if passage.essential or not self._mistakes or (card and not card.superseded):
-                yield passage
-            elif not card:
-                pieces = _BETWEEN_SENTENCES.split(passage.text)
-                yield replace(passage, text="".join(map(self._checked, pieces)))
-
-    def _checked(self, sentence: str) -> str:
-        said = terms(sentence)
-        return WITHDRAWN if any(mistake.is_in(said) for mistake in self._mistakes) else sentence
+    def applied(self, passages: Iterable[Passage], hides: Callable[[str], bool]) -> list[Passage]:
+        """Without the cards that are superseded, and followed by the corrections that may apply."""
+        cards_of = ((each, self._cards.get(each.source or "")) for each in passages)
+        kept = [(each, card) for each, card in cards_of if not (card and card.superseded)]
+        texts = (
+            each.text for each, card in kept if self._mistakes and not (card or each.essential)
+        )
+        said = {terms(it) for text in texts for it in _BETWEEN_SENTENCES.split(text)}
+        stated = (each for each in self._mistakes if any(map(each.is_in, said)))
+        public = (it for it in stated if not (hides(it.old) or hides(str(it.notice.source))))
+        return [*(each for each, _ in kept), *(each.notice for each in public)]
 
     @cached_property
     def _cards(self) -> dict[str, Card]:
@@ -71,7 +71,19 @@ class Corrections:
         known = self._cards.values()
         if not (superseded := [card for card in known if card.superseded]):
             return []
-        texts = {card.name: card.text for card in known}
+        by_name = {card.name: card for card in known}
         held = {terms(card.text) for card in known if not card.superseded}
-        found = (_Mistake(terms(it.text), terms(texts.get(it.successor, ""))) for it in superseded)
+        found = (_mistake(card, by_name) for card in superseded)
         return [mistake for mistake in found if mistake.was not in held]  # or it was said again
+
+
+def _mistake(card: Card, by_name: Mapping[str, Card]) -> _Mistake:
+    latest, passed = card, {card.name}
+    while latest.superseded and latest.successor in by_name.keys() - passed:
+        passed.add((latest := by_name[latest.successor]).name)
+    if latest.superseded:
+        now, words = "", f"- They have since withdrawn “{card.text}”."
+    else:
+        now, words = latest.text, f"- They have since corrected “{card.text}” to “{latest.text}”."
+    notice = Passage(LABEL, f"{words} What is said of anything else still stands.", latest.path)
+    return _Mistake(terms(card.text), terms(now), notice, card.path)

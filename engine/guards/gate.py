@@ -1,14 +1,15 @@
 """The one gate. A request to a model passes `release`, and anything else that leaves, `clear`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from engine.guards.comments import without_comments
 from engine.guards.corrections import Corrections
-from engine.guards.grounds import without_private_grounds
+from engine.guards.entries import without_private_entries
 from engine.guards.privacy import Privacy
 from engine.guards.prompt import Passage, Prompt
+from engine.guards.provenance import ORIGIN
 from engine.guards.secrets import mask
 from engine.guards.spans import Span
 from engine.text import later, tr
@@ -55,16 +56,29 @@ class Gate:
 
         Sources are read again here, so a note marked private in mid-run is withheld from then on.
         """
+        privacy = self._privacy
+        privacy.inheritance.look(now=True)
         sources = {passage.source for passage in prompt.passages if passage.source}
-        hidden = set(filter(self._privacy.hides_file, sources))
-        shown = (without_comments(passage, self._privacy.tree) for passage in prompt.passages)
-        grounded = without_private_grounds(shown, self._privacy)
+        hidden = set(filter(privacy.hides_file, sources))
+        public = (
+            without_comments(passage, privacy.tree)
+            for passage in prompt.passages
+            if passage.source not in hidden
+            and not privacy.bars(privacy.inheritance.marks(passage.origins))
+        )
+        entries = without_private_entries(public, privacy)
         passages = tuple(
             replace(passage, text=self.masked(passage.text))
-            for passage in self._corrections.applied(grounded)
-            if passage.text.strip() and passage.source not in hidden
+            for passage in self._corrections.applied(entries, privacy.hides_file)
+            if passage.text.strip()
         )
         return replace(prompt, passages=passages, task=self.masked(prompt.task))
+
+    def record(self, sent: Sequence[Passage]) -> None:
+        """Whatever the work that is under way goes on to write inherits from all of these."""
+        if name := ORIGIN.get():
+            notes = {passage.source for passage in sent if passage.source}
+            self._privacy.inherit(name, notes, (it for each in sent for it in each.origins))
 
     def clear(self, destination: str, text: str, *, sources: Iterable[str] = ()) -> Clearance:
         """What may be sent of `text`, which draws on the notes `sources`.
@@ -74,8 +88,10 @@ class Gate:
         """
         from engine.guards.outbound import PRIVATE, described, scan
 
+        self._privacy.inheritance.look()
         for source in (sources := list(sources)):
-            text = without_comments(Passage("", text, source), self._privacy.tree).text
+            passage = without_comments(Passage("", text, source), self._privacy.tree)
+            text = next(without_private_entries([passage], self._privacy)).text
         found = scan(text, self._keys)
         if any(map(self._privacy.hides_file, sources)):
             found.spans.append(Span(0, len(text), PRIVATE))

@@ -1,4 +1,4 @@
-"""The notes that a note was made from, as far as they bear on who may see it."""
+"""What a file says of its own privacy, and the notes that it names as its sources."""
 
 import os
 import re
@@ -15,73 +15,66 @@ from vault.notes import Note
 from vault.sources import Source, sources_of
 from vault.tree import Tree, is_note
 
-# Enough for an index, of a page, compiled from a log, of a decision that drew on a note. With no
-# limit, each log would lead to an earlier one, and one private note would hide all that came after.
-STEPS = 4
-
-# The paths of the files that have a name, wherever they are.
-Namesakes = Callable[[str], Iterable[str]]
+# Where a missing source may have gone. None if it is to be taken for private.
+Whereabouts = Callable[[Source], Iterable[str] | None]
 
 _MENTIONS_PRIVATE = re.compile(r"""^\W*private["']?\s*[:：=]""", re.IGNORECASE | re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
-class Origin:
+class Facts:
     """What a file says of itself."""
 
     paths: frozenset[str]  # its own, and its target's if it is a link
     flagged: bool = False
     localities: frozenset[str] = frozenset()
     sources: tuple[Source, ...] = ()
-    released: bool = False  # from the rules of its folders
+    released: bool = False  # from the rules of its folders, and from what it inherits
+    projects: tuple[str, ...] = ()  # the notes that may stand for a project that it names
 
 
-_UNKNOWN = Origin(frozenset(), flagged=True)
+UNKNOWN = Facts(frozenset(), flagged=True)
 
 
-def origin_of(note: Note, tree: Tree) -> Origin:
+def facts_of(note: Note, tree: Tree) -> Facts:
     try:
         target = tree.target(note.path)
     except VaultError:
-        return _UNKNOWN
+        return UNKNOWN
     # Unreadable, or broken around the very line that matters.
     is_doubtful = note.problem and ("\0" in note.text or _MENTIONS_PRIVATE.search(note.text))
-    return Origin(
+    return Facts(
         frozenset((note.path, target)),
         signs.is_flagged(note) or bool(is_doubtful),
         frozenset(filter(None, map(as_word, note.fields.items("locality")))),
         tuple(sources_of(note, tree)),
         signs.is_released(note),
+        signs.named_projects(note),
     )
 
 
-def lineage(origin: Origin, tree: Tree, namesakes: Namesakes) -> Iterator[Origin]:
-    """Itself first, then its sources and theirs, as the files are now."""
-    generation, followed = [origin], set[Source]()
-    yield origin
-    for _ in range(STEPS):
+def lineage(facts: Facts, tree: Tree, whereabouts: Whereabouts) -> Iterator[Facts]:
+    """Itself first, then its sources and theirs, to any depth, as the files are now."""
+    generation, followed = [facts], set[Source]()
+    while generation:
+        yield from generation
         sources = {source for each in generation for source in each.sources} - followed
         followed |= sources
-        generation = [it for source in sources for it in _found(source, tree, namesakes)]
-        yield from generation
+        generation = [it for source in sources for it in _found(source, tree, whereabouts)]
 
 
-def _found(source: Source, tree: Tree, namesakes: Namesakes) -> list[Origin]:
+def _found(source: Source, tree: Tree, whereabouts: Whereabouts) -> list[Facts]:
     first = source.places[0]
     if first.endswith("/"):
-        paths: Iterable[str] = (it for it, _ in tree.walk(first[:-1], lambda *_: None))
-    elif there := next(filter(None, (origin_at(path, tree) for path in source.places)), None):
+        paths: Iterable[str] | None = (it for it, _ in tree.walk(first[:-1], lambda *_: None))
+    elif there := next(filter(None, (facts_at(path, tree) for path in source.places)), None):
         return [there]
     else:
-        # Moving a note into a private folder is one way of making it private.
-        try:
-            paths = namesakes(first) if source.is_a_note else ()
-        except VaultError:
-            return [_UNKNOWN]
-    return list(filter(None, (origin_at(path, tree) for path in paths)))
+        paths = whereabouts(source)
+    return [UNKNOWN] if paths is None else list(filter(None, (facts_at(it, tree) for it in paths)))
 
 
-def origin_at(path: str, tree: Tree) -> Origin | None:
+def facts_at(path: str, tree: Tree) -> Facts | None:
     try:
         status = os.stat(f"{tree.root}/{path}")  # noqa: PTH116
     except (OSError, ValueError):
@@ -93,11 +86,11 @@ def origin_at(path: str, tree: Tree) -> Origin | None:
 
 
 @lru_cache(maxsize=50_000)
-def _read(root: Path, path: str, _stamp: object) -> Origin | None:
+def _read(root: Path, path: str, _stamp: object) -> Facts | None:
     """Kept until the file changes, since each turn asks about the same hundreds."""
     tree = Tree(root)
     # An attachment has no flag, and would count as unreadable.
     note = tree.note(path) if is_note(path) or path.endswith(".txt") else Note(path)
     if note and note.problem and not note.text:
-        return _UNKNOWN
-    return origin_of(note, tree) if note else None
+        return UNKNOWN
+    return facts_of(note, tree) if note else None

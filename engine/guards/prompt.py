@@ -15,6 +15,7 @@ class Passage:
     essential: bool = False  # never shortened to fit the model's context
     shared: bool = False  # other requests open with it too, so a provider may cache it
     unchecked: bool = False  # a model wrote it, so a figure in it bears out no claim
+    origins: tuple[str, ...] = ()  # the runs whose words it repeats
 
 
 @dataclass(frozen=True, slots=True)

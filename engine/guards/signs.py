@@ -1,12 +1,14 @@
 """The signs by which people mark a note, or a folder of them, as private."""
 
 import json
+import os
 import re
 from functools import lru_cache
 from pathlib import Path
 
 from engine.text import tr
 from vault.comments import without_code
+from vault.conflicts import original_of
 from vault.errors import VaultError
 from vault.fields import as_word, caseless
 from vault.links import folded
@@ -53,8 +55,9 @@ def is_released(note: Note) -> bool:
     return note.fields.word("private") in _NO
 
 
-def is_backup(path: str) -> bool:
-    return bool(_BACKUP.search(folded(path)))
+def is_aside(path: str) -> bool:
+    """Hidden, a backup, or a sync's copy of a note, which escapes the glob that names the note."""
+    return "/." in f"/{path}" or bool(_BACKUP.search(folded(path)) or original_of(path))
 
 
 def is_in_private_folder(path: str) -> bool:
@@ -67,15 +70,33 @@ def project_notes(path: str) -> list[str]:
     return [f"{found[1]}/{it}.md" for it in ("index", "README", found[2])] if found else []
 
 
+def named_projects(note: Note) -> tuple[str, ...]:
+    """The same for a task or a record that lies elsewhere, and names its project in a field."""
+    named = (it.strip("[]").partition("|")[0] for it in note.fields.items("project", "area"))
+    names = (it.removesuffix("/index").rpartition("/")[2] for it in named)
+    spelled = dict.fromkeys(it for name in names for it in (name, as_word(name)) if it)
+    folders = (f"{parent}/{name}/" for parent in ("projects", "areas") for name in spelled)
+    return tuple(path for folder in folders for path in project_notes(folder))
+
+
+def exclusions_stamp(root: Path) -> tuple[object, ...]:
+    """It changes when the note app's settings do."""
+    return tuple(_stamp(root, name) for name in (OBSIDIAN, LOGSEQ))
+
+
+def _stamp(root: Path, name: str) -> tuple[int, ...] | None:
+    try:
+        status = os.stat(f"{root}/{name}")  # noqa: PTH116
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+
 def is_excluded(root: Path, path: str) -> bool:
     """By Obsidian's "Excluded files" or Logseq's `:hidden`."""
     for name in (OBSIDIAN, LOGSEQ):
-        try:
-            status = (root / name).stat()
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size)
-        if any(each.search(folded(path)) for each in _exclusions(root, name, stamp)):
+        stamp = _stamp(root, name)
+        if stamp and any(each.search(folded(path)) for each in _exclusions(root, name, stamp)):
             return True
     return False
 

@@ -4,16 +4,20 @@ import gzip
 import os
 import tarfile
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import BinaryIO
 
+from engine.errors import UserError
+from engine.folders import made_private
+from engine.jobs.archives import free_name, kept_in, surplus
 from engine.jobs.job import JobContext, JobReport, in_thread
-from engine.text import counted, paragraphs, tr
+from engine.text import counted, paragraphs, series, tr
+from engine.workspace import Workspace
+from vault.atomic import draft_for, flush, publish, sweep_drafts
 from vault.errors import VaultError
 from vault.layouts.base import ARCHIVES
-from vault.markdown import literal
 from vault.tree import Tree
 
-WARN_BYTES = 200_000_000
 CHUNK_BYTES = 1 << 20
 
 
@@ -21,44 +25,58 @@ CHUNK_BYTES = 1 << 20
 def make_backup(ctx: JobContext) -> JobReport:
     # Everything visible, not a list of known folders: a note in a folder of the user's own making
     # is no easier to replace.
+    workspace, tree = ctx.workspace, ctx.workspace.tree
     paths = [
         path
-        for path, _ in ctx.workspace.tree.walk()
+        for path, _ in tree.walk()
         if not (path.startswith(f"{ARCHIVES}/backup-") and path.endswith(".tar.gz"))
     ]
-    folders = [*_bare_folders(ctx.workspace.tree)]
-    packed: list[str] = []
-
-    def fill(file: BinaryIO) -> None:
-        packed.extend(_pack(ctx, folders + paths, file))
+    folders, shelf = [*_bare_folders(tree)], _folder(workspace)
+    sweep_drafts(shelf)
+    with draft_for(shelf / "backup", 0o600) as (draft, file):
+        packed = _pack(ctx, folders + paths, file)
+        flush(file)
         _verify(file, packed)
+        publish(draft, archive := free_name(shelf, ctx.now))
+    for each in (old := [it for it in surplus(kept_in(shelf)) if it.path != str(archive)]):
+        Path(each.path).unlink(missing_ok=True)
 
-    path = ctx.writer.stream(f"{ARCHIVES}/backup-{ctx.now:%Y-%m-%d-%H%M}.tar.gz", fill)
-    size = ctx.workspace.tree.locate(path).stat().st_size
     files = counted(len(set(packed) - set(folders)), "file")
-    summary = tr("Archived {files} ({size})", files=files, size=amount(size))
-    warning = ""
-    if size > WARN_BYTES:
+    summary = tr("Archived {files} ({size})", files=files, size=amount(archive.stat().st_size))
+    if linked := [path for path in paths if (tree.root / path).is_dir()]:
         summary = tr(
-            "Archived {files} ({size}, over {limit} MB)",
-            files=files,
-            size=amount(size),
-            limit=WARN_BYTES // 10**6,
+            "{said}. Left out, as linked folders: {paths}", said=summary, paths=series(linked)
         )
-        advice = tr("Remove old ones from `{folder}` when you can.", folder=literal(ARCHIVES))
-        warning = f"**{tr('Large archive.')}** {advice}"
     return ctx.report(
         summary,
         paragraphs(
             tr(
                 "`{path}` was read back and is whole. Hidden files and folders are not in it, "
                 "and links are stored as links.",
-                path=path,
+                path=archive,
             ),
+            tr("Older ones thinned out: {n}.", n=len(old)) if old else "",
             tr("To unpack it, use /restore or `lifeos-tui backup restore FOLDER`."),
-            warning,
         ),
     )
+
+
+def _folder(workspace: Workspace) -> Path:
+    chosen = workspace.settings.backups
+    if workspace.backups.resolve().is_relative_to(workspace.tree.root):
+        raise UserError(
+            tr(
+                "Backups would go to {folder}, which is inside the vault.", folder=workspace.backups
+            ),
+            hint=tr("Set `backups` in config.toml to a folder outside it."),
+        )
+    # Or a disk that is not plugged in would be stood in for by a folder on this one.
+    if chosen and not Path(chosen).expanduser().is_dir():
+        raise UserError(
+            tr("The folder for backups, {folder}, is not there.", folder=chosen),
+            hint=tr("Mount it or create it, or change `backups` in config.toml."),
+        )
+    return made_private(workspace.backups)
 
 
 def amount(size: int) -> str:

@@ -5,15 +5,19 @@ import logging
 import threading
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from engine.agents.cabinet import Cabinet
 from engine.errors import EXPLAINED, UserError
 from engine.events.stages import Stage
 from engine.events.types import StepFinished, StepProgressed, StepQueued, StepStarted
+from engine.folders import made_private
+from engine.guards.provenance import ORIGIN
 from engine.jobs.findings import withhold
-from engine.jobs.job import FinishCloses, Job, JobContext, JobStatus, RunsSince
+from engine.jobs.job import FinishCloses, Job, JobContext, JobStatus, RunsSince, failure_marks
 from engine.text import term, tr
 from engine.workspace import Workspace
+from vault.atomic import write_private
 
 PROGRESS_INTERVAL = 0.2  # seconds
 
@@ -51,6 +55,8 @@ async def _run(
             reported_at = time.monotonic()
             loop.call_soon_threadsafe(record, StepProgressed(step=job.name, done=done, total=total))
 
+    ORIGIN.set(f"{recorder.run.id}/{job.name}")  # each has a task, and so a context, of its own
+    mark = failure_marks(workspace.state) / job.name
     recorder.emit(StepStarted(step=job.name))
     try:
         if job.needs_model:
@@ -67,7 +73,10 @@ async def _run(
         if not isinstance(error, EXPLAINED):
             logging.exception("job %s", job.name)
         recorder.fail(job.name, error)
+        with suppress(OSError):  # the failure may be a full disk
+            write_private(made_private(mark.parent) / mark.name, recorder.run.id.encode())
     else:
+        mark.unlink(missing_ok=True)
         recorder.emit(
             StepFinished(step=job.name, headline=report.summary, text=report.text, path=report.path)
         )

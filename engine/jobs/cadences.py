@@ -2,7 +2,7 @@
 
 from engine.jobs.job import MONTHLY, Job, on_use
 from engine.text import later
-from vault.layouts.base import ARCHIVES, REPORTS
+from vault.layouts.base import REPORTS
 from vault.records import SESSIONS
 
 REINDEX = Job(
@@ -21,7 +21,6 @@ BACKUP = Job(
     later("Archive the vault and read the archive back"),
     every=7,
     run=on_use("engine.jobs.backup:make_backup"),
-    output=(ARCHIVES, r"backup-.*\.tar\.gz"),
 )
 
 SPEC_COMPLIANCE = Job(

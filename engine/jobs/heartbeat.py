@@ -15,6 +15,7 @@ from engine.guards.prompt import Passage
 from engine.jobs.cadences import CHECKLIST
 from engine.jobs.findings import Finding
 from engine.jobs.job import JobContext, JobReport, part
+from engine.jobs.own import accept_checklist
 from engine.services.tools import ServiceTools
 from engine.text import counted, one_line, paragraphs, series, tr
 from engine.watching.fetching import fetch_all
@@ -42,6 +43,7 @@ class _Verdict:
 
 
 async def beat(ctx: JobContext) -> JobReport:
+    accept_checklist(ctx.workspace)
     await asyncio.to_thread(fetch_all, ctx.workspace)
     news = await asyncio.to_thread(News, ctx.workspace)
     checks = _checks(ctx) if ctx.workspace.tree.has(CHECKLIST) else {}

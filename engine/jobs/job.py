@@ -5,6 +5,7 @@ import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from engine.text import paragraphs, term, tr
@@ -129,9 +130,12 @@ class JobContext:
         self.shown.update(it for it in given if not self.workspace.privacy.hides_file(it))
         return await self.cabinet.consult(self.job.name, brief, tools)
 
-    def save(self, path: str, text: str, *, quoting: Iterable[Note] = ()) -> None:
-        """Write a generated note. It is private if a note that it quotes is."""
-        self.writer.compile(path, self.workspace.privacy.mark_for(quoting) + text)
+    def save(self, path: str, text: str, *, quoting: Iterable[Note] = ()) -> bool:
+        """Write a generated note, or propose it. It is private if a note that it quotes is."""
+        from engine.approvals.generated import write_generated
+
+        text = self.workspace.privacy.mark_for(quoting) + text
+        return write_generated(self.workspace, self.writer, path, text)
 
     def report(
         self,
@@ -163,8 +167,12 @@ class JobContext:
         title = tr("{title}, {day}", title=literal(tr(self.job.title)), day=self.today)
         text = paragraphs(f"# {title}", tr("{sentence}.", sentence=literal(summary)), body)
         # Last, because it is the evidence that the job ran.
-        self.writer.compile(path, f"{opening}{text}\n")
-        return JobReport(summary, body, path)
+        return JobReport(summary, body, self.writer.compile_beside(path, f"{opening}{text}\n"))
+
+
+def failure_marks(state: Path) -> Path:
+    """A file for each job that has failed and not succeeded since. It holds that run's id."""
+    return state / "failed-jobs"
 
 
 def linked(note: Note, title: str | None = None) -> str:

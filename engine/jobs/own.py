@@ -9,6 +9,7 @@ from unicodedata import normalize
 
 from engine.errors import UsageError
 from engine.folders import made_private
+from engine.jobs.cadences import CHECKLIST, HEARTBEAT
 from engine.jobs.job import Job, JobContext, JobReport
 from engine.text import one_line, tr
 from engine.workspace import Workspace
@@ -46,16 +47,34 @@ class Standing:
     async def __call__(self, ctx: JobContext) -> JobReport:
         from engine.jobs.standing import answer
 
-        made_private(self._mark(ctx.workspace).parent)
-        self._mark(ctx.workspace).touch()
+        accept(ctx.workspace, *astuple(self))
         return await answer(ctx, self.path, self.prompt, self.reads, self.search)
 
-    def is_accepted(self, workspace: Workspace) -> bool:
-        """Whether the user has run it on this machine, as it now reads."""
-        return self._mark(workspace).exists()
 
-    def _mark(self, workspace: Workspace) -> Path:
-        return workspace.state / "accepted-jobs" / digest(json.dumps(astuple(self)).encode())
+def is_accepted(workspace: Workspace, job: Job) -> bool:
+    """Whether the user has run it on this machine as its note now reads, if it has a note."""
+    if isinstance(job.run, Standing):
+        return _mark(workspace, astuple(job.run)).exists()
+    note = workspace.tree.note(CHECKLIST) if job.name == HEARTBEAT.name else None
+    return not note or _mark(workspace, _checklist(note)).exists()
+
+
+def accept_checklist(workspace: Workspace) -> None:
+    if note := workspace.tree.note(CHECKLIST):
+        accept(workspace, *_checklist(note))
+
+
+def accept(workspace: Workspace, *terms: object) -> None:
+    made_private((mark := _mark(workspace, terms)).parent)
+    mark.touch()
+
+
+def _checklist(note: Note) -> tuple[str, ...]:
+    return note.path, " ".join(note.body.split())
+
+
+def _mark(workspace: Workspace, terms: tuple[object, ...]) -> Path:
+    return workspace.state / "accepted-jobs" / digest(json.dumps(terms).encode())
 
 
 class _FaultError(Exception):

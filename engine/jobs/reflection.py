@@ -13,6 +13,7 @@ from engine.beliefs.capture import Heard, heard
 from engine.beliefs.staging import is_ripe, staged, target_of
 from engine.governance.amendments import Amendment
 from engine.guards.prompt import Passage
+from engine.guards.provenance import words_in
 from engine.jobs.job import JobContext, JobReport, part
 from engine.memory.claims import BELIEFS, STAGED, STAGED_FOR, Fact
 from engine.text import counted, one_line, paragraphs, term, tr
@@ -64,10 +65,16 @@ async def _notice(ctx: JobContext, turns: Sequence[Heard]) -> str:
     read, found = fresh[-MAX_TURNS:], []
     said = await asyncio.to_thread(lambda: [" ".join(each.sentences()) for each in read])
     if any(said):
-        held = [each for each in BELIEFS.read(workspace) if each.stands][-HELD_SHOWN:]
+        held = [each for each in BELIEFS.public(workspace) if each.stands][-HELD_SHOWN:]
         material = (
             *(Passage("already_held", f"- {each.text}", BELIEFS.path) for each in held),
-            *(Passage("their_messages", f"- {one_line(it, TURN_CHARS)}") for it in said if it),
+            *(
+                Passage(
+                    "their_messages", f"- {one_line(it, TURN_CHARS)}", origins=(words_in(turn.run),)
+                )
+                for turn, it in zip(read, said, strict=True)
+                if it
+            ),
         )
         found = list(holding.grounded((await ctx.ask(NoticeBrief(material))).beliefs, read))
     await asyncio.to_thread(
@@ -89,7 +96,7 @@ async def _notice(ctx: JobContext, turns: Sequence[Heard]) -> str:
 async def _weigh(ctx: JobContext) -> int:
     """Returns how many conflicts were put to the owner."""
     workspace = ctx.workspace
-    pairs = await asyncio.to_thread(conflicts.unweighed, workspace, BELIEFS.read(workspace))
+    pairs = await asyncio.to_thread(conflicts.unweighed, workspace, BELIEFS.public(workspace))
     if not pairs or workspace.privacy.hides_file(BELIEFS.path):
         return 0
     material = (
@@ -132,7 +139,8 @@ def _ripe(ctx: JobContext, facts: list[Fact]) -> list[Fact]:
     """This run's share. Whatever its file says already counts as promoted."""
     if ctx.workspace.privacy.hides_file(STAGED.path):
         return []
-    ripe = [each for each in facts if is_ripe(each, facts)]
+    public = {each.id for each in STAGED.public(ctx.workspace)}
+    ripe = [each for each in facts if each.id in public and is_ripe(each, facts)]
     known = {it.id for it in ripe if promotion.is_known(ctx.workspace, target_of(it), it.text)}
     _set(ctx, known, status="promoted")
     novel = (each for each in ripe if each.id not in known)

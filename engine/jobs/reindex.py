@@ -29,17 +29,24 @@ def rebuild_indexes(ctx: JobContext) -> JobReport:
         # Last, because this file is the evidence that the job finished.
         f"{SESSIONS}/INDEX.md": (tr("Sessions"), _session_list(sessions), sessions),
     }
+    kept = []
     for done, (path, (title, body, sources)) in enumerate(indexes.items()):
         ctx.progress(done, len(indexes))
         text = paragraphs(f"# {title}", f"compiled: {ctx.today}", body)
-        ctx.save(path, f"{text}\n", quoting=sources)
+        if not ctx.save(path, f"{text}\n", quoting=sources):
+            kept.append(path)
+    ctx.workspace.tree.locate(f"{SESSIONS}/INDEX.md").touch()
     counts = (
         counted(len(sessions), "session"),
         counted(len(concepts), "concept"),
         counted(len(edges), "link"),
     )
-    text = paragraphs(tr("Rebuilt:"), bullets(map(wikilink, indexes)), unread(sessions + concepts))
-    return JobReport(tr("Indexed {counts}", counts=series(counts)), text, f"{SESSIONS}/INDEX.md")
+    rebuilt = bullets(wikilink(path) for path in indexes if path not in kept)
+    summary = tr("Indexed {counts}", counts=series(counts))
+    if kept:
+        summary = tr("{said}. Left as written: {paths}", said=summary, paths=series(kept))
+    text = paragraphs(rebuilt and tr("Rebuilt:"), rebuilt, unread(sessions + concepts))
+    return JobReport(summary, text, f"{SESSIONS}/INDEX.md")
 
 
 def _session_list(sessions: list[Note]) -> str:

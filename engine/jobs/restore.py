@@ -2,44 +2,28 @@
 
 import gzip
 import os
-import re
 import shutil
 import tarfile
 import zlib
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from engine.errors import UsageError, UserError
+from engine.jobs.archives import Archive
 from engine.jobs.backup import CHUNK_BYTES
-from engine.jobs.cadences import BACKUP
 from engine.text import counted, tr
-from engine.workspace import Workspace
 from vault.tree import printable_path
 
 _DAMAGE = (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError)
 _CLASH = (FileExistsError, NotADirectoryError, IsADirectoryError)
 
 
-@dataclass(frozen=True, slots=True)
-class Archive:
-    path: str
-    size: int
-
-
-def archives(workspace: Workspace) -> list[Archive]:
-    """Newest first, by the numbers in the name: copying a vault resets its times."""
-    tree, (folder, pattern) = workspace.tree, BACKUP.evidence
-    paths = [path for path in tree.files(folder) if pattern.fullmatch(PurePosixPath(path).name)]
-    paths.sort(key=lambda path: [*map(int, re.findall(r"\d+", path))], reverse=True)
-    return [Archive(path, (tree.root / path).stat().st_size) for path in paths]
-
-
-def find_archive(workspace: Workspace, name: str | None = None) -> Path:
-    """The one that `backup list` calls `name`, or else the newest."""
-    for archive in archives(workspace):
+def find_archive(found: Sequence[Archive], root: Path, name: str | None = None) -> Path:
+    """The one that `backup list` calls `name`, or else the newest. `root` is the vault's."""
+    for archive in found:
         if name in (None, archive.path, PurePosixPath(archive.path).name):
-            return workspace.tree.root / archive.path
+            return root / archive.path
     if name is None:
         raise UserError(tr("This vault has no backup yet."), hint=tr("The backup job makes one."))
     raise UsageError(

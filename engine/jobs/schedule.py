@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 
 from engine.errors import UsageError, UserError
 from engine.events.state import Step
+from engine.jobs.archives import archives
 from engine.jobs.cadences import (
     ADVISOR_MONTHLY,
     ARCHIVER_RECOVERY,
@@ -29,7 +30,7 @@ from engine.jobs.cadences import (
     WIKI_DECAY,
 )
 from engine.jobs.job import Job, JobStatus
-from engine.jobs.own import Standing, own_jobs
+from engine.jobs.own import is_accepted, own_jobs
 from engine.text import series, tr
 from engine.workspace import Workspace
 from vault.fields import find_day
@@ -113,6 +114,8 @@ def schedule(workspace: Workspace, failures: Mapping[str, Step]) -> list[JobStat
     files = cache(workspace.tree.files)  # most jobs share one folder, which grows every day
 
     def days(job: Job) -> Iterator[date]:
+        if job is BACKUP:  # each machine keeps its own
+            return (workspace.moment(each.made.timestamp()).date() for each in archives(workspace))
         folder, pattern = job.evidence
         return (_day(workspace, path) for path in files(folder) if pattern.fullmatch(_name(path)))
 
@@ -128,7 +131,7 @@ def _status(
     # Another time zone can be a day ahead. A later date is a slip, and would hide the job for good.
     last = max((day for day in days if day <= today + timedelta(days=1)), default=None)
     late = max(0, (today - last).days - job.every) if last else 0
-    accepted = not isinstance(job.run, Standing) or job.run.is_accepted(workspace)
+    accepted = is_accepted(workspace, job)
     # Output from a later day was made elsewhere, and mends the failure.
     if failure and not (last and last > workspace.moment(failure.ended).date()):
         return JobStatus(job, "failed", last, late, f"{failure.headline} {failure.hint}", accepted)

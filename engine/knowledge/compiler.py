@@ -1,6 +1,5 @@
 """Filing what was read in a source: concept pages, connections, the index and the log."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -13,9 +12,10 @@ from engine.knowledge.dossiers import Reader
 from engine.knowledge.names import is_name, key
 from engine.knowledge.pages import EMPTY_INDEX, EMPTY_LOG, Bond, Draft, Forms, receipt
 from engine.knowledge.stage import Stage
+from engine.memory.statements import repeats
 from engine.text import counted, one_line, series, tr
 from engine.workspace import Workspace
-from vault.claims import Claim, claims_on, conflict, conflicts, content_words
+from vault.claims import Claim, claims_on, conflicts
 from vault.document import Document
 from vault.layouts.shelves import shelf_of
 from vault.notes import Problem
@@ -23,7 +23,6 @@ from vault.records import CONCEPTS, entries
 from vault.writer import Writer
 
 MAX_FLAGS = 3  # on one page, from one source
-SAME_CLAIM = 0.8  # the share of its words that a source's earlier claim already has
 NAME_CHARS, CLAIM_CHARS = 80, 400
 
 
@@ -105,7 +104,7 @@ class Compiler:
 
     def _add(self, draft: Draft, page: Document) -> None:
         known = claims_on(page.note)
-        if not (new := [claim for claim in draft.claims if not _repeats(claim, known)]):
+        if not (new := [claim for claim in draft.claims if not _is_filed(claim, known)]):
             return
         self._forms.add_claims(page, new)
         cited = [replace(claim, source=_cited(claim)) for claim in new]
@@ -199,20 +198,7 @@ def _cited(claim: Claim) -> str:
     return claim.source.removesuffix(".md")
 
 
-def _repeats(claim: Claim, known: Iterable[Claim]) -> bool:
+def _is_filed(claim: Claim, known: Iterable[Claim]) -> bool:
     """A log that has grown is read again, and a model seldom repeats itself word for word."""
-    words, source = content_words(claim.text), f"/{_cited(claim)}"
-    return any(
-        each.text == claim.text
-        or (
-            len(words & content_words(each.text)) >= SAME_CLAIM * len(words) > 0
-            and _figures(claim) <= _figures(each)
-            and not conflict(claim.text, each.text)
-        )
-        for each in known
-        if source.endswith(f"/{each.source}")
-    )
-
-
-def _figures(claim: Claim) -> set[str]:
-    return set(re.findall(r"\d+", claim.text))
+    same_source = (each for each in known if f"/{_cited(claim)}".endswith(f"/{each.source}"))
+    return any(each.text == claim.text or repeats(claim.text, each.text) for each in same_source)

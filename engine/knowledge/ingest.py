@@ -1,12 +1,14 @@
 """Taking in a document: it is kept as it is, and what it says goes on the pages, with no model."""
 
 import re
+import secrets
 import stat
 from dataclasses import dataclass
 from itertools import combinations, product
 from pathlib import Path
 
 from engine.errors import UsageError
+from engine.guards.entries import withheld_lines
 from engine.guards.secrets import mask
 from engine.knowledge.compiler import Compiled, Compiler, Reading
 from engine.knowledge.extraction import extract
@@ -60,13 +62,22 @@ class Ingested:
 
 def ingest(workspace: Workspace, file: Path) -> Ingested:
     data, tree = _read(file), workspace.tree
-    writer = workspace.writer(label=tr("Ingest: {name}", name=printable_path(file.name)))
+    origin = f"ingest-{secrets.token_hex(6)}"
+    label = tr("Ingest: {name}", name=printable_path(file.name))
+    writer = workspace.writer(label=label, origin=origin)
+    workspace.privacy.inherit(origin, _places(workspace, file))
     path = _kept(workspace, writer, file, data)
+    workspace.privacy.inherit(origin, [path])
+    if path not in (places := _places(workspace, file)) and places:  # it may be an earlier copy
+        workspace.provenance.wrote(origin, path, data.decode(), is_whole=True)
     note, shelf = parse_note(path, data), shelf_of(workspace.layout)
     if workspace.privacy.is_private(note):
         return Ingested(path, "private", Compiled())
     if (log := tree.note(shelf.log)) and digest(data) in receipts(log.text):
         return Ingested(path, "unchanged", Compiled())
+    if hidden := withheld_lines(note, workspace.privacy):  # as some of a log's entries may be
+        kept = (line for line in note.text.split("\n") if line not in hidden)
+        note = parse_note(path, "\n".join(kept).encode())
     compiled = Compiler(workspace, writer).file("ingest", [_reading(workspace, note, data)])
     status = "incomplete" if compiled.refused else "compiled"
     return Ingested(path, status, compiled, mask(note.text) != note.text)
@@ -97,17 +108,22 @@ def _read(file: Path) -> bytes:
     return data
 
 
+def _places(workspace: Workspace, file: Path) -> list[str]:
+    """Its paths in the vault, if it is there. A link has two."""
+    root, places = workspace.tree.root, (file.parent.resolve() / file.name, file.resolve())
+    return [it.relative_to(root).as_posix() for it in places if it.is_relative_to(root)]
+
+
 def _kept(workspace: Workspace, writer: Writer, file: Path, data: bytes) -> str:
     """The path of the lasting copy, which is made unless there is one."""
     tree, layout = workspace.tree, workspace.layout
     raw = shelf_of(layout).raw
-    for place in (file.parent.resolve() / file.name, file.resolve()):
-        if place.is_relative_to(tree.root):
-            path = place.relative_to(tree.root).as_posix()
-            if path.startswith(f"{raw}/") or _is_log(workspace, path):
-                return path
-            if workspace.privacy.is_private(parse_note(path, data)):
-                raise _private(path)
+    for path in _places(workspace, file):
+        if path.startswith(f"{raw}/") or _is_log(workspace, path):
+            return path
+        note = parse_note(path, data)
+        if workspace.privacy.is_private(note) or withheld_lines(note, workspace.privacy):
+            raise _private(path)
     for path, entry in tree.walk(raw):
         is_alike = entry.is_file(follow_symlinks=False) and entry.stat().st_size == len(data)
         if is_alike and tree.read(path) == data:

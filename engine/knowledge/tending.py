@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from engine.approvals.generated import may_archive
 from engine.knowledge import merges
 from engine.knowledge.catalogue import Card, Catalogue
 from engine.knowledge.dossiers import Dossier, Page, Reader
@@ -97,10 +98,12 @@ class _Tending:
             day = dossier.tended
             return bool(day and not is_held and (now.date() - day).days > dossier.kept_days)
 
-        for card in list(filter(has_faded, self.catalogue.cards))[:MAX_ARCHIVED]:
+        for card in filter(has_faded, self.catalogue.cards):
             with self.done.trying(path := card.path):
-                self._writer.move(path, shelf.archived(path), expected=self._tree.digest(path))
-                archived.append(path)
+                to = shelf.archived(path)
+                if len(archived) < MAX_ARCHIVED and may_archive(self._workspace, path, to):
+                    self._writer.move(path, to, expected=self._tree.digest(path))
+                    archived.append(path)
         if archived:
             title, links = counted(len(archived), "page"), list(map(self._forms.link, archived))
             entry = self._forms.log_entry(now, "archive", title, links)

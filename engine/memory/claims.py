@@ -14,6 +14,7 @@ from msgspec import Meta, Struct
 
 from engine import stored
 from engine.errors import UserError
+from engine.guards.provenance import words_in
 from engine.text import tr
 from engine.workspace import Workspace
 from vault.document import Document
@@ -47,6 +48,10 @@ class Claim(Struct, frozen=True, kw_only=True):
     def last_seen(self) -> date:
         return self.evidence[-1].day
 
+    @property
+    def origins(self) -> tuple[str, ...]:
+        return tuple(words_in(each.run) for each in self.evidence)
+
     def was_seen_in(self, run: str) -> bool:
         return any(each.run == run for each in self.evidence)
 
@@ -79,6 +84,24 @@ class Belief(Claim, frozen=True, kw_only=True):
         return self.status in ("active", "confirmed")
 
 
+def unheard(workspace: Workspace, runs: Set[str]) -> set[str]:
+    """Those in which the owner's words are private, because their decision or project is."""
+    if not runs:
+        return set()
+    privacy = workspace.privacy
+    privacy.inheritance.look()
+    found = {run for run in runs if privacy.bars(privacy.inheritance.marks([words_in(run)]))}
+    # A run that the record does not know is found by the id in its note.
+    if unknown := {run for run in runs if words_in(run) not in workspace.provenance.notes}:
+        notes = workspace.tree.notes(*workspace.layout.decision_folders())
+        found |= {
+            it.fields.text("run")
+            for it in notes
+            if it.fields.text("run") in unknown and privacy.hides(it)
+        }
+    return found
+
+
 C = TypeVar("C", bound=Claim)
 
 
@@ -90,6 +113,12 @@ class Shelf(Generic[C]):
     def read(self, workspace: Workspace) -> list[C]:
         document = Document(self.path, workspace.tree.read(self.path) or b"")
         return [claim for claim, _ in self._lines(document).values()]
+
+    def public(self, workspace: Workspace) -> list[C]:
+        """Without those that were heard in a run whose note is private."""
+        claims = self.read(workspace)
+        hidden = unheard(workspace, {it.run for claim in claims for it in claim.evidence})
+        return [claim for claim in claims if hidden.isdisjoint(it.run for it in claim.evidence)]
 
     def update(
         self, workspace: Workspace, writer: Writer, change: Callable[[list[C]], Iterable[C]]

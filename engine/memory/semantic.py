@@ -120,7 +120,7 @@ def nearness(workspace: Workspace, db: sqlite3.Connection, text: str) -> Nearnes
 
 def _mark(workspace: Workspace) -> str:
     """When either of these changes, every note is looked at again."""
-    return repr((model_name(workspace), workspace.settings.private))
+    return repr((model_name(workspace), workspace.privacy.globs))
 
 
 def _folder(name: str) -> Path:

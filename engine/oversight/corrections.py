@@ -1,7 +1,6 @@
 """Marking an answer wrong. The words go on a card, and the ledger says when and how often."""
 
 import hashlib
-import math
 from collections.abc import Container
 
 from engine.agents.brief import Passages
@@ -15,12 +14,13 @@ from engine.governance import ledger
 from engine.governance.anchor import MAX_CHARS, PATH
 from engine.governance.ledger import USER, Entry
 from engine.guards.prompt import Passage
+from engine.memory.likeness import likeness
+from engine.memory.statements import repeats
 from engine.text import one_line, tr
 from engine.workspace import Workspace
 from vault.cards import Card, cards, index_path, unlist_from
 from vault.gist import share, terms
 
-ALIKE = 0.5  # the likeness at which two reasons are the same complaint
 PROPOSE_AT = 5
 BEARS = 0.3  # of a correction's terms, for a draft to be on its subject
 SHOWN = 3  # to the reviewer
@@ -93,12 +93,6 @@ def complaint_of(correction: Entry) -> int:
     return int(correction.data.get("repeats", correction.id))
 
 
-def _likeness(this: str, that: str) -> float:
-    """By the words that carry a point: "it is too long" and "it is wrong" share only filler."""
-    these, those = terms(this), terms(that)
-    return math.sqrt(share(these, those) * share(those, these))
-
-
 def _quoted(card: Card) -> str:
     return f"They had asked: {card.about}\nThey said: {card.text}" if card.about else card.text
 
@@ -122,12 +116,9 @@ def _complaint_like(workspace: Workspace, reason: str, known: dict[str, Card]) -
         it for it in ledger.entries(workspace, "correction") if it.locality == workspace.locality
     ]
     readable = [(entry, card) for entry in local if (card := card_of(entry, known))]
-    if not readable:
+    same = (entry for entry, card in readable if repeats(reason, card.text))
+    if not (complaint := next(map(complaint_of, same), None)):
         return []
-    scores = [_likeness(reason, card.text) for _, card in readable]
-    if max(scores) < ALIKE:
-        return []
-    complaint = complaint_of(readable[scores.index(max(scores))][0])
     return [it for it in local if complaint_of(it) == complaint]
 
 
@@ -140,7 +131,7 @@ def _propose(workspace: Workspace, alike: list[Entry], known: dict[str, Card]) -
     # An anchor goes into every prompt, so it cannot be worded from a private card.
     if not (reasons := [it.text for it in found if not workspace.privacy.hides(it.note)]):
         return False
-    totals = [sum(_likeness(reason, other) for other in reasons) for reason in reasons]
+    totals = list(map(sum, likeness(workspace, reasons, reasons, by_meaning=False)))
     text = one_line(reasons[totals.index(max(totals))], MAX_CHARS - 1)
     why = tr("You made this correction {n} times.", n=len(alike))
     refs = (complaint, *(f"entry:{it.id}" for it in alike))

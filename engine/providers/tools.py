@@ -131,6 +131,7 @@ class Dialogue:
 
     def _admitted(self, gate: Gate, prompt: Prompt, room: int) -> tuple[str, str]:
         shared, own, passages, cut = fitted(gate.release(prompt), room)
+        gate.record(passages)
         self._shown.update(passage.source for passage in passages if passage.source)
         self.sent += passages
         self.cut += cut

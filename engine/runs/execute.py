@@ -13,6 +13,7 @@ from engine.agents.cabinet import Cabinet
 from engine.continuity.debrief import debrief
 from engine.continuity.handoff import hand_off
 from engine.continuity.summaries import summarise
+from engine.continuity.turns import projects_of
 from engine.deliberation.router import Router
 from engine.deliberation.what_if import what_if
 from engine.errands.drafting import draft_convoy
@@ -48,6 +49,7 @@ from engine.events.types import (
 )
 from engine.governance.warden import Warden
 from engine.governance.witness import witness
+from engine.guards.provenance import ORIGIN, words_in
 from engine.inbox.process import process_inbox
 from engine.jobs.batch import run_jobs
 from engine.jobs.schedule import jobs_named, schedule
@@ -58,7 +60,7 @@ from engine.providers.connect import Connection, connect
 from engine.providers.endpoint import resolve
 from engine.research.research import research
 from engine.runs.journal import Journal
-from engine.runs.store import RunStore, failed_jobs
+from engine.runs.store import RunStore
 from engine.runs.tracing import trace_later
 from engine.sample.script import SCRIPT
 from engine.session.closing import close
@@ -67,7 +69,7 @@ from engine.skills.learning import learn_skill
 from engine.skills.making import make_skill
 from engine.strategist.symposium import Symposium
 from engine.theming import theme_named
-from engine.workspace import Workspace, open_workspace
+from engine.workspace import UNASKED, Workspace, open_workspace
 from vault.wording import speak_apart
 
 CANCEL_INTERVAL = 0.1  # seconds
@@ -115,6 +117,10 @@ async def _work(recorder: Recorder, vault: Path, state: Path, slots: Slots) -> N
     workspace = replace(workspace, model=run.model, roles=run.roles)
     if isinstance(run.request, Errand | Room):
         workspace = with_their_models(workspace)
+    ORIGIN.set(run.id)
+    if isinstance(run.request, Ask):
+        workspace.provenance.shown(words_in(run.id), projects_of(workspace, [run]), always=True)
+    UNASKED.set(UNASKED.get() or _is_unasked(run.request))
     connection = partial(_connection, workspace, run.request)
     warden = Warden(workspace, run)
     client = Client(workspace, connection, recorder, store.exchanges(run.id), slots, warden)
@@ -124,6 +130,7 @@ async def _work(recorder: Recorder, vault: Path, state: Path, slots: Slots) -> N
             case Ask():
                 await Router(cabinet, request).handle()
             case WhatIf():
+                workspace.privacy.inherit(run.id, origins=[request.base])
                 await what_if(cabinet, request, store.run(request.base))
             case Counsel():
                 await Symposium(cabinet, request).hold()
@@ -154,7 +161,7 @@ async def _work(recorder: Recorder, vault: Path, state: Path, slots: Slots) -> N
             case LookBack():
                 await look_back(cabinet, request)
             case Upkeep():
-                due = schedule(workspace, failed_jobs(store.recent()))
+                due = schedule(workspace, store.failures())
                 await run_jobs(
                     jobs_named(workspace, request.jobs),
                     cabinet,
@@ -171,6 +178,12 @@ async def _work(recorder: Recorder, vault: Path, state: Path, slots: Slots) -> N
         await asyncio.to_thread(witness, workspace, run, store.exchanges(run.id).read())
     except EXPLAINED:  # a log that cannot be written does not undo the run's work
         logging.exception("violations of run %s", run.id)
+
+
+def _is_unasked(request: Request) -> bool:
+    if isinstance(request, HandOff | Summarise):
+        return request.automatic
+    return isinstance(request, Debrief | LearnSkill)
 
 
 async def _finish_closes(workspace: Workspace, slots: Slots) -> list[Run]:

@@ -24,6 +24,7 @@ from engine.events.types import (
 )
 from engine.folders import made_private
 from engine.providers.cast import check_cast
+from engine.relocation import note_whereabouts
 from engine.runs.journal import Journal
 from engine.runs.store import RunStore
 from engine.text import series, term, tr
@@ -54,6 +55,7 @@ class Runner:
 
             if claim_replay(self.workspace):
                 self.start(CheckAnchors())
+        note_whereabouts(self.workspace.tree, self.workspace.state)
         run_id = run_id or self.store.new_id()
         start = RunStarted(
             run_id=run_id,

@@ -12,6 +12,7 @@ from engine.events.stages import Stage
 from engine.events.state import Run, Step
 from engine.events.types import RunStarted
 from engine.folders import made_private
+from engine.jobs.job import failure_marks
 from engine.runs.follower import Follower
 from engine.runs.journal import Journal
 from engine.text import later, tr
@@ -100,6 +101,12 @@ class RunStore:
 
     def read(self, ids: Iterable[str]) -> list[Run]:
         return self._each(ids, self.run)
+
+    def failures(self, recent: list[Run] | None = None) -> dict[str, Step]:
+        """Each job whose latest attempt failed, however long ago that was."""
+        recent = self.recent() if recent is None else recent
+        marked = {mark.read_text() for mark in failure_marks(self.folder.parent).glob("[!.]*")}
+        return failed_jobs([*recent, *self.read(marked - {run.id for run in recent})])
 
     def _each(self, ids: Iterable[str], read: Callable[[str], T]) -> list[T]:
         found = []

@@ -82,7 +82,11 @@ def _releasing(workspace: Workspace, run: Run) -> Callable[[str], str | None]:
     notes.update(path for used in run.tools for path in used.paths)
     notes.update(it.path for it in (run.report, *run.steps.values()) if it and it.path)
 
+    is_hidden = workspace.privacy.hides_work(run.id)
+
     def release(text: str) -> str | None:
+        if is_hidden:
+            return None
         try:
             warden.clear(workspace, text, actor=TRACING, run=run.id)
         except UserError:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from engine.errors import UserError
 from engine.folders import made_private
 from engine.guards.secrets import mask
+from engine.jobs.own import accept_checklist
 from engine.providers.endpoint import HOSTED, all_keys
 from engine.providers.unwatched import may_spend
 from engine.scheduling.schedulers import put, scheduler_for, usual_kind
@@ -44,6 +45,7 @@ def install(workspace: Workspace, kind: Kind | None = None, model: str | None = 
     kind = kind or (before.scheduler if before else usual_kind())
     scheduler, is_new = scheduler_for(workspace, kind), not before or before.scheduler != kind
     made_private(scheduler.script.parent)
+    accept_checklist(workspace)  # whoever keeps one, and then sets a timer, has chosen it
     changed = put(scheduler.script, script)
     if not before:  # first, so that an install which is killed shows as a silence
         file_of(workspace, Record).unlink(missing_ok=True)

@@ -8,7 +8,8 @@ from msgspec import Struct
 from engine import stored
 from engine.errors import UserError
 from engine.sitting import FAILED, Part
-from engine.sync.standing import Failure, standings
+from engine.sync.marks import Failure
+from engine.sync.standing import standings
 from engine.text import tr
 from engine.workspace import Workspace
 from vault.locks import is_held

@@ -18,17 +18,18 @@ from engine.errors import EXPLAINED, explain
 from engine.events.stages import CLOSE_SYNC, Stage
 from engine.events.state import Run
 from engine.events.types import Close, StepFailed, StepFinished, StepQueued, StepStarted
+from engine.guards.provenance import origin
 from engine.providers.allowance import CapError
 from engine.session.minutes import Minutes
-from engine.session.status import compile_status
+from engine.session.status import compile_status, compiled_line
 from engine.sitting import FAILED, Harvest, Sitting
 from engine.soul import close as soul
-from engine.sync import report
+from engine.sync import report, sharing
 from engine.sync.targets import targets
-from engine.text import one_line, series, term, tr
+from engine.text import one_line, term, tr
 from engine.wiki import close as wiki
 from vault.layouts.base import RUNTIME
-from vault.markdown import bullets, literal, unescaped, wikilink
+from vault.markdown import bullets, literal, unescaped
 from vault.records import SESSIONS
 from vault.writer import Writer
 
@@ -49,6 +50,8 @@ async def close(cabinet: Cabinet, request: Close, runs: Sequence[Run]) -> None:
     sitting, _ = await asyncio.gather(
         in_thread(minutes.sitting), in_thread(workspace.index.refresh)
     )
+    told = (each for passage in sitting.record for each in passage.origins)
+    await in_thread(workspace.privacy.inherit, run.id, (), told)
     harvests = await phases.hold(Stage.GATHER, archive=in_thread(minutes.archived))
     changed = asyncio.create_task(_meanwhile(scope, workspace, sitting))
     harvests += await phases.hold(
@@ -72,6 +75,8 @@ async def close(cabinet: Cabinet, request: Close, runs: Sequence[Run]) -> None:
         phases.leave_trail([path])
     if synced or CLOSE_SYNC in run.steps:  # last, so that the summary and the trail go too
         await phases.part("sync", in_thread(report.harvest, workspace))
+    else:
+        await in_thread(sharing.share, workspace)
 
 
 async def _meanwhile(work: Callable[..., T], *arguments: object) -> T:
@@ -82,8 +87,7 @@ async def _meanwhile(work: Callable[..., T], *arguments: object) -> T:
 
 def _bring_up_to_date(cabinet: Cabinet, sitting: Sitting, writer: Writer) -> Harvest:
     strategy.touch(cabinet.workspace, writer, sitting.projects, sitting.closed.date())
-    compiled = series(map(wikilink, compile_status(cabinet.workspace, writer)))
-    return Harvest((tr("Compiled {paths}", paths=compiled),))
+    return Harvest((compiled_line(compile_status(cabinet.workspace, writer)),))
 
 
 @dataclass(frozen=True)
@@ -122,12 +126,16 @@ class _Phases:
         recorder.emit(
             StepQueued(step=step, role="archiver", name=term(name)), StepStarted(step=step)
         )
+        own = f"{recorder.run.id}/{name}"
         try:
-            harvest = await work
+            with origin(own):
+                harvest = await work
         except CapError:
             raise
         except EXPLAINED as error:
             harvest = Harvest((f"{FAILED} {literal(' '.join(explain(error)))}",))
+        if name != "sync":  # the session's record quotes each of the other parts
+            self.cabinet.workspace.privacy.inherit(recorder.run.id, origins=[own])
         if harvest.failures:
             reason, hint = unescaped(harvest.failures[0]), tr("Close again once that is mended.")
             recorder.emit(StepFailed(step=step, reason=reason, hint=hint))

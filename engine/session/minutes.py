@@ -7,6 +7,7 @@ from datetime import datetime
 import msgspec
 
 from engine.approvals.drafts import filed
+from engine.continuity.turns import projects_of
 from engine.deliberation.replies import Advice
 from engine.events.stages import Stage
 from engine.events.state import Run
@@ -46,8 +47,13 @@ class Minutes:
 
     @property
     def public(self) -> list[Run]:
-        hidden = self.workspace.privacy.hides_file
-        return [run for run in self.runs if not any(map(hidden, sources_of(run)))]
+        workspace, privacy = self.workspace, self.workspace.privacy
+
+        def is_hidden(run: Run) -> bool:
+            notes = (*sources_of(run), *projects_of(workspace, [run]))
+            return any(map(privacy.hides_file, notes)) or privacy.hides_work(run.id)
+
+        return [run for run in self.runs if not is_hidden(run)]
 
     def sitting(self) -> Sitting:
         public = self.public
@@ -77,6 +83,7 @@ class Minutes:
         last = decided[-1] if decided else None
         kinds = {run.kind for run in self.runs}
         subject = one_line(filed(" / ".join(run.title for run in decided or public)), SUBJECT_CHARS)
+        drawn = (path for run in public for path in sources_of(run))
         fields = {
             "session_id": self.id,
             "date": self.closed.date(),
@@ -95,7 +102,7 @@ class Minutes:
             "council_triggered": any(run.council for run in decided),
             **{key: values for harvest in harvests for key, values in harvest.fields.items()},
             "run": run_id,
-            FIELD: sorted({path for run in public for path in sources_of(run)}) or None,
+            FIELD: sorted({*drawn, *projects_of(self.workspace, public)}) or None,
         }
         parts = {
             tr("Subject"): bullets(literal(filed(run.title)) for run in public),
@@ -121,4 +128,5 @@ def _passage(run: Run) -> Passage:
     said = one_line(" ".join([words_of(run), *answers]), SAID_CHARS)
     reports = (step.text for step in run.finished(Stage.DOMAINS, Stage.ADVICE))
     text = paragraphs(f"They: {said}", f"Cabinet: {answer_of(run)}", *reports)
-    return Passage("this_session", unescaped(text), run.report.path if run.report else None)
+    source = run.report.path if run.report else None
+    return Passage("this_session", unescaped(text), source, origins=(run.id,))

@@ -11,12 +11,13 @@ from engine.events.state import Run
 from engine.scheduling import standing
 from engine.session import marks
 from engine.session.outbox import Merged, merge_outboxes
-from engine.session.status import compile_status
-from engine.sitting import Part
+from engine.session.status import compile_status, compiled_line
+from engine.sitting import FAILED, Part
 from engine.sync import report, telling
-from engine.text import series, tr
+from engine.text import tr
+from engine.withheld import idle_hint, idle_warning
 from engine.workspace import Workspace
-from vault.markdown import literal, wikilink
+from vault.markdown import literal
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +32,10 @@ def brief(workspace: Workspace, since: float | None, runs: Sequence[Run]) -> lis
     """What every launch shows. It writes nothing."""
     unfinished = sum(run.kind == "close" and run.is_resumable for run in runs)
     words = tr("A close did not finish. /close takes it up again.")
+    idle = idle_warning(workspace)
     return briefing.gather(
         workspace,
+        Part(tr("Privacy"), (f"{FAILED} {literal(idle)} {idle_hint()}",) if idle else ()),
         telling.briefing(workspace),
         standing.briefing(workspace),
         Part(tr("Session"), (words,) if unfinished else ()),
@@ -55,7 +58,7 @@ def start(
         *dict.fromkeys(line for each in syncs for line in each.checklist),
         *(each.words for each in sorted(merged, key=lambda each: each.merged)),
         tr("Bound to {name}", name=literal(bound.name)) if bound else tr("No project is bound"),
-        tr("Compiled {paths}", paths=series(map(wikilink, compiled))),
+        compiled_line(compiled),
     )
     parts = [Part(tr("Session start"), lines), *brief(workspace, since, runs)]
     seen.mark_seen(workspace)

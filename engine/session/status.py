@@ -3,13 +3,14 @@
 from collections import Counter
 
 from engine import strategy
+from engine.approvals.generated import write_generated
 from engine.jobs.findings import withhold
-from engine.text import counted, paragraphs, term, tr
+from engine.text import counted, paragraphs, series, term, tr
 from engine.threads import listed
 from engine.workspace import Workspace
 from vault import records, sources
 from vault.layouts.base import META
-from vault.markdown import table
+from vault.markdown import table, wikilink
 from vault.records import Project
 from vault.writer import Writer
 
@@ -50,5 +51,11 @@ def compile_status(workspace: Workspace, writer: Writer) -> list[str]:
         part(tr("Areas"), areas),
     )
     opening = sources.opening({}, (each.note.path for each in (*projects, *areas)))
-    writer.compile(STATUS, f"{opening}{text}\n")
-    return [STATUS, *filter(None, [strategy.compile_map(workspace, writer)])]
+    status = write_generated(workspace, writer, STATUS, f"{opening}{text}\n") and STATUS
+    return [path for path in (status, strategy.compile_map(workspace, writer)) if path]
+
+
+def compiled_line(paths: list[str]) -> str:
+    if STATUS in paths:
+        return tr("Compiled {paths}", paths=series(map(wikilink, paths)))
+    return tr("{path} holds your own text, and was left as it is", path=wikilink(STATUS))

@@ -32,12 +32,13 @@ def is_worth_a_skill(turn: Run) -> bool:
 async def learn_skill(cabinet: Cabinet, turn: Run) -> None:
     workspace = cabinet.workspace
     cabinet.recorder.enter(Stage.SKILL)
-    if any(map(workspace.privacy.hides_file, sources_of(turn))):
+    privacy = workspace.privacy
+    if any(map(privacy.hides_file, sources_of(turn))) or privacy.hides_work(turn.id):
         return _dropped(cabinet, tr("A note that the turn drew on is private."))
     material = (
         Passage("their_message", words_of(turn), essential=True),
         Passage("what_was_done", listed(used.told for used in turn.tools if used.told)),
-        Passage("the_answer", answer_of(turn)),
+        Passage("the_answer", answer_of(turn), origins=(turn.id,)),
     )
     draft = await cabinet.ask("draft", DraftBrief(material, existing(workspace)))
     skill = drafted(workspace, draft, "", generated=True)

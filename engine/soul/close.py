@@ -9,6 +9,7 @@ from functools import partial
 from engine.agents.cabinet import Cabinet, together
 from engine.approvals.drafts import filed
 from engine.errors import EXPLAINED, explain
+from engine.memory.statements import compatible, content
 from engine.sitting import FAILED, Harvest, Judged, Sitting
 from engine.soul import briefs, extracts, lately, patterns
 from engine.soul.replies import Candidate, NewValues
@@ -208,8 +209,9 @@ class _Close:
 
 
 def _covers(known: str, name: str) -> bool:
-    one, other = lately.words(known), lately.words(name)
-    return bool(one) and (one <= other or other <= one or lately.alike(one, other))
+    """A value's name is a word or two, and "Family" covers "Family time"."""
+    one, other = set(content(known)), set(content(name))
+    return bool(one and other) and compatible(known, name) and (one <= other or other <= one)
 
 
 def _movement(dimension: Dimension, marks: Sequence[soul.Mark]) -> str:

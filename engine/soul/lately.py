@@ -5,14 +5,12 @@ from datetime import date
 
 from engine.workspace import Workspace
 from vault.fields import find_day
-from vault.index.words import tokens
 from vault.layouts.base import DECISIONS
 from vault.notes import Note
 from vault.records import day_of
 from vault.tree import is_note
 
 MAX_READ = 500
-ALIKE = 0.7  # the share of their words that two texts must exceed
 
 
 def within(day: date | None, today: date, days: int) -> bool:
@@ -44,11 +42,3 @@ def decisions(workspace: Workspace, today: date, days: int) -> list[Note]:
     return sorted(
         workspace.privacy.public(found), key=lambda note: day_of(note) or today, reverse=True
     )
-
-
-def words(text: str) -> frozenset[str]:
-    return frozenset(tokens(text))
-
-
-def alike(one: frozenset[str], other: frozenset[str]) -> bool:
-    return bool(one) and len(one & other) / len(one | other) > ALIKE

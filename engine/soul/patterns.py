@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from datetime import date
 
 from engine.approvals.drafts import filed
-from engine.soul.lately import alike, words
+from engine.memory.statements import content, repeats
 from engine.text import one_line, tr
 from engine.workspace import Workspace
 from vault import frontmatter
 from vault.document import Document
-from vault.markdown import literal, sections, wikilink
+from vault.markdown import literal, sections, unescaped, wikilink
 from vault.notes import Note
 
 NAME_CHARS = 60
@@ -29,8 +29,8 @@ def observed(note: Note) -> list[str]:
 
 def is_known(note: Note, pattern: str) -> bool:
     names = (_DATE.sub("", each.title) for each in sections(note.body, 3))
-    said = words(_tidy(pattern))
-    return not said or any(alike(said, words(each)) for each in (*observed(note), *names))
+    said, known = _tidy(pattern), map(unescaped, (*observed(note), *names))
+    return not content(said) or any(said == each or repeats(said, each) for each in known)
 
 
 def entry(pattern: str, day: date, source: str, paths: Iterable[str]) -> str:

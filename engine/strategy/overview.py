@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
+from engine.approvals.generated import write_generated
 from engine.sitting import Part
 from engine.strategy.advice import Action, Spot, blind_spots, todays_action
 from engine.strategy.chart import Chart, Strand, read_chart
@@ -79,8 +80,8 @@ def compile_map(workspace: Workspace, writer: Writer) -> str | None:
     }
     body = paragraphs(*(f"## {heading}\n\n{text or none}" for heading, text in blocks.items()))
     mark = sources.opening(workspace.privacy.marks([chart.note]), (it.path for it in view.notes))
-    writer.compile(STRATEGIC_MAP, f"{mark}# Strategic Map\n\ncompiled: {chart.today}\n\n{body}\n")
-    return STRATEGIC_MAP
+    text = f"{mark}# Strategic Map\n\ncompiled: {chart.today}\n\n{body}\n"
+    return STRATEGIC_MAP if write_generated(workspace, writer, STRATEGIC_MAP, text) else None
 
 
 def standing(strand: Strand) -> str:

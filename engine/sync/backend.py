@@ -10,6 +10,10 @@ class UnsettledError(UserError):
     """The vault's files are not its present state, as in a merge. No target may copy them."""
 
 
+class WaitingError(UserError):
+    """Nothing has failed, and nothing more is synced with this target until the user answers."""
+
+
 class Distance(NamedTuple):
     """In the back end's own unit, such as commits or files."""
 
@@ -30,6 +34,12 @@ class Backend(Protocol):
     @property
     def name(self) -> str:
         """Shown to the user, and the key to its standing: unique in a vault, and never secret."""
+
+    def address(self) -> str | None:
+        """What the user agrees to. As quick as `distance`. None if setting it up was their yes."""
+
+    def outgoing(self) -> list[str]:
+        """The files that a first exchange could send, as far as is known with no network."""
 
     def distance(self) -> Distance | None:
         """As far as is known here. Quick, with no network and no write. None if it cannot say."""

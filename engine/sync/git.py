@@ -4,14 +4,16 @@ The working tree only ever moves by a fast-forward, to a merge that is already f
 no moment at which a kill could leave a merge or a rebase half done.
 """
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from engine.approvals.versions import forget_answers
 from engine.errors import UserError
-from engine.sync import rules
-from engine.sync.backend import Distance, Tally
-from engine.sync.merging import merge
+from engine.sync import losses, questions, rules, sharing
+from engine.sync.backend import Distance, Tally, WaitingError
+from engine.sync.merging import merge, with_restored
 from engine.sync.repository import Repository, Upstream, failure
 from engine.text import tr
 from engine.workspace import Workspace
@@ -20,9 +22,7 @@ ATTEMPTS = 3  # when a note is saved, or another machine pushes, while we are at
 
 
 def find(workspace: Workspace) -> Iterator["Git"]:
-    if workspace.settings.sync_of(workspace.tree.root).git and (
-        repository := Repository.around(workspace.tree.root)
-    ):
+    if workspace.sync.git and (repository := Repository.around(workspace.tree.root)):
         try:
             # A vault that merely lies under a repository, such as one of dotfiles, is not in it.
             wanted = repository.has_upstream() and not (
@@ -40,6 +40,16 @@ class Git:
     repository: Repository
     name: str = "git"
 
+    def address(self) -> str:
+        return self.repository.upstream().url
+
+    def outgoing(self) -> list[str]:
+        repository = self.repository
+        repository.check_at_rest()
+        committed = self._outgoing(repository.commit_at(repository.upstream().tracking))
+        paths = {*committed, *self._changes(Tally())}
+        return sorted(path.removeprefix(repository.prefix) for path in paths)
+
     def distance(self) -> Distance | None:
         with suppress(UserError):
             span = f"HEAD...{self.repository.upstream().tracking}"
@@ -51,26 +61,49 @@ class Git:
         repository = self.repository
         repository.check_at_rest()
         upstream = repository.upstream()
+        questions.withdraw_deletions(self.workspace, self.name)
+        self._hold_losses(tally)
+        sharing.identify(self.workspace)
         self._commit(tally)  # first, so that it is done offline too
         theirs = self._fetch(upstream)
         for attempts_left in reversed(range(ATTEMPTS)):
             self._check_outgoing(theirs)
             try:
                 self._pull(theirs, tally)
+            except WaitingError:
+                raise
             except UserError:
                 repository.check_at_rest()
                 if not (attempts_left and self._commit(tally)):
                     raise
                 continue
             try:
-                return self._push(upstream, theirs, tally)
+                self._push(upstream, theirs, tally)
+                return forget_answers(self.workspace, losses.TOKENS)
             except UserError:
                 known, theirs = theirs, self._fetch(upstream)
                 if not attempts_left or theirs == known:
                     raise
         return None
 
+    def _hold_losses(self, tally: Tally) -> None:
+        repository, changed = self.repository, self._changes(tally)
+        if not (changed and (head := repository.commit_at("HEAD"))):
+            return
+        before = losses.files_at(repository, head)
+        after = losses.files_now(repository, before, [*changed])
+        writer, tree = self.workspace.writer(label=tr("Sync"), by="sync"), self.workspace.tree
+        for path in losses.unwanted(self.workspace, before, after, made_here=True):
+            data = os.fsencode(repository.git("cat-file", "--filters", f"{head}:{path}"))
+            path = path.removeprefix(repository.prefix)
+            writer.restore(path, data, expected=tree.digest(path))
+            tally.received += 1
+
     def _commit(self, tally: Tally) -> bool:
+        return bool(changed := self._changes(tally)) and self._commit_only(changed)
+
+    def _changes(self, tally: Tally) -> dict[str, str]:
+        """Those that are ours to commit, each with its state."""
         repository, sieve = self.repository, rules.Sieve(self.workspace)
         status = repository.listed(
             *("status", "--porcelain", "--untracked-files=all", "--no-renames"),
@@ -94,7 +127,7 @@ class Git:
                 tr("Left out, as another repository: {paths}", paths=rules.named(nested))
             )
         tally.notices += notices
-        return bool(ours) and self._commit_only(ours)
+        return ours
 
     def _commit_only(self, states: dict[str, str]) -> bool:
         repository, before = self.repository, self.repository.commit_at("HEAD")
@@ -154,7 +187,13 @@ class Git:
         if not theirs or (ours and repository.contains(ours, theirs)):
             return
         diverged = ours and not repository.contains(theirs, ours)
-        goal, notices = merge(repository, ours, theirs) if ours and diverged else (theirs, [])
+        goal, notices = theirs, list[str]()
+        if ours and diverged:
+            goal, notices = merge(repository, self.workspace.layout, ours, theirs)
+        if ours:
+            before, after = (losses.files_at(repository, each) for each in (ours, goal))
+            if kept := losses.unwanted(self.workspace, before, after, made_here=False):
+                goal = with_restored(repository, goal, kept, ours)
         with self.workspace.writer(label=tr("Sync")).holding():
             repository.git(
                 *("merge", "--ff-only", "--quiet", "--no-squash"),

@@ -11,12 +11,23 @@ from typing import NamedTuple
 from engine.approvals.edits import ReplaceNote
 from engine.approvals.queue import Approvals, Proposal
 from engine.approvals.versions import SettleDeletion, TakeVersion
-from engine.text import counted, tr
+from engine.sync.marks import Mark, read_marks
+from engine.text import counted, later, tr
 from engine.workspace import Workspace
 from vault.conflicts import original_of
 from vault.tree import Tree, printable_path
 
 SOURCE = "sync"
+
+_DELETE_THERE = later("Delete {files} from {target}")
+_DELETE_HERE = later("Delete {files} from the vault")
+_MADE_HERE = later(
+    "They were deleted or emptied here. Accept, and the next sync does the same there. "
+    "Decline, and it brings them back."
+)
+_MADE_THERE = later(
+    "They were deleted or emptied on {target}. Decline, and the next sync puts them back there."
+)
 
 
 class Deletion(NamedTuple):
@@ -24,6 +35,7 @@ class Deletion(NamedTuple):
     digest: str
     made_here: bool
     token: str
+    emptied: bool = False
 
 
 def waiting(workspace: Workspace) -> list[Proposal]:
@@ -54,38 +66,57 @@ def ask_about_deletions(workspace: Workspace, target: str, deletions: Sequence[D
         return [SettleDeletion(each.path, target, each.token, confirmed) for each in among]
 
     queue = Approvals(workspace)
-    queue.withdraw(
-        *(
-            each
-            for each in waiting(workspace)
-            if any(
-                isinstance(edit, SettleDeletion) and edit.target == target for edit in each.refusal
+    withdraw_deletions(workspace, target)
+    for emptied in (False, True):
+        these = [each for each in deletions if each.emptied == emptied]
+        if here := [each for each in these if each.made_here]:
+            title = later("Empty {files} on {target}") if emptied else _DELETE_THERE
+            queue.propose(
+                tr(title, files=counted(len(here), "file"), target=target),
+                answers(here, True),
+                source=SOURCE,
+                why=tr(_MADE_HERE),
+                refusal=answers(here, False),
             )
-        )
+        if there := [each for each in these if not each.made_here]:
+            title = later("Empty {files} in the vault") if emptied else _DELETE_HERE
+            queue.propose(
+                tr(title, files=counted(len(there), "file")),
+                [ReplaceNote(it.path, "" if emptied else None, it.digest) for it in there],
+                source=SOURCE,
+                why=tr(_MADE_THERE, target=target),
+                key=f"{[(each.token, workspace.tree.modified(each.path)) for each in there]}",
+                refusal=answers(there, False),
+            )
+
+
+def ask_about_bulk_loss(
+    workspace: Workspace, target: str, paths: Sequence[str], token: str, *, made_here: bool
+) -> None:
+    listed, place = "\n".join(map(printable_path, paths)), target if made_here else "."
+    files = counted(len(paths), "file")
+    Approvals(workspace).propose(
+        tr(_DELETE_THERE if made_here else _DELETE_HERE, files=files, target=target),
+        [SettleDeletion(listed, place, token, True)],
+        source=SOURCE,
+        why=tr(_MADE_HERE if made_here else _MADE_THERE, target=target),
+        key=f"{token} {_last_success(workspace, target)}",
+        refusal=[SettleDeletion(listed, target, token, False)],
     )
-    if here := [each for each in deletions if each.made_here]:
-        queue.propose(
-            tr("Delete {files} from {target}", files=counted(len(here), "file"), target=target),
-            answers(here, True),
-            source=SOURCE,
-            why=tr(
-                "They were deleted here. Accept, and the next sync deletes them there. "
-                "Decline, and it brings them back."
-            ),
-            refusal=answers(here, False),
+
+
+def withdraw_deletions(workspace: Workspace, target: str) -> None:
+    def is_about_it(proposal: Proposal) -> bool:
+        return any(
+            isinstance(it, SettleDeletion) and it.target == target for it in proposal.refusal
         )
-    if there := [each for each in deletions if not each.made_here]:
-        queue.propose(
-            tr("Delete {files} from the vault", files=counted(len(there), "file")),
-            [ReplaceNote(each.path, None, each.digest) for each in there],
-            source=SOURCE,
-            why=tr(
-                "They were deleted from {target}. Decline, and the next sync puts them back there.",
-                target=target,
-            ),
-            key=f"{[(each.token, workspace.tree.modified(each.path)) for each in there]}",
-            refusal=answers(there, False),
-        )
+
+    if stale := [*filter(is_about_it, waiting(workspace))]:
+        Approvals(workspace).withdraw(*stale)
+
+
+def _last_success(workspace: Workspace, target: str) -> float | None:
+    return read_marks(workspace).get(target, Mark()).last_success
 
 
 def _conflicts(tree: Tree) -> Iterator[tuple[str, str]]:

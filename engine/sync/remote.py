@@ -2,10 +2,11 @@
 
 import os
 import re
+import secrets
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
@@ -18,6 +19,8 @@ from engine.text import tr
 
 SILENCE = 3600  # seconds. It says nothing while it works, and times out a stall by itself
 NOT_FOUND = 3  # its exit status for a missing folder
+
+OURS = ".lifeos-tui"
 
 _MANNERS = (
     *("--ask-password=false", "--contimeout=15s", "--timeout=60s"),
@@ -46,6 +49,7 @@ class Listed(Struct, frozen=True, rename="pascal"):
 @dataclass(frozen=True)
 class Remote:
     address: str
+    machine: str  # each has its own folder for uploads
 
     def files(self) -> dict[str, Listed]:
         """The visible ones. A missing folder has none."""
@@ -68,10 +72,49 @@ class Remote:
         self._on(paths, "copy", self.address, str(folder))
 
     def upload(self, paths: Collection[str], folder: Path) -> None:
-        self._on(paths, "copy", "--ignore-times", str(folder), self.address)
+        """To a hidden folder, so that an upload that breaks off spoils no file."""
+        if paths:
+            self.discard_upload()
+            self._on(paths, "copy", "--ignore-times", str(folder), self._incoming)
+
+    def publish(self, paths: Collection[str]) -> None:
+        """Put all that was uploaded in place. What that replaces is kept."""
+        if not paths:
+            return None
+        keeping, manners = self._replaced(), ("--ignore-times", "--backup-dir")
+        done = self._attempt(
+            "move", "--exclude=.*/**", *manners, keeping, self._incoming, self.address
+        )
+        if "overlap" not in done.err:
+            return _check("move", done)
+        # Some versions, such as Debian 12's, move nothing up out of a subfolder but name by name.
+        for name, slash in {path.partition("/")[:2] for path in paths}:
+            kept = f"{keeping}/{name}" if slash else keeping
+            ends = (f"{self._incoming}/{name}", f"{self.address}/{name}")
+            _check("moveto", self._attempt("moveto", *manners, kept, *ends))
+        return None
+
+    def withdraw(self, paths: Collection[str]) -> None:
+        """From the upload."""
+        self._on(paths, "delete", self._incoming)
+
+    def discard_upload(self) -> None:
+        self._attempt("purge", self._incoming)  # which fails if there is none
 
     def delete(self, paths: Collection[str]) -> None:
-        self._on(paths, "delete", self.address)
+        self._on(paths, "move", self.address, self._replaced())
+
+    def read(self, path: str) -> bytes:
+        _check("cat", done := self._attempt("cat", f"{self.address}/{path}"))
+        return os.fsencode(done.out)
+
+    @property
+    def _incoming(self) -> str:
+        return f"{self.address}/{OURS}/incoming/{self.machine}"
+
+    def _replaced(self) -> str:
+        moment = f"{datetime.now(UTC):%Y-%m-%d-%H%M%S}-{secrets.token_hex(2)}"
+        return f"{self.address}/{OURS}/replaced/{moment}"
 
     def _on(self, paths: Collection[str], command: str, *arguments: str) -> None:
         if paths:

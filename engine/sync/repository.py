@@ -40,6 +40,7 @@ _UNFINISHED = {
 class Upstream:
     remote: str
     branch: str
+    url: str
 
     @property
     def ref(self) -> str:
@@ -88,6 +89,9 @@ class Repository:
     def commit_at(self, ref: str) -> str | None:
         return self.attempt("rev-parse", "--quiet", "--verify", ref).out.strip() or None
 
+    def blob(self, name: str) -> bytes:
+        return os.fsencode(self.git("cat-file", "blob", name))
+
     def contains(self, commit: str, ancestor: str) -> bool:
         return self.attempt("merge-base", "--is-ancestor", ancestor, commit).code == 0
 
@@ -122,7 +126,8 @@ class Repository:
             )
         # Whoever pulls from a template and pushes to a fork must not send their life to the first.
         own = config.get(f"branch.{branch}.pushremote") or config.get("remote.pushdefault", remote)
-        return Upstream(own, ref.removeprefix("refs/heads/") if own == remote else branch)
+        url = config.get(f"remote.{own}.pushurl") or config.get(f"remote.{own}.url", own)
+        return Upstream(own, ref.removeprefix("refs/heads/") if own == remote else branch, url)
 
     def check_at_rest(self) -> None:
         """Whatever somebody else has begun is theirs to finish."""
@@ -147,6 +152,8 @@ def failure(command: str, done: Finished) -> UserError:
         hint = tr("A sync never prompts. Use an ssh agent or a git credential helper.")
     elif command in ("fetch", "push"):
         hint = tr("Your changes are committed here, and the next sync tries again.")
+    elif "unrelated histories" in said:
+        hint = tr("That remote holds another vault. Give this one a remote of its own.")
     elif "usage: git merge-tree" in said:
         hint = tr("Merging needs git 2.38 or later.")
     else:

@@ -5,21 +5,28 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
+from engine.guards.provenance import SHARED
 from engine.guards.secrets import mask
 from engine.providers.endpoint import all_keys
 from engine.text import series, tr
 from engine.workspace import Workspace
 from vault.atomic import DRAFT_PREFIX
-from vault.layouts.base import ARCHIVES, META
+from vault.generated import is_generated
+from vault.inbox import MANIFEST
+from vault.joining import joined
+from vault.layouts import Layout
+from vault.layouts.base import ARCHIVES, GUEST_MARK, META
+from vault.lists import is_list
+from vault.marker import MARKER, extended, parse_marker
 from vault.tree import printable_path
 
-LOG = f"{META}/sync-log.md"
 MAX_BYTES = 100_000_000  # hosts refuse more, and one such commit would block every later push
 SCANNED_BYTES = 2_000_000
 OWN_KEY_CHARS = 20  # a shorter one is a local server's placeholder, and may be an ordinary word
 NAMED = 5  # of the files in one notice
 
 _NEVER = (f"{ARCHIVES}/backup-*.tar.gz", f"*{DRAFT_PREFIX}*", "*.md.lock")
+_TRASH = (".trash/*", "*/.trash/*", ".Trash*/*", "logseq/.recycle/*")
 _KEY_NAMES = (
     *(".env", ".env.*", "*.env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".git-credentials"),
     *("id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "*.pem", "*.key", "*.p12", "*.pfx", "*.ppk"),
@@ -29,10 +36,10 @@ _SAMPLES = (".example", ".sample", ".template")
 _SETTINGS = (".json", ".toml", ".yaml", ".yml", ".ini", ".conf")
 # With some of its body, so that a note may explain what such a file looks like.
 _PRIVATE_KEY = re.compile(r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----.{0,200}?[\w+/]{40}")
-# Both machines write these afresh all the time, from notes that are themselves merged.
+# Other programs write these afresh all the time too, and leave no stamp on them.
 _COMPILED = (
     *(f"{META}/STATUS.md", f"{META}/STRATEGIC-MAP.md", f"{META}/sessions/INDEX.md"),
-    *(f"{META}/concepts/*INDEX.md", ".obsidian/workspace*.json"),
+    *(f"{META}/concepts/*INDEX.md", ".obsidian/workspace*.json", MANIFEST, GUEST_MARK),
 )
 
 
@@ -57,7 +64,7 @@ class Sieve:
 
     def passes(self, path: str) -> bool:
         file = self._root / path
-        if never_synced(path):
+        if never_synced(path) or _matches(path, _TRASH):
             return False
         if file.is_symlink() or not file.is_file():
             return True  # no content would be sent
@@ -85,14 +92,24 @@ class Sieve:
         return "/." in f"/{path}" and path.endswith(_SETTINGS) and mask(text) != text
 
 
-def is_compiled(path: str) -> bool:
-    return _matches(path, _COMPILED)
+def settled(
+    layout: Layout, path: str, base: bytes | None, ours: bytes, theirs: bytes
+) -> bytes | None:
+    """What a file that was changed in both places becomes. None if the user has to choose."""
+    if path == MARKER:
+        return extended(ours, parse_marker(theirs))
+    if is_generated(ours) != is_generated(theirs):
+        return theirs if is_generated(ours) else ours
+    if is_generated(ours) or _matches(path, _COMPILED):
+        return ours
+    if path.startswith(f"{SHARED}/"):
+        return b"".join(dict.fromkeys([*ours.splitlines(True), *theirs.splitlines(True)]))
+    return joined(path, base, ours, theirs) if is_list(layout, path) else None
 
 
-def joined_logs(ours: bytes, theirs: bytes) -> bytes:
-    known = set(ours.splitlines())
-    news = (line for line in theirs.splitlines() if line.startswith(b"- ") and line not in known)
-    return ours + b"".join(b"\n" + line + b"\n" for line in news)
+def is_emptied(path: str, data: bytes) -> bool:
+    """Our own records of one line an entry do run empty."""
+    return not data.strip() and not path.endswith(".jsonl")
 
 
 def named(paths: Iterable[str]) -> str:

@@ -5,9 +5,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from engine.approvals.versions import answers_folder
 from engine.errors import EXPLAINED, explain
 from engine.sitting import FAILED, Part
-from engine.sync.standing import Standing, marks_file, standings
+from engine.sync.marks import marks_file
+from engine.sync.standing import Standing, standings
+from engine.sync.targets import strays
 from engine.text import tr
 from engine.workspace import Workspace
 from vault.markdown import literal
@@ -24,13 +27,13 @@ class Gauge:
     """The header's reading. It may be asked at every heartbeat, and runs git once a minute."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._file = marks_file(workspace)
+        self._files = marks_file(workspace), answers_folder(workspace)
         self._standings = lru_cache(maxsize=1)(lambda *_: standings(workspace))
 
     def read(self) -> Reading:
         now = time.time()
         try:
-            marked = self._file.stat().st_mtime_ns if self._file.exists() else None
+            marked = tuple(each.stat().st_mtime_ns for each in self._files if each.exists())
             return reading(self._standings(marked, now // MINUTE), now)
         except EXPLAINED:
             return Reading(tr("sync unknown"), failing=True)  # the briefing says why
@@ -44,6 +47,8 @@ def reading(found: Sequence[Standing], now: float) -> Reading:
     arrows = f"↑{ahead} " * bool(ahead) + f"↓{behind} " * bool(behind)
     if since := [each.failure.since for each in found if each.failure]:
         return Reading(arrows + tr("sync failing {age}", age=_age(now - min(since))), failing=True)
+    if any(each.waiting for each in found):
+        return Reading(arrows + tr("sync waiting"))
     if not (oldest := min(each.last_success or 0 for each in found)):
         return Reading(arrows + tr("not synced"))
     return Reading(arrows + tr("synced {age}", age=_age(now - oldest)))
@@ -53,6 +58,7 @@ def briefing(workspace: Workspace) -> Part:
     """A failure is told at every launch until a sync succeeds."""
     try:
         lines = [described(workspace, each) for each in standings(workspace) if each.failure]
+        lines += filter(None, [strays(workspace)])
     except EXPLAINED as error:
         lines = [" ".join(explain(error))]
     return Part(tr("Sync"), tuple(f"{FAILED} {literal(line)}" for line in lines))
@@ -65,6 +71,8 @@ def described(workspace: Workspace, standing: Standing) -> str:
     if failure := standing.failure:
         words = tr("failing since {when}.", when=when(failure.since))
         words = f"{words} {failure.reason} {failure.hint}"
+    elif standing.waiting:
+        words = standing.waiting
     elif standing.last_success:
         words = tr("last synced {when}", when=when(standing.last_success))
     else:

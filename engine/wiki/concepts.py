@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from engine.approvals.drafts import filed
+from engine.approvals.generated import may_archive
 from engine.sitting import Sitting
 from engine.text import counted, one_line, paragraphs, series, term, tr
 from engine.wiki import counts, decay
@@ -172,8 +173,9 @@ class Graph:
                 and not self.workspace.privacy.hides(note)
             ):
                 try:
-                    if self.writer.edit(note.path, mark):
-                        to = f"{ARCHIVE}/{note.stem}.md"
+                    to = f"{ARCHIVE}/{note.stem}.md"
+                    is_ours = may_archive(self.workspace, note.path, to)
+                    if is_ours and self.writer.edit(note.path, mark):
                         self.writer.move(note.path, to, expected=tree.digest(note.path))
                         retired.add(_id(note))
                 except VaultError as error:

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from engine.approvals.drafts import filed
+from engine.memory.statements import repeats
 from engine.sitting import Sitting
 from engine.text import counted, one_line, series, tr
 from engine.wiki import counts
 from engine.wiki.entries import TITLE_CHARS, Draft, drafted, flaw
 from engine.wiki.personal import personal_data
-from engine.wiki.record import SAME, Record, overlap
+from engine.wiki.record import Record
 from engine.wiki.related import entry_named, related
 from engine.wiki.replies import Candidate
 from engine.workspace import Workspace
@@ -143,4 +144,4 @@ class Judge:
 
 def _alike(note: Note, draft: Draft) -> bool:
     names = (note.title, *note.fields.items("aliases"))
-    return any(overlap(name, draft.heading) >= SAME for name in names)
+    return any(repeats(name, draft.heading) for name in names)

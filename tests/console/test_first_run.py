@@ -39,6 +39,8 @@ async def test_an_existing_vault_and_a_typed_key(console, vault):
         await ui.press("shift+tab", *"dummy")
         assert "dummy" not in ui.text
         await ui.press("enter")
+        await ui.sees("None of 11 notes is private")
+        await ui.press("enter")
         await ui.sees("Overdue jobs 1", "anthropic:claude-")
     assert load_keys() == {"anthropic": "dummy"}
     assert contents(vault) == before
@@ -53,6 +55,8 @@ async def test_setup_can_be_opened_again_for_a_local_model(console, vault, serve
         await ui.sees("Set up")
         await ui.press("tab", "tab", "down", "end", "up", "enter", "tab", *"tiny:1b")
         await ui.sees("One of 3B or less")
+        await ui.press("enter")
+        await ui.sees("Private notes")
         await ui.press("enter")
         await ui.sees("local:tiny:1b", "1B parameters")
     assert load_settings().vault == "~/another"
@@ -75,6 +79,8 @@ async def test_a_question_asked_before_there_was_a_model_outlasts_setup(console,
         await ui.send("/setup")
         await ui.sees("Set up")
         await ui.press("enter")
+        await ui.sees("Private notes")
+        await ui.press("enter")
         await until(lambda: ui.app.conversation is not before)
         await ui.press("up", "up")
         assert ui.app.view.composer.text == "Should I leave my job?"
@@ -86,5 +92,22 @@ async def test_setup_starts_from_the_model_and_the_locality_in_use(console, vaul
         await ui.send("/setup")
         await ui.sees("Set up")
         await ui.press("enter")
+        await ui.sees("Private notes")
+        await ui.press("enter")
         await until(lambda: ui.app.conversation is not before)
         assert (ui.app.workspace.model, ui.app.workspace.locality) == ("openai:mine", "work")
+
+
+async def test_setup_shows_what_is_withheld_and_takes_more(console, vault):
+    async with console(vault) as ui:
+        await ui.send("/setup")
+        await ui.sees("Set up")
+        await ui.press("enter")
+        await ui.sees("Private notes")
+        await ui.press(*"wikki", "enter")
+        await ui.sees("No note matches: 'wikki'")
+        await ui.press("ctrl+u", *"wiki", "enter")
+        await ui.sees("Kept from every model", "wiki/winter.md")
+        await ui.press("escape")
+        await ui.sees("Set up")
+    assert open_workspace(vault).privacy.hides_file("wiki/winter.md")

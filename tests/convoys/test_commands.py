@@ -8,7 +8,7 @@ from engine.governance import anchors
 from engine.governance.anchor import Anchor
 from engine.workspace import open_workspace
 from tests.support.convoying import drain, eventually, is_alive, manual, started, tickets
-from tests.support.harness import KEY, configure, note, write
+from tests.support.harness import KEY, configure, contents, note, write
 
 
 def test_a_command_is_retried_as_often_as_its_plan_says(convoys):
@@ -72,7 +72,7 @@ def test_no_part_of_a_key_is_stored(convoys, vault, monkeypatch):
         (vault / "go").touch()
     assert (so_far, convoys.output(id_, "a")) == ("is", "is [secret masked]")
     assert convoys.output(id_, "b").startswith("[earlier output dropped]\ny\n")
-    assert all(KEY.encode() not in it.read_bytes() for it in convoys.place.folder.iterdir())
+    assert all(KEY.encode() not in it for it in contents(convoys.place.folder).values())
 
 
 def test_output_is_kept_as_a_terminal_would_leave_it(convoys):
@@ -82,7 +82,7 @@ def test_output_is_kept_as_a_terminal_would_leave_it(convoys):
 
 
 def test_a_worker_that_was_taken_for_dead_can_no_longer_write(convoys):
-    id_ = started(convoys, a="true")
+    id_ = started(convoys, a={"command": "true", "repeatable": True})
     (ticket,) = tickets(convoys)
     slow, heir = (Attempt.begin(convoys.database, *ticket, name) for name in ("slow", "heir"))
     assert (slow.goes_on("stale"), heir.goes_on("fresh")) == (False, True)

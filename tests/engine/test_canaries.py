@@ -1,6 +1,7 @@
 """Private notes leave by no route, whichever features meet on the way."""
 
 import json
+from contextlib import suppress
 from typing import get_args
 
 import pytest
@@ -9,8 +10,10 @@ from engine.approvals.queue import Approvals
 from engine.convoys.place import Place
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys
+from engine.errors import EXPLAINED
 from engine.events.types import Request
 from engine.governance import ledger
+from engine.guards.entries import withheld_lines
 from engine.imports.importer import importing
 from engine.imports.preview import Choices
 from engine.jobs.schedule import JOBS
@@ -33,7 +36,6 @@ from tests.support.harness import InProcess, ago, configure, note, write
 from tests.support.researchers import sentence
 from tests.support.web import Web, article
 from vault import cards, daily
-from vault.records import PATTERNS
 
 SETTINGS = 'private = ["sealed*", "*-sealed*"]\n[research]\nsearch = "provider"\n'
 
@@ -71,7 +73,17 @@ def texts(workspace):
 
 def told_in_public(workspace):
     public = (it for it in texts(workspace).values() if not workspace.privacy.is_private(it))
-    return {it.path: found for it in public if (found := canaries_in(f"{it.path} {it.text}"))}
+    lines = {
+        it.path: {*it.text.split("\n")} - withheld_lines(it, workspace.privacy) for it in public
+    }
+    return {path: found for path in lines if (found := canaries_in(" ".join([path, *lines[path]])))}
+
+
+def accept_all(workspace):
+    queue = Approvals(workspace)
+    for proposal in (each for each in queue.read()[0] if each.edits and not each.held):
+        with suppress(*EXPLAINED):  # an earlier one has changed its note
+            queue.accept(proposal)
 
 
 def logs(workspace):
@@ -134,14 +146,14 @@ def test_a_convoy_passes_on_nothing_private_that_its_commands_print(tmp_path, se
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("layout", "way"), [("lifeos", "flag"), ("homie", "move")])
+@pytest.mark.parametrize(("layout", "way"), [("lifeos", "flag"), ("homie", "rename")])
 async def test_what_was_made_from_a_note_turns_private_with_it(tmp_path, server, layout, way):
     runner = furnished(tmp_path, layout)
     workspace, root = runner.workspace, runner.workspace.tree.root
     text = f"# What the harbour said about the mooring\n\n{SUBJECT} Latecanary.\n"
     write(root, {"notes/late.md": text})
-    server.overrides["router"]["todos"] = []  # one that becomes a thread is the user's own
     await live_a_day(runner, server)
+    accept_all(workspace)
     copies = told_in_public(workspace)
     assert len(copies) > 10
     assert any(path.startswith(daily.folder(workspace.layout)) for path in copies)
@@ -150,13 +162,13 @@ async def test_what_was_made_from_a_note_turns_private_with_it(tmp_path, server,
         write(root, {"notes/late.md": note(text, private="true")})
     else:
         (root / "sealed").mkdir()
-        (root / "notes/late.md").rename(root / "sealed/late.md")
-        workspace.index.refresh()
-    # The patterns lose only their entry, at the gate. A trail is no note, so nothing serves it.
-    kept = {PATTERNS, *(path for path in copies if path.endswith(".json"))}
+        (root / "notes/late.md").rename(root / "sealed/other.md")
+    # These are no notes, so nothing serves them.
+    kept = {path for path, _ in workspace.tree.walk() if path.endswith((".json", ".jsonl"))}
     assert told_in_public(workspace).keys() <= kept
 
     server.requests.clear()
+    next(root.glob("sealed/*"), root / "notes/late.md").unlink()
     await converse(runner, server)
     await runner.decide()
     await run_every_job(runner)

@@ -1,10 +1,11 @@
 import pytest
 
 from engine import cards, changes
+from engine.approvals.queue import Approvals
 from engine.cards.cues import Cue, cue_in, heed
 from engine.cards.hits import hits
 from engine.errors import UsageError
-from engine.guards.corrections import WITHDRAWN, Corrections
+from engine.guards.corrections import Corrections
 from engine.guards.prompt import Passage
 from engine.workspace import open_workspace
 from tests.support.harness import InProcess, contents, note, write
@@ -148,20 +149,54 @@ def test_a_doubt_is_a_correction_only_of_a_card(workspace):
         ("I am vegan", None, "They are vegan.", "Bo sent a long recipe for vegan lemon cake."),
     ],
 )
-def test_only_the_sentence_that_states_it_is_withdrawn(workspace, old, new, gone, kept):
+def test_a_correction_stands_beside_the_sentence_that_states_it(workspace, old, new, gone, kept):
     cards.remember(workspace, old)
     (card,) = in_force(workspace.layout)
     cards.replace(workspace, card, new) if new else cards.retire(workspace, card)
-    (passage,) = Corrections(workspace.layout).applied([Passage("log", f"{gone} {kept}")])
-    assert passage.text == f"{WITHDRAWN} {kept}"
+    text, notice = corrected(workspace, f"{gone} {kept}")
+    assert (text, old in notice, (new or "withdrawn") in notice) == (f"{gone} {kept}", True, True)
+    assert corrected(workspace, kept) == [kept]
 
 
-def test_a_fact_that_is_said_again_is_served_again(workspace):
+def corrected(workspace, text):
+    passages = [Passage("log", text)]
+    found = Corrections(workspace.layout).applied(passages, workspace.privacy.hides_file)
+    return [each.text for each in found]
+
+
+def test_a_fact_that_is_said_again_needs_no_correction(workspace):
     cards.remember(workspace, OKAFOR)
     cards.correct(workspace, "", LEE)
     cards.correct(workspace, "", OKAFOR)
-    (passage,) = Corrections(workspace.layout).applied([Passage("log", f"{LEE}.\n{OKAFOR}.")])
-    assert passage.text == f"{WITHDRAWN}\n{OKAFOR}."
+    assert corrected(workspace, OKAFOR) == [OKAFOR]
+    assert f"“{LEE}” to “{OKAFOR}”" in corrected(workspace, LEE)[1]
+
+
+def test_a_private_correction_is_not_told(workspace):
+    cards.remember(workspace, OKAFOR)
+    write(workspace.tree.root, {cards.correct(workspace, "", LEE).path: note(LEE, private="true")})
+    assert corrected(workspace, OKAFOR) == [OKAFOR]
+
+
+@pytest.mark.parametrize(
+    ("old", "said"),
+    [
+        ("My sister's birthday is 3 May", "my brother's birthday is 9 May"),
+        ("My sister's birthday is 3 May", "my brother's birthday is 9 May, not 3 May"),
+        ("My rent is 1400 a month", "the rent for the shop is 900 a month"),
+        ("My son likes green apples", "my daughter likes green apples"),
+        ("姉の誕生日は5月3日です", "兄の誕生日は5月9日です"),
+    ],
+)
+def test_a_card_on_another_subject_is_superseded_only_on_a_yes(workspace, old, said):
+    cards.remember(workspace, old)
+    assert heed(workspace, cue_in(f"No, {said}")) is None
+    kept = heed(workspace, cue_in(f"Correction: {said}"))
+    assert (kept.superseded, old in held(workspace)) == (None, True)
+
+    queue = Approvals(workspace)
+    queue.accept(*queue.read()[0])
+    assert held(workspace) == [kept.text]
 
 
 async def test_a_fact_told_once_is_known_after_a_restart(workspace, vault, server):
@@ -180,7 +215,7 @@ async def test_a_recall_is_a_hit_that_changes_no_note(runner, server, vault):
     assert contents(vault) == before
 
 
-async def test_a_corrected_fact_is_served_by_no_route(runner, server, vault):
+async def test_a_corrected_fact_is_never_served_without_its_correction(runner, server, vault):
     workspace, talk = runner.workspace, Talk(runner, server)
     old = cards.remember(workspace, OKAFOR)
     write(vault, {"USER.md": f"Lives afloat. {OKAFOR}.\n"})
@@ -202,4 +237,5 @@ async def test_a_corrected_fact_is_served_by_no_route(runner, server, vault):
     assert len(server.asked("router")) == 2
     assert LEE in talk.shown
     assert "Lives afloat" in talk.shown
-    assert "okafor" not in talk.shown.replace(f'"{old.path}"', "").lower()
+    assert all(f"corrected “{OKAFOR}” to “{LEE}”" in it.text for it in server.asked("router")[:1])
+    assert f"- {OKAFOR}" not in talk.shown

@@ -22,6 +22,7 @@ from engine.workspace import open_workspace
 from tests.support.harness import InProcess, ago, configure, note, today, write
 from tests.support.talking import HANDOFF, Talk
 from vault import daily
+from vault.generated import stamped
 
 FILE = "_meta/handoff/general.md"
 BERTH = "My berth is number 41"
@@ -70,7 +71,7 @@ async def test_a_fact_told_once_is_known_after_handoffs_and_a_restart(talk, serv
 
 @pytest.mark.parametrize("fault", ["no current", "server", "read-only"])
 async def test_the_context_is_kept_until_a_handoff_is_safe(talk, server, vault, fault):
-    write(vault, {FILE: "## SUMMARY\nOld.\n"})
+    write(vault, {FILE: (old := stamped(b"## SUMMARY\nOld.\n"))})
     await talk.say(BERTH)
     server.overrides["prose"] = {"current": " "} if fault == "no current" else {}
     server.faults["prose"] = 400 if fault == "server" else None
@@ -79,7 +80,7 @@ async def test_the_context_is_kept_until_a_handoff_is_safe(talk, server, vault, 
 
     assert run.status == "failed"
     assert "context stays as it was" in run.end.reason
-    assert (vault / FILE).read_text() == "## SUMMARY\nOld.\n"
+    assert (vault / FILE).read_bytes() == old
     await talk.say("Where?")
     assert f"They: {BERTH}" in talk.shown
 
@@ -189,7 +190,7 @@ async def test_a_conversation_that_used_a_private_note_reaches_no_public_file(ta
     write(vault, {"clinic.md": "The biopsy is on Monday."})
     await talk.say("When is the biopsy?", "Thanks")
     write(vault, {"clinic.md": note("The biopsy is on Monday.", private="true")})
-    assert "as a note has gone: 1 earlier turn" in notices(await talk.say("Hello", "Again"))
+    assert "as a note has gone: 2 earlier turns" in notices(await talk.say("Hello", "Again"))
     server.answers["prose"] = lambda it: HANDOFF | (leak if it.role == "router" else {})
     await talk.summarise()
     await talk.hand_off()

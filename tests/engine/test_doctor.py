@@ -17,7 +17,7 @@ from engine.governance import anchors, ledger
 from engine.governance.anchor import PATH, Anchor
 from engine.settings import keys_file, save_key
 from engine.sync import targets
-from engine.sync.standing import Failure, Mark, write_mark
+from engine.sync.marks import Failure, Mark, write_mark
 from engine.workspace import open_workspace
 from tests.support.harness import KEY, ago, configure, contents, note, write
 from tui.cli import lifeos
@@ -242,7 +242,7 @@ def test_an_overdue_job_is_named(vault, made):
 
 @pytest.mark.usefixtures("at_noon")
 def test_a_sync_that_fails_or_has_stopped(vault, level, monkeypatch):
-    target = SimpleNamespace(name="origin", distance=lambda: None)
+    target = SimpleNamespace(name="origin", distance=lambda: None, address=lambda: None)
     monkeypatch.setattr(targets, "FINDERS", (lambda _: [target],))
     now = NOON.timestamp()
     for mark, expected in (

@@ -120,7 +120,7 @@ async def test_a_backup_holds_every_visible_file_and_no_older_backup(vault, tmp_
     await run_jobs(vault, "backup")
     await run_jobs(vault, "backup")
 
-    archives = list((vault / "_meta/snapshots").iterdir())
+    archives = list(open_workspace(vault).backups.iterdir())
     assert len(archives) == 2
     for path in archives:
         with tarfile.open(path) as archive:
@@ -141,11 +141,11 @@ async def test_reindex_lists_sessions_newest_first_and_both_concept_indexes(vaul
     )
     run = await run_jobs(vault, "reindex")
 
-    assert output_of(vault, run, "reindex").split("\n\n")[2:] == [
+    assert output_of(vault, run, "reindex").split("\n\n")[2:-1] == [
         "## 2026-03",
         "2026-03-02 | - | A \\| B | 6.5/10 | [] | b",
         "## 2026-02",
-        "2026-02-01 | - | Old | n/a | [a, b, c] | a\n",
+        "2026-02-01 | - | Old | n/a | [a, b, c] | a",
     ]
     assert "| loan | Loan |" in (vault / "_meta/concepts/INDEX.md").read_text()
     assert "| rent | loan | 3 |" in (vault / "_meta/concepts/SYNAPSES-INDEX.md").read_text()

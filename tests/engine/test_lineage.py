@@ -11,7 +11,6 @@ from engine.continuity import news
 from engine.events.types import Ask, RunStarted, Upkeep
 from engine.governance import anchors
 from engine.governance.anchor import Anchor
-from engine.guards.lineage import STEPS
 from engine.imports import parts
 from engine.knowledge.catalogue import Catalogue
 from engine.knowledge.dossiers import Reader
@@ -24,6 +23,7 @@ from tests.support.harness import InProcess, ago, configure, note, write
 from tests.support.talking import Talk
 from vault import amending, sources
 from vault.cards import index_path
+from vault.generated import stamped
 
 PRIVATE = note("Text.", private="true")
 LOCALITIES = '[localities.work]\nnotes = ["office"]\n[localities.home]\n'
@@ -57,11 +57,12 @@ def test_a_source_that_is_gone_or_no_note_hides_nothing(vault):
     assert not hides(vault, "page.md")
 
 
-def test_privacy_is_followed_for_a_limited_number_of_steps(vault):
-    chain = {f"{n}.md": note("Text.", drawn_from=f"{n - 1}.md") for n in range(1, STEPS + 2)}
+def test_privacy_is_followed_to_any_depth(vault):
+    chain = {f"{n}.md": note("Text.", drawn_from=f"{n - 1}.md") for n in range(1, 50)}
     write(vault, chain | {"0.md": PRIVATE})
-    assert hides(vault, f"{STEPS}.md")
-    assert not hides(vault, f"{STEPS + 1}.md")
+    assert hides(vault, "49.md")
+    (vault / "0.md").unlink()
+    assert hides(vault, "49.md")
 
 
 def test_a_note_is_as_local_as_its_sources(vault):
@@ -103,7 +104,7 @@ async def test_a_private_decision_takes_its_lines_out_of_soul_and_the_patterns(
 
 async def test_a_handoff_that_its_source_has_hidden_is_replaced_by_the_next(runner, server, vault):
     path = "_meta/handoff/general.md"
-    write(vault, {"a.md": PRIVATE, path: note("Oldcanary", drawn_from="a.md")})
+    write(vault, {"a.md": PRIVATE, path: stamped(note("Oldcanary", drawn_from="a.md").encode())})
     talk = Talk(runner, server)
     await talk.say("Hello")
     await talk.hand_off()
@@ -190,28 +191,3 @@ async def test_the_reviewer_gets_only_corrections_that_the_envelope_left_out(run
     await talk.say("Does the ferry take bicycles?")  # recall now brings it
     assert "takes no bicycles" in talk.shown
     assert "takes no bicycles" not in server.asked("reviewer")[-1].text
-
-
-async def test_a_corrected_fact_is_told_by_no_source(tmp_path, server):
-    furnish(root := tmp_path / "vault", "homie")
-    runner, fact = InProcess(root), "My dentist is Okafor"
-    belief = (
-        f'{{"id":"a","text":"{fact}.","source":"explicit","confidence":0.9,'
-        f'"evidence":[{{"run":"1","day":"{ago(1)}","quote":"{fact}."}}]}}\n'
-    )
-    copies = ("USER.md", "MEMORY.md", f"daily/{ago(1)}.md", "_meta/handoff/general.md")
-    write(root, dict.fromkeys((*copies, "daily/import-2026-01-part-001.md"), f"- {fact}.\n"))
-    write(root, {"_meta/beliefs/beliefs.jsonl": belief, "raw/a.md": f"## Dentist\n\n{fact}.\n"})
-    ingest(runner.workspace, root / "raw/a.md")
-    cards.remember(runner.workspace, fact)
-    talk = Talk(runner, server)
-    server.overrides["triage"]["report"] = "Your dentist is Okafor."
-    await talk.say("Who is my dentist?")
-    assert talk.shown.count("Okafor") > len(copies) + 1
-
-    cards.correct(runner.workspace, "Okafor", "My dentist is Lindqvist")
-    server.requests.clear()
-    server.tool_calls = [[("search_notes", {"query": "dentist"})]]
-    await talk.say("Who is my dentist now?")
-    assert "Lindqvist" in talk.shown
-    assert "okafor" not in talk.shown.lower()

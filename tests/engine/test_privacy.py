@@ -11,6 +11,7 @@ from engine.guards.corrections import Corrections
 from engine.guards.gate import Gate
 from engine.guards.privacy import Privacy
 from engine.guards.prompt import Passage
+from engine.guards.provenance import Provenance
 from engine.guards.secrets import MASK, mask
 from engine.inbox.capture import capture, caveat
 from engine.jobs.schedule import schedule
@@ -34,6 +35,10 @@ SECRETS = [
     "eyJhbGciOiJIUzI1NiJ9." + "eyJzdWIiOiIxMjM0In0.c2lnbmF0dXJl",
     "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIEowIBAAKCAQEA\n-----END RSA PRIVATE KEY-----",
 ]
+
+
+def privacy_in(root, globs):
+    return Privacy(Provenance(Tree(root), root / ".state"), globs)
 
 
 def everything_sent(server):
@@ -84,7 +89,7 @@ def test_ordinary_text_is_left_alone(text):
     "glob", ["health", "health/", "Health/**", "health/*", "**/scan.md", "*.md", "./health", "scan"]
 )
 def test_a_glob_hides_whatever_it_could_be_taken_to_mean(tmp_path, glob):
-    assert Privacy(Tree(tmp_path), [glob]).hides_path("areas/health/2026/scan.md")
+    assert privacy_in(tmp_path, [glob]).hides_path("areas/health/2026/scan.md")
 
 
 @pytest.mark.parametrize(
@@ -110,7 +115,7 @@ def test_a_glob_hides_whatever_it_could_be_taken_to_mean(tmp_path, glob):
 )
 def test_any_sign_of_privacy_withholds_a_note(tmp_path, text):
     write(tmp_path, {"a.md": text})
-    assert Privacy(Tree(tmp_path), []).hides_file("a.md")
+    assert privacy_in(tmp_path, []).hides_file("a.md")
 
 
 @pytest.mark.parametrize(
@@ -127,7 +132,7 @@ def test_any_sign_of_privacy_withholds_a_note(tmp_path, text):
 )
 def test_the_word_alone_is_no_sign(tmp_path, text):
     write(tmp_path, {"a.md": text})
-    assert not Privacy(Tree(tmp_path), []).hides_file("a.md")
+    assert not privacy_in(tmp_path, []).hides_file("a.md")
 
 
 def test_a_folder_is_private_by_its_name_its_project_or_the_note_apps_settings(tmp_path):
@@ -143,7 +148,7 @@ def test_a_folder_is_private_by_its_name_its_project_or_the_note_apps_settings(t
         "logseq/config.edn": '{;; :hidden ["a"]\n :hidden ["/old"]}',
     }
     write(tmp_path, hidden | shown | settings)
-    privacy = Privacy(Tree(tmp_path), ["mine"])
+    privacy = privacy_in(tmp_path, ["mine"])
     assert set(filter(privacy.hides_file, hidden | shown)) == set(hidden)
 
 
@@ -187,7 +192,7 @@ def test_no_comment_goes_out_by_another_way(runner, vault):
 @pytest.mark.parametrize("glob", ["~/notes/health", "~/link/health/", "~/notes", " health "])
 def test_a_full_path_hides_what_it_names(vault, glob):
     (vault.parent / "link").symlink_to(vault)
-    assert Privacy(Tree(vault), [glob]).hides_path("health/scan.md")
+    assert privacy_in(vault, [glob]).hides_path("health/scan.md")
 
 
 def test_a_private_setting_that_strayed_into_a_table_stops_everything():
@@ -233,7 +238,7 @@ async def test_a_job_that_came_with_the_vault_waits_until_it_is_run_here(runner,
 
 
 def test_a_glob_hides_nothing_else(tmp_path):
-    assert not Privacy(Tree(tmp_path), ["health/**", "scan"]).hides_path("healthy/scanner.md")
+    assert not privacy_in(tmp_path, ["health/**", "scan"]).hides_path("healthy/scanner.md")
 
 
 @pytest.mark.parametrize(
@@ -251,7 +256,7 @@ def test_a_glob_hides_nothing_else(tmp_path):
 )
 def test_a_note_is_private_however_the_flag_was_saved(tmp_path, content):
     write(tmp_path, {"a.md": content, "open.md": note("x", private="false")})
-    privacy = Privacy(Tree(tmp_path), [])
+    privacy = privacy_in(tmp_path, [])
     assert privacy.hides_file("a.md")
     assert not privacy.hides_file("open.md")
 

@@ -8,7 +8,8 @@ import pytest
 
 from engine.errors import UsageError, UserError
 from engine.events.types import Upkeep
-from engine.jobs.restore import archives, find_archive, restore
+from engine.jobs.archives import archives
+from engine.jobs.restore import find_archive, restore
 from engine.workspace import open_workspace
 from tests.support.harness import InProcess, cli, contents, json_lines, write
 
@@ -25,7 +26,7 @@ def picture(root):
 async def backed_up(vault):
     runner = InProcess(vault, model=None)
     await runner.settled(runner.start(Upkeep(("backup",))))
-    return find_archive(open_workspace(vault))
+    return find_archive(archives(open_workspace(vault)), vault)
 
 
 def packed(*members):

@@ -211,8 +211,8 @@ async def test_only_an_entry_that_exists_can_be_contradicted(close, name):
     assert close.text("USER.md") == "owner-canary\n"
 
 
-@pytest.mark.parametrize(("shared", "written"), [(7, 0), (6, 1)])
-async def test_a_title_that_overlaps_by_70_percent_is_a_duplicate(close, vault, shared, written):
+@pytest.mark.parametrize(("shared", "written"), [(8, 0), (7, 1)])
+async def test_a_title_that_repeats_another_is_a_duplicate(close, vault, shared, written):
     words = [f"word{letter}" for letter in "abcdefghij"]
     write(vault, {"wiki/other/old.md": note(title=" ".join(words[:shared]))})
     close.replies(candidates=[candidate(entry=entry(title=" ".join(words)))] * 2)
@@ -442,7 +442,9 @@ def test_a_transient_concept_holds_until_it_expires(expires, left):
 
 async def test_one_close_retires_only_so_many(close, vault, monkeypatch):
     monkeypatch.setattr(concepts, "MAX_RETIRED", 2)
-    write(vault, {f"{CONCEPTS}/{name}.md": stored(name, idle=91) for name in ("xa", "xb", "xc")})
+    for name in ("xa", "xb", "xc"):
+        writer = open_workspace(vault).writer(label="Earlier")
+        writer.create(f"{CONCEPTS}/{name}.md", stored(name, idle=91))
     first = await close()
     assert "Retired: xa, xb" in first.checklist[2]
     assert await close() == first

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from engine.approvals.queue import Approvals
 from engine.knowledge import merges
 from engine.knowledge.catalogue import CACHE, Catalogue
 from engine.knowledge.ingest import ingest
@@ -117,8 +118,15 @@ def test_an_orphan_fades_after_180_days_and_later_if_it_matters(workspace, vault
         | page("Spent", "I was furious", age=361)
         | {"USER.md": "[[LINKED]]", "INDEX.md": "[[FADED]]"},
     )
-    archived = [Path(path).stem for path in tended(workspace).archived]
-    assert archived == ["FADED", "PASSING", "SPENT"]
+    ours = vault / "concepts/SPENT.md"
+    text, _ = ours.read_text(), ours.unlink()
+    workspace.writer(label="Compile").create("concepts/SPENT.md", text)
+
+    assert [Path(path).stem for path in tended(workspace).archived] == ["SPENT"]
+    waiting = (queue := Approvals(workspace)).read()[0]
+    assert [Path(each.edits[0].path).stem for each in waiting] == ["FADED", "PASSING"]
+    queue.accept(waiting[0])
+    tended(workspace)
     assert (vault / "_archive/concepts/FADED.md").exists()
     before = contents(vault)
     tended(workspace)

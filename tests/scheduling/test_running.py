@@ -13,6 +13,8 @@ from engine.desk.greeting import greeting
 from engine.errors import UserError
 from engine.events.types import Upkeep
 from engine.governance import ledger
+from engine.jobs.cadences import HEARTBEAT
+from engine.jobs.own import accept_checklist, is_accepted
 from engine.providers.allowance import spent_on
 from engine.runs.store import RunStore
 from engine.scheduling import alerts
@@ -54,7 +56,7 @@ def paying(vault, settings):
 
 def test_due_jobs_run_once(workspace, vault):
     assert tick(workspace).troubles == tick(workspace).troubles == ()
-    assert len(list(vault.glob("_meta/snapshots/backup-*.tar.gz"))) == 1
+    assert len(list(workspace.backups.iterdir())) == 1
     assert len(RunStore(workspace.state).ids()) == 1
 
 
@@ -79,17 +81,22 @@ def test_the_client_itself_refuses_a_paid_model_with_no_daily_cap(vault, server)
     assert (server.requests, "daily spending cap" in run.end.reason) == ([], True)
 
 
-def test_heartbeat_needs_no_first_run_by_hand(vault, server):
+def test_a_checklist_is_sent_on_a_timer_only_as_the_user_chose_it(vault, server):
     write(vault, {"HEARTBEAT.md": "- [ ] Is anything late?"})
     server.overrides["prose"] = {"alerts": []}
-    record = tick(paying(vault, f"{PRICE}[spending]\nper_day = 1000"))
-    assert (record.troubles, "heartbeat" in record.notices[-1]) == ((), True)
+    workspace = paying(vault, f"{PRICE}[spending]\nper_day = 1000")
+    assert (tick(workspace).troubles, server.requests) == ((), [])
+
+    accept_checklist(workspace)
+    assert "heartbeat" in tick(workspace).notices[-1]
+    write(vault, {"HEARTBEAT.md": "- [ ] Is anything else late?"})
+    assert not is_accepted(workspace, HEARTBEAT)
 
 
 def test_a_failed_sync_is_a_trouble_and_stops_no_job(workspace, vault):
     write(workspace.state, {"sync/notion.json": "{"})
     assert [it.what for it in tick(workspace).troubles] == ["sync"]
-    assert list(vault.glob("_meta/snapshots/backup-*.tar.gz"))
+    assert list(workspace.backups.iterdir())
 
 
 def test_within_a_daily_cap_a_chosen_job_is_paid_for(vault, server):
@@ -108,11 +115,11 @@ def test_a_request_that_could_pass_the_cap_is_not_sent(vault, server, prices, re
 
 
 def test_a_failure_shows_until_it_is_mended_and_is_not_retried_at_once(workspace, vault):
-    write(vault, {"_meta/snapshots": "in the way"})
+    write(workspace.backups.parent, {workspace.backups.name: "in the way"})
     tick(workspace)
     assert "backup" in greeting(workspace, None, "F4").plain.partition("Schedule")[2].split("\n")[0]
     assert [it.path for it in monitors.status(workspace)[0].problems].count("schedule") == 1
-    (vault / "_meta/snapshots").unlink()
+    workspace.backups.unlink()
     with later(RETRY_AFTER - 60):
         assert [it.what for it in tick(workspace).troubles] == ["job"]
     with later(RETRY_AFTER + 60):
@@ -185,14 +192,14 @@ def phone():
 @pytest.mark.slow
 def test_an_alert_tells_of_each_change_once_and_is_retried_if_lost(workspace, vault, phone):
     alerts.turn_on(workspace, phone.address)
-    write(vault, {"_meta/snapshots": "in the way"})
+    write(workspace.backups.parent, {workspace.backups.name: "in the way"})
     phone.status = 500
     tick(workspace)
     assert troubles(workspace) == ["job", "alert"]
     phone.status = 200
     tick(workspace)
     tick(workspace)
-    (vault / "_meta/snapshots").unlink()
+    workspace.backups.unlink()
     run_once(workspace)
     assert phone.heard[1:] == [
         "notes: A scheduled job failed. `lifeos-tui schedule status` says why.",

@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 TOKEN = "dummy-notion-token"
+BOT, PERSON = ({"last_edited_by": {"object": "user", "id": it}} for it in ("bot", "person"))
 MAX_PAYLOAD = 500_000
 EMPTY = {"title": [], "rich_text": [], "multi_select": []}
 TEXT_BLOCKS = {"paragraph", "quote", "code", "to_do", "bulleted_list_item"} | {
@@ -114,13 +115,17 @@ class NotionServer:
 
     def type_into(self, page, line):
         block = {"type": "paragraph", "paragraph": {"rich_text": [{"plain_text": line}]}}
-        self.children[page].append({**block, "id": str(uuid.uuid4()), "has_children": False})
-        self.pages[page]["last_edited_time"] = minute()
+        self.children[page].append({**block, **PERSON, "id": _ids(1)[0], "has_children": False})
+        self.pages[page] |= {"last_edited_time": minute(), **PERSON}
+
+    def set_cells(self, page, **cells):
+        self.update_page(page, {"properties": cells}).update(PERSON)
 
     # The API.
 
     def answer(self, method, path, body):
         for route, handler in (
+            ("GET users/me", lambda _: {**BOT["last_edited_by"], "type": "bot"}),
             ("POST databases", self.create_database),
             ("GET databases/ID", lambda id_, _: self._find(self.databases, id_)),
             ("GET data_sources/ID", lambda id_, _: self._find(self.sources, id_)),
@@ -172,7 +177,7 @@ class NotionServer:
             page["properties"] |= self._cells(columns, body["properties"])
         if body.get("erase_content"):
             self.children[id_] = []
-        page |= {"in_trash": body.get("in_trash", False), "last_edited_time": minute()}
+        page |= {"in_trash": body.get("in_trash", False), "last_edited_time": minute(), **BOT}
         return page
 
     def _update_source(self, id_, body):
@@ -260,12 +265,12 @@ class NotionServer:
             demand((kind := block["type"]) in TEXT_BLOCKS, "not a block type")
             demand(kind != "code" or "language" in block[kind], "language should be defined")
             content = {**block[kind], "rich_text": rich(block[kind]["rich_text"])}
-            blocks.append({"id": id_, "type": kind, kind: content, "has_children": False})
+            blocks.append({"id": id_, "type": kind, kind: content, "has_children": False, **BOT})
         return blocks
 
     def _page(self, parent, cells):
         (id_,), now = _ids(1), minute()
-        times = {"created_time": now, "last_edited_time": now}
+        times = {"created_time": now, "last_edited_time": now, **BOT}
         self.children[id_] = []
         page = {"id": id_, "parent": parent, "properties": cells, "in_trash": False, **times}
         return self.pages.setdefault(id_, page)

@@ -63,13 +63,13 @@ class Machine:
 
     def sync(self, **options):
         """It has to succeed. Returns the notices."""
-        outcomes = sync(self.workspace, **options)
+        outcomes = sync(self.workspace, yes=True, **options)
         assert outcomes
         assert [each.failure for each in outcomes if each.failure] == []
         return "\n".join(notice for each in outcomes for notice in each.tally.notices)
 
     def fails(self):
-        (failure,) = [each.failure for each in sync(self.workspace) if each.failure]
+        (failure,) = [each.failure for each in sync(self.workspace, yes=True) if each.failure]
         return f"{failure.reason} {failure.hint}"
 
 

@@ -171,13 +171,13 @@ def test_undo_is_exact_all_the_way_back(tmp_path, seed):
                 case 2:
                     writer.create(chance.choice(["_meta/a/b/new.md", "deep/new.md"]), text)
                 case 3:
-                    writer.stream("_meta/big.bin", lambda file: file.write(b"\0\1"))
+                    writer.compile("_meta/made.md", text)
         states.append(before)
 
     for state in reversed(states):
         undo(workspace)
         assert everything(root) == state
-    with pytest.raises(UserError, match="nothing to undo"):
+    with pytest.raises(UserError, match="nothing of yours"):
         undo(workspace)
 
 
@@ -248,7 +248,7 @@ def test_kill_9_at_any_moment_leaves_the_old_file_or_the_new_and_a_true_history(
     for _ in range(1 + written):
         undo(workspace)
     assert contents(vault) == before
-    with pytest.raises(UserError, match="nothing to undo"):
+    with pytest.raises(UserError, match="nothing of yours"):
         undo(workspace)
 
 

@@ -4,6 +4,7 @@ import asyncio
 from pathlib import Path, PurePosixPath
 
 from engine.jobs import restore as backups
+from engine.jobs.archives import archives
 from engine.jobs.backup import amount
 from engine.runs.transcript import Message
 from engine.text import tr
@@ -16,11 +17,11 @@ from tui.app import LiveApp
 async def restore(app: LiveApp, folder: str = "") -> None:
     workspace, name = app.workspace, None
     root = workspace.tree.root
-    if len(found := backups.archives(workspace)) > 1:
+    if len(found := archives(workspace)) > 1:
         rows = [(f"{PurePosixPath(it.path).name}  {amount(it.size)}", it.path) for it in found]
         if not (name := await app.push_screen_wait(Pick(tr("Restore which backup?"), rows))):
             return
-    archive = backups.find_archive(workspace, name)
+    archive = backups.find_archive(found, root, name)
     if not folder:
         lead = tr("A new or empty folder outside the vault. The vault stays as it is.")
         asking = Question(tr("Restore into"), lead, "", f"{root}-restored")

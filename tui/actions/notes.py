@@ -107,8 +107,8 @@ def history(app: LiveApp) -> None:
     app.push_screen(Listing(rows, diffs, acts, empty=empty))
 
 
-def undo(app: LiveApp) -> None:
-    app.change(lambda: changes.undo(app.workspace, changes.find(app.workspace, None)))
+def undo(app: LiveApp, name: str = "") -> None:
+    app.change(lambda: changes.undo(app.workspace, changes.find(app.workspace, name or None)))
 
 
 def search(app: LiveApp, query: str = "", path: str | None = None) -> None:

@@ -6,8 +6,10 @@ from functools import partial
 from engine import library
 from engine.desk import details
 from engine.library import Hit
-from engine.text import later, tr
+from engine.memory import semantic
+from engine.text import counted, later, tr
 from screens.browser import Browser
+from screens.dialogs import Confirm
 from screens.reader import Page, Reader
 from tui.actions import flow
 from tui.actions.notes import RESULTS
@@ -37,3 +39,17 @@ async def read_cited(app: LiveApp, target: str, quote: str) -> None:
     note = await asyncio.to_thread(library.linked, app.workspace, name.strip())
     at = quote or heading
     app.push_screen(Reader([Page(note.path, list(details.of_note(note, at)).copy, at=at)]))
+
+
+@flow
+async def index(app: LiveApp) -> None:
+    workspace = app.workspace
+    if name := await asyncio.to_thread(semantic.missing_model, workspace):
+        question = tr("Download {name} from Hugging Face, to search by meaning?", name=name)
+        asking = Confirm(later("Search by meaning"), question, yes=later("yes, download"))
+        if await app.push_screen_wait(asking):
+            app.say(tr("Downloading {name}", name=name))
+            await asyncio.to_thread(semantic.download, name)
+    done = await asyncio.to_thread(workspace.index.refresh)
+    app.say(tr("The index is up to date: {files}.", files=counted(done.files, "file")))
+    app.reindex()

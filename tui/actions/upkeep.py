@@ -1,15 +1,30 @@
 """Running jobs."""
 
+import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
+from engine.errors import EXPLAINED
 from engine.events.types import Upkeep
+from engine.monitors import read_monitors
+from engine.runs.store import RunStore
+from engine.sync.report import is_set_up
 from engine.text import tr
 from screens.upkeep import upkeep_preview
+from tui.actions import flow
+from tui.actions.syncing import synced
 from tui.app import LiveApp
 
 
-def upkeep(app: LiveApp) -> None:
+@flow
+async def upkeep(app: LiveApp) -> None:
+    workspace = app.workspace
+    if await asyncio.to_thread(is_set_up, workspace):
+        await synced(app)  # another machine may have run some of them
+        with suppress(*EXPLAINED):
+            failures = RunStore(workspace.state).failures
+            app.monitors = await asyncio.to_thread(lambda: read_monitors(workspace, failures()))
     if monitors := app.monitors:
         jobs = monitors.due + [status for status in monitors.jobs if not status.due]
         app.push_screen(upkeep_preview(jobs), partial(run_jobs, app))

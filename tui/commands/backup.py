@@ -5,8 +5,10 @@ from pathlib import Path
 import click
 
 from engine.errors import UsageError
+from engine.jobs.archives import Archive, archives, kept_in
 from engine.jobs.backup import amount
-from engine.jobs.restore import archives, find_archive, restore
+from engine.jobs.restore import find_archive, restore
+from engine.settings import load_settings
 from engine.text import tr
 from engine.workspace import NoVaultError
 from tui import output
@@ -21,7 +23,7 @@ group = click.Group("backup", help="List the vault's backups, and unpack one.")
 @click.pass_obj
 def list_backups(options: Options, json: bool) -> None:
     """List this vault's backups, newest first."""
-    found = archives(options.workspace())
+    found, _ = _archives(options)
     if json:
         output.as_json([{"path": each.path, "bytes": each.size} for each in found])
     elif found:
@@ -44,11 +46,22 @@ def restore_backup(options: Options, named: tuple[str, ...], folder: str) -> Non
     name = named[0] if named else None
     file = Path(name) if name and Path(name).is_file() else None
     try:
-        workspace = options.workspace()
+        found, root = _archives(options)
     except (NoVaultError, VaultError):
         if not file:
             raise
-        output.data(restore(file, Path(folder), None))  # losing the vault is what a backup is for
-    else:
-        archive = file or find_archive(workspace, name)
-        output.data(restore(archive, Path(folder), workspace.tree.root))
+        found, root = [], None
+    output.data(restore(file or find_archive(found, root or Path(), name), Path(folder), root))
+
+
+def _archives(options: Options) -> tuple[list[Archive], Path | None]:
+    """And the vault's folder, if it is there. Losing the vault is what a backup is for."""
+    try:
+        workspace = options.workspace()
+    except VaultError:
+        settings = load_settings()
+        lost = Path(options.vault or settings.vault or "").expanduser().resolve()
+        if not (found := kept_in(settings.backups_of(lost))):
+            raise
+        return found, None
+    return archives(workspace), workspace.tree.root

@@ -32,7 +32,7 @@ def history(options: Options, name: str | None, json: bool) -> None:
 @id_argument
 @click.pass_obj
 def undo(options: Options, name: str | None) -> None:
-    """Take back the latest change exactly, or the one named. It refuses if a file has moved on."""
+    """Take back your last action, or the change named. It refuses if a file has moved on."""
     workspace = options.workspace()
     try:
         output.data(changes.undo(workspace, changes.find(workspace, name)))

@@ -8,6 +8,7 @@ from engine.events.types import Upkeep
 from engine.jobs.own import new_job
 from engine.jobs.schedule import RESERVED, faulty_jobs, jobs_named, jobs_of
 from engine.runs.runner import Runner
+from engine.sync.report import before_jobs
 from engine.text import series, tr
 from tui import output
 from tui.commands import Options, json_option
@@ -54,6 +55,8 @@ def run(options: Options, names: tuple[str, ...], overdue: bool, every: bool, js
     workspace = options.workspace()
     jobs = jobs_named(workspace, names)
     if overdue:
+        for line in before_jobs(workspace):
+            output.aside(line.words)
         due = monitors.status(workspace)[0].due
         jobs += [status.job for status in due if status.ticked]
         if not every and (left := [each.job.name for each in due if each.job not in jobs]):

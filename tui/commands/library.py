@@ -72,6 +72,7 @@ def index(options: Options, rebuild: bool, yes: bool, json: bool) -> None:
     """Bring the search index up to date. Every command that needs it does this too."""
     workspace = options.workspace()
     done = refresh_index(workspace, rebuild=rebuild)
+    workspace.privacy.inheritance.look(now=True)
     if name := semantic.missing_model(workspace):
         question = tr("Download {name} from Hugging Face, to search by meaning?", name=name)
         is_agreed = yes or semantic.is_agreed(workspace)

@@ -12,7 +12,10 @@ from engine.providers.cast import cast_list, recast, save_cast
 from engine.providers.local import machine
 from engine.settings import AGENTS, load_settings, save_settings
 from engine.setup import vaults
+from engine.sync.sharing import keep_private
 from engine.text import tr
+from engine.withheld import withheld
+from engine.workspace import open_workspace
 from tui import output
 from tui.commands import Options, json_option
 
@@ -24,7 +27,10 @@ models = click.Group("models", help="Choose the models.")
 @click.option("--name", default="", help="What to call you.")
 @click.option("--about", default="", help="What your life looks like now.")
 @click.option("--value", multiple=True, help="Something that matters to you.")
-def init(path: str, name: str, about: str, value: tuple[str, ...]) -> None:
+@click.option("--private", multiple=True, metavar="GLOB", help="Notes that no model may be shown.")
+def init(
+    path: str, name: str, about: str, value: tuple[str, ...], private: tuple[str, ...]
+) -> None:
     """Create a vault. It becomes the default if there is none. Existing notes are never touched."""
     folder, settings = vaults.folder_named(path), load_settings()
     owner = vaults.Owner(name, about, value)
@@ -36,9 +42,12 @@ def init(path: str, name: str, about: str, value: tuple[str, ...]) -> None:
             tr("{folder} already has notes.", folder=folder),
             hint=tr("Edit its USER.md and SOUL.md instead."),
         )
-    else:
+    elif not private:
         kept = tr("{folder} already has notes, and was not changed.", folder=folder)
         output.data(f"{kept} {vaults.describe(path)}")
+    keep_private(workspace := open_workspace(folder), private)
+    more = tr("To keep more from them, run this again with --private FOLDER.")
+    output.aside(f"{withheld(workspace).words} {more}")
     if not settings.vault:
         save_settings(vault=str(folder))
         output.aside(tr("It is now the default vault."))

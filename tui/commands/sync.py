@@ -18,12 +18,15 @@ from tui.commands import Options, json_option
 @click.command()
 @click.option("--status", is_flag=True, help="Only say how each target stands, with no network.")
 @click.option("--afresh", is_flag=True, help="Treat each rclone remote as new. Nothing is deleted.")
+@click.option(
+    "--yes", is_flag=True, help="Agree to each remote as it now is. It approves no deletion."
+)
 @json_option
 @click.pass_obj
-def sync(options: Options, status: bool, afresh: bool, json: bool) -> None:
+def sync(options: Options, status: bool, afresh: bool, yes: bool, json: bool) -> None:
     """Pull from every target and push to it. It never prompts."""
     workspace = options.workspace()
-    outcomes = [] if status else sync_all(workspace, afresh=afresh)
+    outcomes = [] if status else sync_all(workspace, afresh=afresh, yes=yes)
     if not (found := standings(workspace)):
         raise NoTargetError(workspace)
     if json:
@@ -36,7 +39,8 @@ def sync(options: Options, status: bool, afresh: bool, json: bool) -> None:
     else:
         for line in account(workspace, outcomes):
             (output.aside if line.failed else output.data)(line.words)
-    sys.exit(1 if any(each.failure for each in found) else 0)
+    is_held = any(each.waiting for each in outcomes)
+    sys.exit(1 if is_held or any(each.failure for each in found) else 0)
 
 
 def _as_json(workspace: Workspace, standing: Standing) -> dict[str, object]:
@@ -46,5 +50,6 @@ def _as_json(workspace: Workspace, standing: Standing) -> dict[str, object]:
         "ahead": standing.ahead,
         "behind": standing.behind,
         "last_success": success and workspace.moment(success),
+        "waiting": standing.waiting or None,
         "failure": failure and asdict(failure) | {"since": workspace.moment(failure.since)},
     }

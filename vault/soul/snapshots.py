@@ -15,7 +15,7 @@ from vault.fields import Fields, as_word, find_day
 from vault.history import digest
 from vault.layouts.base import ARCHIVES, META
 from vault.markdown import table, unescaped
-from vault.notes import Note
+from vault.notes import Note, parse_note
 from vault.soul import EMERGING, Dimension
 from vault.tree import Tree, is_note
 from vault.writer import Writer
@@ -115,7 +115,7 @@ def retire(tree: Tree, writer: Writer, today: date, private: bool) -> None:
         if age < ARCHIVE_DAYS or not each.path.startswith(FOLDER):
             continue
         with suppress(ChangedError, FileNotFoundError):  # another close got to it first
-            if (data := tree.read(each.path)) is None:
+            if (data := tree.read(each.path)) is None or _has_prose(parse_note(each.path, data)):
                 continue
             if age >= DELETE_DAYS and (points := each.points(tree)):
                 note = tree.note(each.path) or Note(each.path)
@@ -125,6 +125,11 @@ def retire(tree: Tree, writer: Writer, today: date, private: bool) -> None:
             elif tree.read(target) != data:
                 writer.restore(target, data, expected=None)
             writer.restore(each.path, None, expected=digest(data))
+
+
+def _has_prose(note: Note) -> bool:
+    """A snapshot is headings and a table. Anything else in one is somebody's own remark."""
+    return any(line.strip()[:1] not in "#|" for line in note.body.split("\n"))
 
 
 def _remember(writer: Writer, points: Sequence[Point], private: bool) -> None:

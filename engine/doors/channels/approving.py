@@ -112,7 +112,8 @@ def _is_for_a_chat(workspace: Workspace, proposal: Proposal) -> bool:
         return False
     if not all(isinstance(it, _TO_NOTES) for it in proposal.edits):
         return False
-    privacy = workspace.privacy
+    if (privacy := workspace.privacy).hides_work(proposal.origin):
+        return False
     drafts = (
         parse_note(edit.path, (getattr(edit, field, None) or "").encode())
         for edit in proposal.edits

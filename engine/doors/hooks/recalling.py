@@ -5,6 +5,7 @@ from contextlib import suppress
 from engine.doors.hooks import told
 from engine.doors.hooks.reach import Reach
 from engine.doors.showing import cited
+from engine.guards import corrections
 from engine.memory.recall import is_worth_recalling, recall
 from engine.text import paragraphs
 from engine.workspace import Workspace
@@ -27,6 +28,7 @@ def recalled(workspace: Workspace, session: str, prompt: str, reach: Reach) -> s
     found = cited(
         workspace, recall(workspace, query, within=within, catch_up=False, by_meaning=False)
     )
+    found = [each for each in found if reach.whole_vault or each.label != corrections.LABEL]
     passages = paragraphs(*(each.text for each in told.for_the_first_time(session, found)))
     return passages and f"{_LEAD}\n<recalled_notes>\n{passages}\n</recalled_notes>"
 

@@ -16,6 +16,7 @@ from engine.sync.notion.copies import STAMP, digest
 from engine.sync.notion.outlet import Outlet
 from engine.sync.notion.table import Table, text_in
 from engine.text import one_line, paragraphs, tr
+from engine.workspace import Workspace
 from vault import frontmatter
 from vault.inbox import ARCHIVE
 from vault.layouts.base import TO_PROCESS
@@ -59,7 +60,7 @@ class Captures:
         if not text:
             return False
         mark = digest(row["id"] + text)[:10]
-        if is_new := text_in(row, STAMP) != mark and not self._has(mark):
+        if is_new := text_in(row, STAMP) != mark and not _has(self._workspace, mark):
             self._file(row, filed(text), mark)
         if text_in(row, STAMP) != mark or text_in(row, "Status") in (PENDING, ""):
             self._outlet.write(
@@ -70,10 +71,6 @@ class Captures:
                 properties=self._table.properties({"Status": SYNCED, STAMP: mark}),
             )
         return is_new
-
-    def _has(self, mark: str) -> bool:
-        folders = {self._workspace.layout.captures, TO_PROCESS, ARCHIVE}
-        return any(mark in path for each in folders for path in self._workspace.tree.files(each))
 
     def _file(self, row: Json, text: str, mark: str) -> None:
         workspace = self._workspace
@@ -86,5 +83,22 @@ class Captures:
             "notion": get_url(row["id"]),
         }
         path = f"{workspace.layout.captures}/{made:%Y-%m-%d-%H%M}-{slug(title)}-{mark}.md"
-        writer = workspace.writer(label=tr("Capture: {title}", title=title))
+        writer = workspace.writer(label=tr("Capture: {title}", title=title), by="unasked")
         writer.create(path, f"{paragraphs(frontmatter.dump(fields), text)}\n")
+
+
+def keep_typed(workspace: Workspace, page: str, text: str, about: str) -> list[str]:
+    """File what was typed in the row of the note `about`, once. Returns the new note's path."""
+    text = filed(_SIGNATURE.sub("", text))
+    if _has(workspace, mark := digest(page + text)[:10]):
+        return []
+    title = tr("Typed in Notion")
+    fields = {"title": title, "source": "Notion", "notion": get_url(page)}
+    head = frontmatter.dump(fields | workspace.privacy.marks_at([about]))
+    path = f"{workspace.layout.captures}/{workspace.today()}-notion-{mark}.md"
+    return [workspace.writer(label=title, by="unasked").create(path, f"{head}\n{text}\n")]
+
+
+def _has(workspace: Workspace, mark: str) -> bool:
+    folders = {workspace.layout.captures, TO_PROCESS, ARCHIVE}
+    return any(mark in path for each in folders for path in workspace.tree.files(each))

@@ -57,6 +57,9 @@ class _Exchange:
                 if len(self.refusals) < MAX_REFUSALS:
                     with self._apart(note.path):
                         self.tally.sent += self._counted(note.path, mirror.send(key, note))
+        for path in (path for mirror in mirrors for path in mirror.rescued):
+            self.tally.received += 1
+            self.tally.notices.append(tr("What was typed in a row is kept in {path}", path=path))
         if self.refusals:
             raise self.refusals[0]
 

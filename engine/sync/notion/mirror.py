@@ -5,14 +5,15 @@ written last, so a row that was cut short is found again and finished, and never
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from engine.sync.notion.api import every
-from engine.sync.notion.blocks import batches, blocks
+from engine.sync.notion.blocks import Json, batches, blocks
+from engine.sync.notion.captures import keep_typed
 from engine.sync.notion.copies import COLUMNS, PLACE, STAMP, TITLE, Copy, copy_of, digest, notes_for
 from engine.sync.notion.outlet import Outlet
 from engine.sync.notion.table import Table, text_in
-from engine.text import tr
+from engine.text import paragraphs, tr
 from vault.notes import Note
 
 MAX_NOTE_CHARS = 200_000
@@ -21,6 +22,7 @@ MAX_NOTE_CHARS = 200_000
 class _Row(NamedTuple):
     page: str
     stamp: list[str]
+    typed: str = ""  # its cells, if somebody has changed one in Notion
 
 
 class Mirror:
@@ -30,15 +32,30 @@ class Mirror:
         self._blank = dict.fromkeys([TITLE, *COLUMNS[part], *PLACE], "")
         self.notes = {digest(it.path): it for it in notes_for(outlet.workspace, part)}
         self._placed = placed
+        self.rescued: list[str] = []  # notes, of what had been typed in Notion
         for key in placed.keys() - self.public().keys():
             del placed[key]
         self._rows: dict[str, list[_Row]] = {}
         self._unstamped: dict[str, str] = {}
         for row in self._table.rows():
             if stamp := text_in(row, STAMP).split():
-                self._rows.setdefault(stamp[0], []).append(_Row(row["id"], stamp))
+                self._rows.setdefault(stamp[0], []).append(
+                    _Row(row["id"], stamp, self._typed_cells(row, stamp))
+                )
             else:
                 self._unstamped.setdefault(text_in(row, self._table.title), row["id"])
+
+    def _typed_cells(self, row: Json, stamp: list[str]) -> str:
+        names = {name: self._table.title if name == TITLE else name for name in self._blank}
+        cells = {name: text for name, column in names.items() if (text := text_in(row, column))}
+        if not self._outlet.is_typed(row) or digest(repr(cells)) in stamp:
+            return ""
+        return "\n".join(f"{name}: {text}" for name, text in cells.items())
+
+    def _rescue(self, page: str, text: str, path: str) -> None:
+        """What is about to be overwritten goes to the inbox, as private as the note."""
+        if text.strip():
+            self.rescued += keep_typed(self._outlet.workspace, page, text, path)
 
     def public(self) -> dict[str, Note]:
         hides = self._outlet.workspace.privacy.hides
@@ -55,9 +72,14 @@ class Mirror:
     def take_down(self, key: str, page: str) -> None:
         """Blanked first, because Notion's trash can be read."""
         outlet, about, update = self._outlet, f"notion:{page}", self._api.pages.update
+        cells = (row.typed for row in self._rows[key] if row.page == page)
+        if typed := outlet.typed_in(page):
+            whole: Any = self._api.pages.retrieve_markdown(page)
+        text = paragraphs(*cells, whole["markdown"] if typed else "")
+        self._rescue(page, text, note.path if (note := self.notes.get(key)) else "")
         blank = self._table.properties(self._blank | {STAMP: key})
         outlet.write(tr("blanking a row"), about, update, page_id=page, properties=blank)
-        outlet.empty(page, about)
+        outlet.empty(page, about, typed_too=True)
         outlet.write(tr("a row to the trash"), about, update, page_id=page, in_trash=True)
 
     def send(self, key: str, note: Note) -> bool | str:
@@ -76,6 +98,8 @@ class Mirror:
             # The note may have turned private on a machine whose files have not arrived here yet.
             return tr("its row was removed in Notion, and comes back when the note changes")
         if is_behind := not row or row.stamp != stamp:
+            if row:
+                self._rescue(row.page, row.typed, note.path)
             self._write(row, copy, stamp, note.path)
         self._placed[key] = version
         return is_behind

@@ -53,12 +53,20 @@ class Outlet:
         for batch in batches(blocks(flat)):
             self.write(tr("text for a page"), about, append, block_id=page, children=batch)
 
-    def empty(self, page: str, about: str) -> None:
-        """Pages and databases inside it are the user's, and stay."""
+    def is_typed(self, item: Json) -> bool:
+        """Whether a page or a block was last changed by anybody but us."""
+        return bool(item.get("last_edited_by", {}).get("id") != self._bot)
+
+    def typed_in(self, page: str) -> list[Json]:
+        return list(filter(self.is_typed, every(self.api.blocks.children.list, block_id=page)))
+
+    def empty(self, page: str, about: str, *, typed_too: bool = False) -> None:
+        """Pages and databases inside it stay, and so does whatever was typed there."""
         api, what = self.api, tr("clearing a page")
         found = every(api.blocks.children.list, block_id=page)
         # Ours are never nested, and one that is may hold a page.
         ours = [it for it in found if not (it["type"].startswith("child_") or it["has_children"])]
+        ours = [it for it in ours if typed_too or not self.is_typed(it)]
         if found and ours == found:
             self.write(what, about, api.pages.update, page_id=page, erase_content=True)
         else:
@@ -74,6 +82,11 @@ class Outlet:
         except CrossedError as error:
             return str(error)
         return ""
+
+    @cached_property
+    def _bot(self) -> str:
+        me: Any = self.api.users.me()
+        return str(me["id"])
 
     @cached_property
     def _gate(self) -> Gate:

@@ -83,6 +83,12 @@ def text_in(row: Json, name: str) -> str:
             return plain(pieces)
         case "select" | "status", {"name": str(text)}:
             return text
+        case "date", {"start": str(day)}:
+            return day
+        case "number", int() | float() as number:
+            return str(float(number))
+        case "multi_select", list(options):
+            return ", ".join(each["name"] for each in options)
     return ""
 
 

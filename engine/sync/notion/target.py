@@ -15,6 +15,12 @@ class Notion:
     workspace: Workspace
     name: str = NAME
 
+    def address(self) -> None:
+        """`notion setup` has shown what goes, and asked."""
+
+    def outgoing(self) -> list[str]:
+        return []
+
     def distance(self) -> None:
         """Only Notion knows what it holds."""
 

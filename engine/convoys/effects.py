@@ -1,0 +1,122 @@
+"""Putting in the history what commands change in the vault, so that it can be undone.
+
+A command does not go through the writer. So a copy of the vault's files is kept up in the state
+folder, and compared with them when a command ends. Commands that overlap share one comparison.
+"""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from msgspec import Struct
+
+from engine import stored
+from engine.convoys.place import Place
+from engine.folders import made_private
+from vault.history import digest
+from vault.notes import MAX_NOTE_BYTES
+
+FORMAT = 1
+
+
+class _File(Struct, frozen=True, array_like=True):
+    stamp: tuple[int, int, int]
+    digest: str  # empty, for one that is too large to keep or cannot be read
+
+
+class _Copy(Struct):
+    format: int = FORMAT
+    files: dict[str, _File] = {}
+
+
+class _Running(Struct):
+    """On disk while a command runs, so that the next worker can finish the comparison."""
+
+    run: str
+    label: str
+    since: float
+    format: int = FORMAT
+
+
+class Effects:
+    def __init__(self, place: Place) -> None:
+        self._workspace, self._folder = place.workspace, place.folder / "before"
+        self._list, self._mark = self._folder / "files.json", self._folder / "running.json"
+        self._lock, self._running = threading.Lock(), 0
+        self._files = stored.load(self._list, _Copy, FORMAT).files if self._list.exists() else {}
+
+    def recover(self) -> None:
+        """What a command had changed when its worker died."""
+        with self._lock:
+            if self._mark.exists() and not self._running:
+                self._compare(stored.load(self._mark, _Running, FORMAT))
+                self._mark.unlink()
+
+    @contextmanager
+    def watched(self, run: str, label: str) -> Iterator[None]:
+        running = _Running(run, label, time.time())
+        with self._lock:
+            if not self._running:
+                self._compare(None)
+                stored.save(self._mark, running)
+            self._running += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._running -= 1
+                self._compare(running)
+                if not self._running:
+                    self._mark.unlink()
+
+    def _compare(self, running: _Running | None) -> None:
+        before, after = self._files, dict(self._survey())
+        if after == before:
+            return
+        versions = ((it, _version(before, it), _version(after, it)) for it in before | after)
+        changed = [each for each in versions if each[1] != each[2] and "" not in each[1:]]
+        if running and changed:
+            self._record(running, changed)
+        stored.save(self._list, _Copy(files=after))
+        self._files = after
+        for name in {it.digest for it in before.values()} - {
+            "",
+            *(it.digest for it in after.values()),
+        }:
+            (self._folder / name).unlink(missing_ok=True)
+
+    def _record(self, running: _Running, changed: list[tuple[str, str | None, str | None]]) -> None:
+        """But not what a job, a sync or the console has written meanwhile."""
+        history = self._workspace.history
+        changes = (change for entry in history.entries() for change in entry.changes)
+        known = {(it.path, it.after) for it in changes if it.at >= running.since}
+        writer = self._workspace.writer(label=running.label, run=running.run)
+        for path, *versions in changed:
+            if (path, versions[1]) not in known:
+                old, new = ((self._folder / it).read_bytes() if it else None for it in versions)
+                writer.record(path, old, new)
+
+    def _survey(self) -> Iterator[tuple[str, _File]]:
+        for path, entry in self._workspace.tree.walk("", lambda *_: None):
+            with suppress(FileNotFoundError):
+                if entry.is_file(follow_symlinks=False) and path.isprintable():
+                    status, known = entry.stat(), self._files.get(path)
+                    stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+                    is_same = known and known.stamp == stamp
+                    yield (
+                        path,
+                        known if known and is_same else _File(stamp, self._keep(path, stamp[0])),
+                    )
+
+    def _keep(self, path: str, size: int) -> str:
+        with suppress(PermissionError):
+            if size <= MAX_NOTE_BYTES:
+                data = (self._workspace.tree.root / path).read_bytes()
+                (made_private(self._folder) / digest(data)).write_bytes(data)
+                return digest(data)
+        return ""
+
+
+def _version(files: dict[str, _File], path: str) -> str | None:
+    return files[path].digest if path in files else None

@@ -1,0 +1,93 @@
+"""Putting in the vault what its other machines must know: its id, its rules and its provenance."""
+
+import secrets
+import socket
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cache
+from pathlib import Path
+
+from engine.errors import UsageError
+from engine.guards.globs import relative
+from engine.guards.provenance import SHARED, dated_lines
+from engine.relocation import note_whereabouts, whereabouts
+from engine.text import series, tr
+from engine.withheld import unmatched
+from engine.workspace import Workspace
+from vault.history import digest
+from vault.marker import MARKER, Marker, extended, read_marker
+
+
+def identify(workspace: Workspace) -> None:
+    """A folder with nothing in it has no id yet: it is about to become a copy of some vault."""
+    tree = workspace.tree
+    if not read_marker(tree).ids and any(tree.walk("", lambda *_: None)):
+        _add(workspace, Marker(whereabouts(workspace.state).ids or (secrets.token_hex(8),)))
+        note_whereabouts(tree, workspace.state)
+    share(workspace)
+
+
+def share(workspace: Workspace) -> None:
+    """A vault that has no rules and was never synced gets no file for this."""
+    tree, settings = workspace.tree, workspace.settings
+
+    def within(globs: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(it for it in relative(globs, tree.root) if it and not _is_elsewhere(it))
+
+    owned = {name: within(each.notes) for name, each in settings.localities.items()}
+    rules = Marker((), within(settings.private), owned)
+    if (rules.private or any(owned.values())) and any(tree.walk("", lambda *_: None)):
+        _add(workspace, rules)
+    workspace.privacy.inheritance.look(now=True)
+    if tree.has(MARKER):
+        _copy_provenance(workspace)
+
+
+def keep_private(workspace: Workspace, globs: Sequence[str]) -> None:
+    """Add to this vault's own rules. One that would hide nothing is refused."""
+    if idle := unmatched(workspace, globs):
+        raise UsageError(
+            tr("No note matches: {patterns}", patterns=series(map(repr, idle))),
+            hint=tr("Give a folder or a note as it is named in the vault, or a glob."),
+        )
+    if globs:
+        _add(workspace, Marker((), relative(globs, workspace.tree.root)))
+
+
+@cache
+def machine(state: Path) -> str:
+    """A name for this copy of the vault that tells nothing about it."""
+    return digest(f"{socket.gethostname()} {state}".encode(errors="replace"))[:8]
+
+
+def _is_elsewhere(glob: str) -> bool:
+    """A glob that begins with a slash may also be meant from the vault's root."""
+    return glob.startswith("~") or (glob.startswith("/") and Path(*Path(glob).parts[:3]).exists())
+
+
+def _add(workspace: Workspace, more: Marker) -> None:
+    before = workspace.tree.read(MARKER)
+    _write(
+        workspace,
+        MARKER,
+        before,
+        workspace.layout.conformed(extended(before, more).decode()).encode(),
+    )
+
+
+def _copy_provenance(workspace: Workspace) -> None:
+    """A file a week for each machine, so that none grows large and no two write the same."""
+    weeks = defaultdict(list)
+    for at, line in dated_lines(workspace.provenance.file):
+        weeks[f"{datetime.fromtimestamp(at, UTC):%G-W%V}"].append(line + b"\n")
+    for week, lines in weeks.items():
+        before = workspace.tree.read(path := f"{SHARED}/{week}-{machine(workspace.state)}.jsonl")
+        known = (before or b"").splitlines(True)
+        _write(workspace, path, before, b"".join(dict.fromkeys([*known, *lines])))
+
+
+def _write(workspace: Workspace, path: str, before: bytes | None, after: bytes) -> None:
+    if after != before:
+        writer = workspace.writer(label=tr("Sync")).for_good()
+        writer.restore(path, after, expected=None if before is None else digest(before))
