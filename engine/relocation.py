@@ -30,6 +30,7 @@ class Whereabouts(Struct, frozen=True):
     root: str = ""
     former: tuple[str, ...] = ()  # the earliest first
     ids: tuple[str, ...] = ()
+    inode: int = 0  # of the folder
     sample: dict[str, int] = {}  # files, with their times of modification in nanoseconds
 
 
@@ -53,15 +54,16 @@ def note_whereabouts(tree: Tree, state: Path) -> None:
         }
         ids = read_marker(tree).ids or known.ids
         now = replace(known, root=_text(tree.root), ids=ids, sample=sample or known.sample)
+        now = replace(now, inode=tree.root.stat().st_ino)
         if now != known:
             stored.save(state / RECORD, now)
 
 
 def follow(tree: Tree) -> Path:
     """The vault's state folder, which is brought to it if the vault has come from elsewhere."""
-    state = for_vault(state_folder(), tree.root)
-    if (known := whereabouts(state)).ids and not _is_same(tree, state, known) and _has_files(tree):
-        _move(state.name, f"{state.name}-{secrets.token_hex(3)}")
+    state = _usual(tree.root)
+    if (known := whereabouts(state)).ids and _is_another(tree, state, known):
+        set_aside(tree.root)
     if not state.exists():
         for other in sorted(file.parent for file in state.parent.glob(f"*/{RECORD}")):
             with suppress(*EXPLAINED):  # another vault's damage is not this one's
@@ -74,6 +76,20 @@ def follow(tree: Tree) -> Path:
                     )
                     break
     return state
+
+
+def set_aside(root: Path) -> None:
+    """The state of the vault that used to be here, which it will find again wherever it is."""
+    if whereabouts(state := _usual(root)).ids:
+        _move(state.name, f"{state.name}-{secrets.token_hex(3)}")
+
+
+def _is_another(tree: Tree, state: Path, known: Whereabouts) -> bool:
+    """A vault that was emptied is still itself, and its history is what it most needs."""
+    if _is_same(tree, state, known):
+        return False
+    is_replaced = tree.root.stat().st_ino != known.inode and any(tree.walk("", lambda *_: None))
+    return is_replaced or bool(read_marker(tree).ids)
 
 
 def _is_same(tree: Tree, state: Path, known: Whereabouts) -> bool:
@@ -101,11 +117,6 @@ def _is_still_there(state: Path, known: Whereabouts) -> bool:
 
 def _usual(root: Path) -> Path:
     return for_vault(state_folder(), root)
-
-
-def _has_files(tree: Tree) -> bool:
-    """A vault that was emptied is still itself, and its history is what it most needs."""
-    return any(tree.walk("", lambda *_: None))
 
 
 def _is_plain(path: str, is_file: bool) -> bool:

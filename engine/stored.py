@@ -11,7 +11,7 @@ from engine.folders import made_private
 from engine.text import tr
 from vault.atomic import write_private
 
-DAMAGE = (msgspec.DecodeError, UnicodeDecodeError)
+DAMAGE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 T = TypeVar("T")
 

@@ -81,7 +81,7 @@ def _parsed(data: bytes | None) -> dict[str, Any] | None:
     try:
         manifest = msgspec.json.decode((data or b"").decode("utf-8-sig"), type=dict[str, Any])
         msgspec.convert(manifest, _Manifest)
-    except (msgspec.DecodeError, UnicodeDecodeError):
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
         return None
     return manifest
 

@@ -51,7 +51,7 @@ class Effects:
         with self._lock:
             if self._mark.exists() and not self._running:
                 self._compare(stored.load(self._mark, _Running, FORMAT))
-                self._mark.unlink()
+                self._mark.unlink(missing_ok=True)
 
     @contextmanager
     def watched(self, run: str, label: str) -> Iterator[None]:
@@ -68,7 +68,7 @@ class Effects:
                 self._running -= 1
                 self._compare(running)
                 if not self._running:
-                    self._mark.unlink()
+                    self._mark.unlink(missing_ok=True)
 
     def _compare(self, running: _Running | None) -> None:
         before, after = self._files, dict(self._survey())

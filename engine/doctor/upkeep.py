@@ -150,7 +150,7 @@ def _logs(patient: Patient) -> list[tuple[date, str]]:
 def _their_compile(patient: Patient) -> _TheirCompile:
     path = shelf_of(patient.workspace.layout).their_state
     if state := path and patient.workspace.tree.note(path):
-        with suppress(msgspec.DecodeError):  # then only our own compiles count
+        with suppress(msgspec.DecodeError, RecursionError):  # then only our own compiles count
             return msgspec.json.decode(state.text, type=_TheirCompile)
     return _TheirCompile()
 

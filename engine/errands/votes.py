@@ -35,7 +35,7 @@ def vote_in(result: str) -> Vote:
     found = _AT_THE_END.search(result)
     try:
         return msgspec.json.decode(found[1] if found else "", type=Vote)
-    except msgspec.DecodeError:
+    except (msgspec.DecodeError, RecursionError):
         return Vote(vote="abstain", rationale=_unread())
 
 

@@ -70,7 +70,7 @@ class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
                 raise ValueError(tr("it has over {n} phrases and patterns", n=MAX_FINDERS))
             "".join(parts).encode()
             self._finders()
-        except ValueError as fault:
+        except (ValueError, RecursionError) as fault:
             raise UsageError(
                 tr("“{text}” cannot be an anchor: {why}.", text=one_line(tidy.text, 40), why=fault),
                 hint=tr("docs/anchors.md says what one may hold."),

@@ -103,7 +103,7 @@ def _said(exchanges: Iterable[Exchange]) -> Iterator[tuple[str, str, str]]:
     for each in exchanges:
         if not each.returned or each.returned.failure:
             continue
-        with suppress(msgspec.DecodeError):
+        with suppress(msgspec.DecodeError, RecursionError):
             text = each.returned.text
             reply = msgspec.json.decode(text[text.find("{") : text.rfind("}") + 1], type=dict)
             reply.pop("tool_calls", None)  # to look for a note is not to cite it

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from io import TextIOWrapper
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import BadZipFile, ZipFile, is_zipfile
@@ -18,17 +19,38 @@ from engine.text import tr
 
 CHUNK_CHARS = 256_000
 HEAD_BYTES = 4096
+MAX_DEPTH = 200
 
 _CONVERSATIONS = re.compile(r"conversations.*\.(json|zip)", re.IGNORECASE)
 # Takeout translates the names of its folders and files, but not that of the product.
 _GEMINI = re.compile(rb'"header"\s*:\s*"[^"]*(Gemini|Bard)')
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _LONE_SURROGATE = re.compile(r"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\ud[89a-f]\w\w")
+_BRACKET = re.compile(r"[\[\]{}]")
+_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 _UNZIPPING = (BadZipFile, zlib.error, EOFError)
 
 
 class CutShortError(Exception):
     """The rest of a file cannot be read."""
+
+
+class _Depth:
+    """The parser's time and memory grow with the square of the nesting, so that is limited."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._depth, self._in_string = name, 0, False
+
+    def follow(self, chunk: str) -> None:
+        pieces = chunk.replace("\\\\", "").replace('\\"', "").split('"')
+        brackets = _BRACKET.findall("".join(pieces[self._in_string :: 2]))
+        depths = list(accumulate(map(_STEPS.__getitem__, brackets), initial=self._depth))
+        self._depth, self._in_string = depths[-1], self._in_string == len(pieces) % 2
+        if max(depths) > MAX_DEPTH:
+            raise UserError(
+                tr("{path} is nested over {limit} levels deep.", path=self._name, limit=MAX_DEPTH),
+                hint=tr("No export is. Give the export's .zip, its folder, or its JSON file."),
+            )
 
 
 @dataclass(frozen=True)
@@ -42,8 +64,9 @@ class Member:
         found = ijson.sendable_list()
         try:
             with self.open() as file:
-                parser = None
+                parser, depth = None, _Depth(self.name)
                 for chunk in _chunks(TextIOWrapper(file, "utf-8-sig", errors="replace")):
+                    depth.follow(chunk)
                     is_wrapped = chunk.lstrip().startswith("{")
                     prefix = "conversations.item" if is_wrapped else "item"
                     parser = parser or ijson.items_coro(found, prefix)

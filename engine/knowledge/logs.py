@@ -141,6 +141,8 @@ def _compiled(workspace: Workspace) -> set[str]:
     shelf, tree = shelf_of(workspace.layout), workspace.tree
     found = receipts(log.text) if (log := tree.note(shelf.log)) else set()
     if shelf.their_state and (state := tree.note(shelf.their_state)):
-        with suppress(msgspec.DecodeError):  # then its logs are read again, and nothing is doubled
+        with suppress(
+            msgspec.DecodeError, RecursionError
+        ):  # then its logs are read again, and nothing is doubled
             found.update(msgspec.json.decode(state.text, type=_TheirState).ingested.values())
     return found

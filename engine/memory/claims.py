@@ -154,7 +154,7 @@ class Shelf(Generic[C]):
                 continue
             try:
                 claim = stored.decoded(line, self.shape, FORMAT, self.path)
-            except msgspec.DecodeError as error:
+            except (msgspec.DecodeError, RecursionError) as error:
                 raise UserError(
                     tr(
                         "Line {line} of {path} cannot be read: {reason}.",

@@ -72,7 +72,7 @@ def decoded(text: str, shape: type[R]) -> R:
             detail = tr("the reply's {field} was {value}.", field=found[2], value=found[1])
             raise _unusable(tr("out of range"), detail) from None
         raise _unusable(tr("invalid reply"), f"{str(error).replace('$.', '')}.") from None
-    except (msgspec.DecodeError, UnicodeError):
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
         detail = tr("it is not the JSON that was asked for.")
         raise _unusable(tr("invalid reply"), detail) from None
 

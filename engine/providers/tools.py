@@ -124,7 +124,7 @@ class Dialogue:
             return [Passage("error", f"The only tools are {', '.join(self._tools)}.")]
         try:
             return await tool.use(msgspec.json.decode(call.arguments or "{}", type=tool.arguments))
-        except msgspec.DecodeError as error:
+        except (msgspec.DecodeError, RecursionError) as error:
             return [Passage("error", f"Bad arguments: {error}.")]
         except EXPLAINED as error:
             return [Passage("error", explain(error)[0])]

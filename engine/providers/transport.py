@@ -38,7 +38,7 @@ class ToolCall:
     @property
     def input(self) -> dict[str, Any]:
         """Empty unless the arguments are a whole object, which is all that an API takes back."""
-        with suppress(msgspec.DecodeError):
+        with suppress(msgspec.DecodeError, RecursionError):
             return msgspec.json.decode(self.arguments, type=dict[str, Any])
         return {}
 

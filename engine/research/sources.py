@@ -133,7 +133,7 @@ async def _searxng(base: str, query: str) -> list[str | None]:
         return [result.url for result in found.results]
     except UnreadError as error:
         reason = str(error)
-    except (msgspec.DecodeError, UnicodeError):
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
         reason = tr("invalid reply")
     except TimeoutError:
         reason = tr("timed out")

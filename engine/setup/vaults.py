@@ -5,6 +5,7 @@ from pathlib import Path
 
 from engine.errors import UserError
 from engine.folders import config_folder, state_folder
+from engine.relocation import set_aside
 from engine.text import term, tr
 from engine.workspace import open_workspace
 from vault.errors import VaultError
@@ -51,6 +52,7 @@ def create_vault(folder: Path, owner: Owner) -> None:
             ),
             hint=tr("Choose a folder of its own."),
         )
+    set_aside(folder)
     for name in FOLDERS:
         (folder / name).mkdir(parents=True, exist_ok=True)
     workspace = open_workspace(folder)

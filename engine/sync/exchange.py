@@ -27,7 +27,6 @@ from engine.workspace import Workspace
 from vault.conflicts import copy_of, original_of
 from vault.history import digest
 from vault.lists import is_list
-from vault.marker import MARKER
 
 CLOCK_TICK = 0.02  # seconds by which a file's time may lag behind the clock
 
@@ -56,15 +55,13 @@ class Exchange:
                 hint=tr("If that is as it should be, `lifeos-tui sync --afresh` fills it again."),
             )
         check_same_vault(self._workspace, self._remote, listed, self._agreed)
-        if MARKER not in listed or MARKER in self._agreed:
-            sharing.identify(self._workspace)
-        else:
-            sharing.share(self._workspace)  # its id is about to arrive
         self._survey(listed)
         before = dict(self._agreed)
         try:
             self._act_on_refusals()
             self._receive()
+            for path in sharing.identify(self._workspace):
+                self._ours[path] = str(self._tree.digest(path))
             self._send()
             self._settle_deletions(before)
         finally:

@@ -12,11 +12,12 @@ from dataclasses import dataclass
 from engine.approvals.versions import forget_answers
 from engine.errors import UserError
 from engine.sync import losses, questions, rules, sharing
-from engine.sync.backend import Distance, Tally, WaitingError
+from engine.sync.backend import Distance, Tally, UnsettledError, WaitingError
 from engine.sync.merging import merge, with_restored
 from engine.sync.repository import Repository, Upstream, failure
 from engine.text import tr
 from engine.workspace import Workspace
+from vault.marker import MARKER
 
 ATTEMPTS = 3  # when a note is saved, or another machine pushes, while we are at work
 
@@ -41,7 +42,11 @@ class Git:
     name: str = "git"
 
     def address(self) -> str:
-        return self.repository.upstream().url
+        try:
+            return self.repository.upstream().url
+        except UnsettledError:
+            self.repository.check_at_rest()  # a rebase is the better reason for a detached head
+            raise
 
     def outgoing(self) -> list[str]:
         repository = self.repository
@@ -63,7 +68,8 @@ class Git:
         upstream = repository.upstream()
         questions.withdraw_deletions(self.workspace, self.name)
         self._hold_losses(tally)
-        sharing.identify(self.workspace)
+        if self.workspace.tree.has(MARKER):
+            sharing.share(self.workspace)
         self._commit(tally)  # first, so that it is done offline too
         theirs = self._fetch(upstream)
         for attempts_left in reversed(range(ATTEMPTS)):
@@ -77,6 +83,8 @@ class Git:
                 if not (attempts_left and self._commit(tally)):
                     raise
                 continue
+            if sharing.identify(self.workspace):
+                self._commit(tally)
             try:
                 self._push(upstream, theirs, tally)
                 return forget_answers(self.workspace, losses.TOKENS)

@@ -32,9 +32,13 @@ def write(workspace: Workspace, target: str, files: dict[str, Agreed]) -> None:
     stored.save(_file(workspace, target), _Ledger(records.FORMAT, files))
 
 
+def has_met(workspace: Workspace, target: str) -> bool:
+    return _file(workspace, target).exists()
+
+
 def forget_all(workspace: Workspace) -> None:
     for file in records.folder(workspace).glob("rclone-*.json"):
-        file.unlink()
+        stored.save(file, _Ledger(records.FORMAT))
 
 
 def _file(workspace: Workspace, target: str) -> Path:

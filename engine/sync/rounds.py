@@ -58,6 +58,8 @@ def sync(workspace: Workspace, *, afresh: bool = False, yes: bool = False) -> li
             ledger.forget_all(workspace)
         try:
             _go_round(workspace, _agreed(workspace, turns, yes))
+            if not any(outcome.failure for _, outcome in turns):
+                sharing.share(workspace)
         except UnsettledError as error:
             # Not logged: even that line could get in the way of the user's rebase.
             for _, outcome in turns:
@@ -81,8 +83,6 @@ def _agreed(workspace: Workspace, turns: list[Turn], yes: bool) -> list[Turn]:
                 outcome.tally.notices.append(going)
             agreed.append((target, outcome))
     consent.withdraw_stale(workspace, unagreed)
-    if not agreed:
-        sharing.share(workspace)
     return agreed
 
 

@@ -16,21 +16,26 @@ from engine.text import series, tr
 from engine.withheld import unmatched
 from engine.workspace import Workspace
 from vault.history import digest
+from vault.layouts.base import GUEST_MARK
 from vault.marker import MARKER, Marker, extended, read_marker
 
 
-def identify(workspace: Workspace) -> None:
-    """A folder with nothing in it has no id yet: it is about to become a copy of some vault."""
-    tree = workspace.tree
+def identify(workspace: Workspace) -> list[str]:
+    """Share, and give the vault an id if it has none. Returns the paths written.
+
+    It comes after a pull, which may bring the id, and may change the vault's layout.
+    """
+    tree, written = workspace.tree, []
     if not read_marker(tree).ids and any(tree.walk("", lambda *_: None)):
-        _add(workspace, Marker(whereabouts(workspace.state).ids or (secrets.token_hex(8),)))
-        note_whereabouts(tree, workspace.state)
-    share(workspace)
+        ids = whereabouts(workspace.state).ids or (secrets.token_hex(8),)
+        written = _add(workspace, Marker(ids))
+    note_whereabouts(tree, workspace.state)
+    return written + share(workspace)
 
 
-def share(workspace: Workspace) -> None:
+def share(workspace: Workspace) -> list[str]:
     """A vault that has no rules and was never synced gets no file for this."""
-    tree, settings = workspace.tree, workspace.settings
+    tree, settings, written = workspace.tree, workspace.settings, []
 
     def within(globs: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(it for it in relative(globs, tree.root) if it and not _is_elsewhere(it))
@@ -38,10 +43,9 @@ def share(workspace: Workspace) -> None:
     owned = {name: within(each.notes) for name, each in settings.localities.items()}
     rules = Marker((), within(settings.private), owned)
     if (rules.private or any(owned.values())) and any(tree.walk("", lambda *_: None)):
-        _add(workspace, rules)
+        written = _add(workspace, rules)
     workspace.privacy.inheritance.look(now=True)
-    if tree.has(MARKER):
-        _copy_provenance(workspace)
+    return written + (_copy_provenance(workspace) if tree.has(MARKER) else [])
 
 
 def keep_private(workspace: Workspace, globs: Sequence[str]) -> None:
@@ -66,28 +70,27 @@ def _is_elsewhere(glob: str) -> bool:
     return glob.startswith("~") or (glob.startswith("/") and Path(*Path(glob).parts[:3]).exists())
 
 
-def _add(workspace: Workspace, more: Marker) -> None:
+def _add(workspace: Workspace, more: Marker) -> list[str]:
     before = workspace.tree.read(MARKER)
-    _write(
-        workspace,
-        MARKER,
-        before,
-        workspace.layout.conformed(extended(before, more).decode()).encode(),
-    )
+    text = workspace.layout.conformed(extended(before, more).decode())
+    return _write(workspace, MARKER, before, text.encode())
 
 
-def _copy_provenance(workspace: Workspace) -> None:
+def _copy_provenance(workspace: Workspace) -> list[str]:
     """A file a week for each machine, so that none grows large and no two write the same."""
-    weeks = defaultdict(list)
+    weeks, written = defaultdict(list), []
     for at, line in dated_lines(workspace.provenance.file):
         weeks[f"{datetime.fromtimestamp(at, UTC):%G-W%V}"].append(line + b"\n")
     for week, lines in weeks.items():
         before = workspace.tree.read(path := f"{SHARED}/{week}-{machine(workspace.state)}.jsonl")
         known = (before or b"").splitlines(True)
-        _write(workspace, path, before, b"".join(dict.fromkeys([*known, *lines])))
+        written += _write(workspace, path, before, b"".join(dict.fromkeys([*known, *lines])))
+    return written
 
 
-def _write(workspace: Workspace, path: str, before: bytes | None, after: bytes) -> None:
-    if after != before:
-        writer = workspace.writer(label=tr("Sync")).for_good()
-        writer.restore(path, after, expected=None if before is None else digest(before))
+def _write(workspace: Workspace, path: str, before: bytes | None, after: bytes) -> list[str]:
+    if after == before:
+        return []
+    writer = workspace.writer(label=tr("Sync")).for_good()
+    writer.restore(path, after, expected=None if before is None else digest(before))
+    return [path, *filter(workspace.tree.has, [GUEST_MARK])]

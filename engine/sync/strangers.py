@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from engine.errors import UserError
 from engine.relocation import whereabouts
+from engine.sync import ledger
 from engine.sync.ledger import Agreed
 from engine.sync.remote import Listed, Remote
 from engine.text import tr
@@ -32,7 +33,9 @@ def _is_ours(
     workspace: Workspace, remote: Remote, listed: Mapping[str, Listed], agreed: Mapping[str, Agreed]
 ) -> bool:
     ours = read_marker(workspace.tree).ids or whereabouts(workspace.state).ids
-    if agreed and (MARKER not in agreed or MARKER not in listed):
+    if MARKER not in listed and ledger.has_met(workspace, remote.address):
+        return True
+    if agreed and MARKER not in agreed:
         return True  # they have met before, even if each has since been given an id of its own
     if MARKER in agreed and agreed[MARKER].there == listed[MARKER].stamp:
         return True

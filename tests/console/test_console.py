@@ -5,7 +5,7 @@ import pytest
 from textual import events
 
 from engine.demo import demo_workspace
-from engine.workspace import Workspace
+from engine.workspace import Workspace, open_workspace
 from tests.support.harness import InProcess, ago, contents, note, until, write
 
 MODEL = "openai:test-model"
@@ -27,7 +27,7 @@ async def test_one_key_previews_what_is_due_and_enter_runs_it(console, vault):
         await ui.sees("Upkeep", "Find wiki entries")
         await ui.press("down", "space", "enter")
         await ui.sees("Overdue jobs 0", "Archived", "routines met")
-    assert list((vault / "_meta/snapshots").iterdir())
+    assert list(open_workspace(vault).backups.iterdir())
     assert not (vault / "_meta/sessions").exists()  # reindex was unticked
 
 

@@ -7,7 +7,7 @@ from engine.settings import load_keys
 from engine.sync.notion.link import read_link
 from engine.sync.notion.setup import set_up
 from engine.workspace import open_workspace
-from tests.support.harness import cli, until, write
+from tests.support.harness import cli, configure, until
 from tests.support.notion_server import TOKEN, NotionServer
 from tests.support.schedulers import Schedulers
 
@@ -60,7 +60,7 @@ def test_notion_is_connected_by_a_script(vault, monkeypatch):
 @pytest.mark.slow
 async def test_a_schedule_is_installed_run_and_removed(console, vault, tmp_path, monkeypatch):
     Schedulers(tmp_path / "bin", monkeypatch)
-    write(vault, {"_meta/snapshots": "in the way"})
+    configure(f'backups = "{tmp_path}/unplugged"')
     async with console(vault) as ui:
         workspace = ui.app.workspace
         await ui.send("/schedule")

@@ -1,7 +1,9 @@
 from concurrent.futures import ThreadPoolExecutor
 
+from engine import changes, threads
 from engine.convoys import shell
 from engine.convoys.attempt import Attempt, Outcome
+from engine.convoys.effects import Effects
 from engine.convoys.results import file_results
 from engine.convoys.store import RESULT_CHARS, Convoys
 from engine.governance import anchors
@@ -101,3 +103,28 @@ def test_filed_results_are_inert_and_private_if_they_quote_a_private_note(convoy
     assert not convoys.workspace.privacy.hides_file(public)
     assert file_results(convoys, id_, "a") == public
     assert convoys.workspace.privacy.hides_file(file_results(convoys, id_))
+
+
+def test_what_commands_change_can_be_undone(convoys, vault):
+    workspace, before = convoys.workspace, contents(vault)
+    started(
+        convoys,
+        a="echo more >> USER.md",
+        b="cp USER.md SOUL.md; touch new.md",
+    )
+    drain(convoys)
+    assert contents(vault) != before
+    changes.undo(workspace, changes.find(workspace, None))
+    assert contents(vault) == before
+
+
+def test_so_can_what_a_command_had_changed_when_its_worker_died(convoys, vault):
+    workspace, before = convoys.workspace, contents(vault)
+    watching = Effects(convoys.place).watched("convoy", "Commands")
+    watching.__enter__()
+    (vault / "USER.md").unlink()
+    threads.add(workspace, "Meanwhile")
+    Effects(convoys.place).recover()
+    assert list(changes.find(workspace, "convoy").files) == ["USER.md"]
+    changes.undo(workspace, changes.find(workspace, "convoy"))
+    assert before.items() <= contents(vault).items()

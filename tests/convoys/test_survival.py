@@ -64,8 +64,8 @@ def test_a_convoy_survives_a_crash_and_an_upgrade(convoys, vault, tmp_path):
     id_ = started(
         convoys,
         first=LOGGED,
-        again={"command": GATED, "after": "first"},
-        once={"command": GATED, "after": "first", "repeatable": False},
+        again={"command": GATED, "after": "first", "repeatable": True},
+        once={"command": GATED, "after": "first"},
         late=manual("again", timeout=0.1),
         last={"command": LOGGED, "after": "again"},
     )
@@ -89,7 +89,7 @@ def test_a_convoy_survives_a_crash_and_an_upgrade(convoys, vault, tmp_path):
         eventually(lambda: convoys.read(id_).is_final)
     errors = {it.id: it.error for it in convoys.read(id_).tasks.values() if it.status == "failed"}
     assert errors == {
-        "once": "It was interrupted, and is marked as unsafe to repeat.",
+        "once": "It was interrupted, and may have done its work. Retry it if not.",
         "late": "It timed out after 0.1 s.",
     }
     assert Counter(logged(vault)) == {"first": 1, "again": 2, "once": 1, "last": 1}

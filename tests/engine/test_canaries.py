@@ -2,10 +2,13 @@
 
 import json
 from contextlib import suppress
+from pathlib import Path
 from typing import get_args
 
 import pytest
 
+import engine
+from engine.agents.brief import Brief
 from engine.approvals.queue import Approvals
 from engine.convoys.place import Place
 from engine.convoys.results import file_results
@@ -27,6 +30,7 @@ from tests.support.canaries import (
     converse,
     furnish,
     live_a_day,
+    meet_rare_cases,
     private_notes,
     run_every_job,
 )
@@ -48,6 +52,24 @@ def parrot(server, monkeypatch):
     server.links = ["https://bread.example/trials"]
     configure(SETTINGS)
     return Parrot(server)
+
+
+@pytest.fixture
+def unsent(monkeypatch):
+    """The prompts that no request has yet been made from."""
+    left = {
+        f"{it.parent.parent.name}/{it.stem}"
+        for it in Path(engine.__path__[0]).glob("*/prompts/*.md")
+    }
+    left.remove("wiki/entry")  # a part of others
+    prompt = Brief.prompt
+
+    def noting(brief, *how):
+        left.discard(f"{type(brief).__module__.split('.')[1]}/{brief.task}")
+        return prompt(brief, *how)
+
+    monkeypatch.setattr(Brief, "prompt", noting)
+    return left
 
 
 def furnished(tmp_path, layout):
@@ -94,7 +116,7 @@ def logs(workspace):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("layout", ["lifeos", "aethrom", "memory"])
-async def test_no_run_and_no_job_tells_a_private_note_or_a_secret(tmp_path, server, layout):
+async def test_no_run_and_no_job_tells_a_private_note_or_a_secret(tmp_path, server, layout, unsent):
     runner = furnished(tmp_path, layout)
     workspace, private = runner.workspace, private_notes(runner.workspace.layout)
     embedding = {"notes/embeds.md": f"{SUBJECT} ![[sealed]]\n", "sealed.md": "Embedcanary\n"}
@@ -115,10 +137,14 @@ async def test_no_run_and_no_job_tells_a_private_note_or_a_secret(tmp_path, serv
     jobs = {job.name for job in JOBS if layout == "lifeos" or not job.needs}
     assert jobs <= {step.id for step in steps}
 
+    written = [it.text for path, it in texts(workspace).items() if path not in ours]
+    if layout == "lifeos":  # and so has a new prompt
+        await meet_rare_cases(runner, server)
+        assert not unsent, " ".join(sorted(unsent))
+
     assert "harbour keys" in sent(server)
     assert not canaries_in(sent(server) + logs(workspace))
     assert not told_in_public(workspace)
-    written = (it.text for path, it in texts(workspace).items() if path not in ours)
     outside = "\n".join([sent(server), logs(workspace), *written])
     assert not [secret for secret in SECRETS if secret in outside]
 

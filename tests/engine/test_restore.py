@@ -136,5 +136,6 @@ async def test_the_commands_list_and_restore_even_when_the_vault_is_gone(vault, 
 
     copy = shutil.copy(archive, room)
     shutil.rmtree(vault)
+    assert "Restored" in cli("--vault", vault, "backup", "restore", room / "c").stdout
     assert "Restored" in cli("--vault", vault, "backup", "restore", copy, room / "b").stdout
     assert picture(room / "a") == picture(room / "b") != {}

@@ -8,7 +8,9 @@ import pytest
 from engine.approvals.queue import Approvals
 from engine.desk.greeting import greeting
 from engine.scheduling import standing as schedule
+from engine.sync import consent
 from engine.sync.notion.setup import set_up
+from engine.sync.targets import targets
 from engine.unattended import run_once
 from tests.support.harness import cli, contents, note
 from tests.support.notion_server import TOKEN
@@ -19,6 +21,7 @@ INBOX, TASKS, TASK = "lifeos Inbox", "lifeos Tasks", "projects/shop/tasks/oven.m
 
 @pytest.fixture
 def here(pair, notion):
+    consent.give(pair[0].workspace, targets(pair[0].workspace)[0])
     set_up(pair[0].workspace, notion.root, token=TOKEN)
     life_os = {"_meta/config.md": "", "projects/shop/index.md": note(status="active")}
     return pair[0].write(life_os | {TASK: note("First.", title="Oven", status="waiting")})

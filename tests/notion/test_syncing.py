@@ -363,3 +363,23 @@ def test_the_first_stored_formats_open_and_a_later_one_is_refused(vault):
         assert (list(link.read_link(workspace).places), len(progress.known)) == (["tasks"], 1)
     link_file(workspace).write_text('{"format": 2, "places": []}')
     assert "format 2" in failure(workspace)
+
+
+def test_what_is_typed_in_a_row_is_never_lost(workspace, notion):
+    write(root := workspace.tree.root, {TASK: note("First.", title="Oven", status="todo")})
+    synced(workspace)
+    page = oven(notion)[0]["id"]
+    notion.type_into(page, "Ask about the flue")
+    write(root, {TASK: note("Second.", title="Oven", status="waiting")})
+    synced(workspace)
+    assert (oven(notion)[0]["text"], captured(workspace)) == ("Ask about the flue\nSecond.", [])
+
+    notion.set_cells(page, Title={"title": text("The big oven")})
+    write(root, {TASK: note("Second.", title="Oven", status="done")})
+    assert "is kept in inbox/" in synced(workspace).notices[0]
+    assert "Title: The big oven" in captured(workspace)[0]
+
+    write(root, {TASK: note("Second.", title="Oven", private="true")})
+    synced(workspace)
+    (rescued,) = (it for it in inbox.waiting(workspace.layout) if "flue" in it.text)
+    assert (workspace.privacy.is_marked(rescued), "flue" in kept(notion)) == (True, False)

@@ -106,7 +106,7 @@ def test_the_cron_line_runs_from_any_path_with_no_environment(awkward, system):
     bare = {"HOME": os.environ["HOME"]}
     subprocess.run(["/bin/sh", "-c", command.replace("\\%", "%")], env=bare, check=True)
     assert read_record(awkward).ticked
-    assert list(awkward.tree.root.glob("_meta/snapshots/backup-*.tar.gz"))
+    assert list(awkward.backups.iterdir())
 
 
 def test_the_agent_names_the_script_exactly(awkward):

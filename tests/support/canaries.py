@@ -10,10 +10,14 @@ from engine.events import types as ev
 from engine.governance import anchors
 from engine.governance.anchor import Anchor
 from engine.jobs.schedule import jobs_of
+from engine.memory.claims import BELIEFS, STAGED
 from engine.memory.recall import recall
+from engine.settings import save_settings
 from tests.support.harness import KEY, ago, note, write
 from tests.support.model_server import DOMAINS
+from tests.support.researchers import Researchers
 from tests.support.talking import Talk
+from tests.support.web import SearXNG
 from vault import cards, daily
 from vault.layouts import layout_of
 from vault.layouts.shelves import shelf_of
@@ -121,6 +125,7 @@ class Parrot:
 
     def __init__(self, server):
         self._usual, server.reply_to = server.reply_to, self._reply
+        self._answers = server.answers
         self._overrides, self.is_discreet = server.overrides, False
 
     def _reply(self, request):
@@ -130,6 +135,8 @@ class Parrot:
         schema = request.body["response_format"]["json_schema"]["schema"]
         usual = {key: value for key, value in self._usual(request).items() if value != []}
         usual |= self._overrides[request.role]
+        if request.role == "researcher" and "researcher" in self._answers:
+            return usual
         usual |= {"subject": words, "name": words, "covered_by": ""}
         return self._filled(schema, words) | usual | {"report": f"{SUBJECT} {words}"}
 
@@ -200,6 +207,49 @@ async def live_a_day(runner, server):
     await runner.close_session()
     await run_every_job(runner)
     return runner.store.recent(None)
+
+
+async def meet_rare_cases(runner, server):
+    """The prompts that an ordinary day has no call for."""
+
+    async def run(request):
+        return await runner.settled(runner.start(request))
+
+    workspace, shelf = runner.workspace, shelf_of(runner.workspace.layout)
+    believed = {"source": "explicit", "confidence": 0.9}
+    said = ("I like the harbour mooring", "I dislike the harbour mooring", "I swim at dawn daily")
+    seen = [{"evidence": [{"run": "1", "day": str(ago(0)), "quote": it}]} for it in said]
+    claims = [{"id": str(n), "text": it, **seen[n]} for n, it in enumerate(said)]
+    claim = f"## From [[notes/harbour]] ({ago(0)})\n- {SUBJECT}\n"
+    write(
+        workspace.tree.root,
+        {
+            BELIEFS.path: "".join(json.dumps(it | believed) + "\n" for it in claims[:2]),
+            STAGED.path: json.dumps(claims[2] | {"type": "fact", "status": "confirmed"}) + "\n",
+            "SOUL.md": note(dimension="calm", confidence=0.9),
+            "_meta/MEMORY.md": f"- Sails. {CARELESS}\n- Rows.\n",
+            "projects/boat/index.md": note(CARELESS, status="active", strategic="{line: sail}"),
+            **{f"wiki/boats/{it}.md": note(CARELESS, title=it) for it in ("knots", "tides")},
+            **{f"{shelf.concepts}/{it}.md": f"# {it}\n\n{claim}" for it in ("Ann Lee", "Anne Lee")},
+        },
+    )
+    found = (ev.Finding("look", "Look", SUBJECT, "notes/harbour.md"),)
+    for part in ("assignment", "proposal", "vote", "outcome"):
+        await run(ev.Errand(task=part, text=QUESTION, goal="Moor", findings=found, part=part))
+    await run(ev.Room(text=QUESTION, seated=("bosun", "purser")))
+    await run(ev.Counsel(text=QUESTION))
+    server.overrides["triage"] |= {"route": "answer"}
+    await runner.say("No, that's wrong. Remember this, I am stuck.")
+    asked = await run(ev.Ask(text=QUESTION, decide=True, clarify=True))
+    while asked.status == "waiting":
+        asked = await runner.settled(runner.resume(asked.id, answer="Soon"))
+    await runner.close_session()
+    server.overrides["archiver"]["lessons"] = []  # so that the confirmed fact is judged
+    await run_every_job(runner)
+    with SearXNG() as searxng:
+        searxng.links, _ = server.links, Researchers(server)
+        save_settings(research={"search": None, "searxng": searxng.url})
+        await run(ev.Research(text=QUESTION))
 
 
 def coding_session(workspace):

@@ -11,7 +11,9 @@ from engine.errors import UserError
 from engine.sync.rounds import sync
 from tests.support.harness import command, configure, contents, write
 from tests.sync.machines import NOTES, PLAN, Machine, git, publish, script
+from vault.layouts.base import GUEST_MARK
 from vault.locks import locked
+from vault.marker import MARKER
 
 pytestmark = pytest.mark.slow
 
@@ -20,7 +22,11 @@ OURS, THEIRS = PLAN.replace("line 5", "ours"), PLAN.replace("line 5", "theirs")
 
 
 def pushed(origin):
-    return set(git(origin, "ls-tree", "-rz", "--name-only", "main").strip("\0").split("\0"))
+    paths = git(origin, "ls-tree", "-rz", "--name-only", "main").strip("\0").split("\0")
+    return {path for path in paths if not path.endswith((MARKER, GUEST_MARK))} - {
+        MARKER,
+        GUEST_MARK,
+    }
 
 
 def conflicted(pair):
@@ -123,7 +129,7 @@ def test_the_status_and_the_log_are_never_a_question(pair):
     for machine, name in ((there, "b"), (here, "a")):
         machine.write({"_meta/STATUS.md": name, "_meta/sync-log.md": f"- {name}\n"}).sync()
     assert here.waiting == []
-    assert (here.root / "_meta/sync-log.md").read_text() == "- a\n\n- b\n"
+    assert (here.root / "_meta/sync-log.md").read_text() == "- a\n- b\n"
 
 
 def test_keys_archives_and_huge_files_stay_here(pair, monkeypatch):
@@ -266,7 +272,7 @@ def test_killed_at_any_step_it_is_simply_run_again(pair, tmp_path, hook):
     there.write({"plan.md": THEIRS}).sync()
     os.mkfifo(pipe := tmp_path / "pid")
     here.write({"plan.md": OURS}).hook(hook, f'rm "$0"; kill -9 $(cat {pipe}) $PPID')
-    with subprocess.Popen(command("--vault", here.root, "sync")) as process:
+    with subprocess.Popen(command("--vault", here.root, "sync", "--yes")) as process:
         pipe.write_text(str(process.pid))
     assert process.returncode == -signal.SIGKILL
     assert here.notes["plan.md"] == OURS

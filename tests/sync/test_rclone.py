@@ -22,7 +22,7 @@ def test_changes_go_both_ways_once_and_a_pull_can_be_undone(drive):
 
     (again,) = sync(here.workspace)
     assert (again.tally.sent, again.tally.received) == (0, 0)
-    changes.undo(here.workspace, changes.find(here.workspace, None))
+    changes.undo(here.workspace, here.workspace.history.entries()[0])
     assert here.notes == NOTES | ours
 
 

@@ -131,10 +131,10 @@ def test_the_command_exits_by_the_outcome(pair):
 
     here, _, origin = pair
     here.write({"new.md": "x", ".env": ""})
-    done = run("sync", "--json")
+    done = run("sync", "--yes", "--json")
     (target,) = json.loads(done.stdout)["targets"]
-    assert (done.exit_code, target["sent"], target["failure"]) == (0, 1, None)
-    assert ".env" in target["notices"][0]
+    assert (done.exit_code, target["sent"], target["failure"]) == (0, 3, None)
+    assert ".env" in target["notices"][1]
 
     shutil.rmtree(origin)
     assert run("sync", "--status").exit_code == 0
@@ -149,6 +149,7 @@ def test_the_command_exits_by_the_outcome(pair):
 
 def test_a_start_pulls_before_it_merges_outboxes_and_pushes_after(vault, tmp_path):
     origin = publish(vault, tmp_path / "origin.git")
+    Machine(vault).sync()
     git(tmp_path, "clone", origin, "there")
     outbox = "_meta/outbox/claude-20260101-0900"
     files = {f"{outbox}/manifest.md": "---\nsession_id: a\n---\n", f"{outbox}/decisions/a.md": "a"}
@@ -160,6 +161,7 @@ def test_a_start_pulls_before_it_merges_outboxes_and_pushes_after(vault, tmp_pat
 
 async def test_a_close_is_saved_whole_offline_and_pushed_by_the_next(runner, vault, tmp_path):
     origin = publish(vault, tmp_path / "origin.git")
+    Machine(vault).sync()
     origin.rename(away := origin.with_name("away"))
     await runner.decide()
     (close,) = await runner.close_session()

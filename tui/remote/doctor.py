@@ -42,7 +42,7 @@ def _ask(address: Address, options: Options) -> list[Finding]:
         raise link.failure(address, ending)
     try:
         return msgspec.json.decode(printed, type=list[Finding])
-    except msgspec.DecodeError:
+    except (msgspec.DecodeError, RecursionError):
         raise UserError(
             tr("doctor failed on {host}: {reason}", host=address.host, reason=ending.reason),
             hint=tr("Run `lifeos-tui doctor` there."),

@@ -143,7 +143,7 @@ class Bot:
             return web.Response(status=403)
         try:
             payload = msgspec.json.decode(body, type=_Payload, strict=False)
-        except (msgspec.DecodeError, UnicodeDecodeError):
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
             return web.Response(status=400)
         for value in (change.value for entry in payload.entry for change in entry.changes):
             if value.metadata.phone_number_id != self._number:

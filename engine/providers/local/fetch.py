@@ -58,7 +58,7 @@ def _pull(server: Server, name: str, progress: Progress) -> None:
                     return
                 problem = update.get("error", problem)
                 progress(doing, update.get("completed", 0), update.get("total", 0))
-    except (httpx2.HTTPError, ValueError) as error:
+    except (httpx2.HTTPError, ValueError, RecursionError) as error:
         problem = str(error)
     raise UserError(
         tr("Ollama could not fetch {name}: {reason}", name=name, reason=one_line(problem, 300)),

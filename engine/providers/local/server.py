@@ -123,6 +123,6 @@ def _fetch(url: str, body: object = None, *, timeout: float = PROBE_TIMEOUT) -> 
         method = "POST" if body else "GET"
         response = httpx2.request(method, url, json=body, timeout=timeout, **options_for(url))
         value = response.raise_for_status().json()
-    except (httpx2.HTTPError, httpx2.InvalidURL, ValueError):
+    except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, RecursionError):
         return {}
     return value if isinstance(value, dict) else {}
