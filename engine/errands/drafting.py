@@ -14,7 +14,6 @@ from engine.errands.replies import Draft
 from engine.events.stages import Stage
 from engine.events.types import Goal, StepFinished, StepQueued
 from engine.guards.prompt import Passage
-from engine.jobs.own import Standing
 from engine.jobs.schedule import jobs_of
 from engine.text import one_line, paragraphs, series, term, tr
 from vault.markdown import literal, slug
@@ -28,12 +27,7 @@ async def draft_convoy(cabinet: Cabinet, goal: Goal) -> None:
     recorder, workspace = cabinet.recorder, cabinet.workspace
     recorder.enter(Stage.DRAFT)
     jobs = await asyncio.to_thread(jobs_of, workspace)
-    offered = tuple(
-        Passage(
-            "job", f"{it.name}: {it.about}", it.run.path if isinstance(it.run, Standing) else None
-        )
-        for it in jobs
-    )
+    offered = tuple(Passage("job", f"{it.name}: {it.about}", it.note) for it in jobs)
     draft = await cabinet.ask("draft", DraftBrief(goal.text, offered))
     title = one_line(filed(draft.title)) or one_line(filed(goal.text), 60)
     tasks = _tasks(draft, [job.name for job in jobs])

@@ -7,11 +7,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.guards.lineage import Facts, facts_at
+from engine import stored
+from engine.guards.lineage import Facts, facts_at, stamp_of
 from engine.guards.provenance import Provenance, Seen, Wrote
 from engine.guards.sketches import sample, share_in
+from vault.atomic import write_private
+from vault.history import digest
 from vault.notes import Note
 from vault.tree import is_note
 
@@ -24,15 +29,21 @@ Marks = frozenset[str]
 NONE: Marks = frozenset()
 
 
+class _Verdict(Struct, frozen=True, array_like=True):
+    stamp: tuple[int, ...]  # empty, if there is no such file
+    marks: Marks
+    names_a_project: bool  # so its marks can change while it does not
+
+
 class Inheritance:
     def __init__(
         self, provenance: Provenance, judge: Callable[[Facts], Marks], rules: Callable[[], object]
     ) -> None:
         """`rules` changes whenever `judge` might answer otherwise about a file that has not."""
         self.provenance, self._judge, self._rules = provenance, judge, rules
-        self._judged: dict[str, tuple[Facts | None, Marks]] = {}
+        self._judged: dict[str, _Verdict] = {}
         self._marks: dict[str, Marks] = {}  # by origin
-        self._rules_were: object = None
+        self._rules_were = ""
         self._version, self._looked = -1, 0.0
 
     def marks(self, origins: Iterable[str]) -> Marks:
@@ -61,7 +72,7 @@ class Inheritance:
         with record.lock:
             record.refresh()
             began, changed = time.time(), record.version != self._version
-            if now or len(record.seen) <= MANY or not 0 <= began - self._looked < REST:
+            if now or changed or len(record.seen) <= MANY or not 0 <= began - self._looked < REST:
                 changed |= self._judge_sources(began)
                 self._looked = began
             if changed:
@@ -69,45 +80,61 @@ class Inheritance:
 
     def _judge_sources(self, began: float) -> bool:
         record, changed = self.provenance, False
-        if record.seen and (rules := self._rules()) != self._rules_were:
-            self._judged, self._rules_were = {}, rules
-        pending = list(record.seen)
+        if not (pending := list(record.seen)):
+            return False
+        if (rules := digest(ascii(self._rules()).encode())) != self._rules_were:
+            self._judged, self._rules_were, changed = self._recalled(rules), rules, True
+        is_stale = False
         while pending:
-            missing = []
-            for path in pending:
-                facts, before = facts_at(path, record.tree), self._judged.get(path)
-                if before and before[0] is facts and not (facts and facts.projects):
-                    continue
-                marks = self._judge(facts) if facts else NONE
-                if before and before[0] is facts and before[1] == marks:
-                    continue
-                self._judged[path], changed = (facts, marks), True
-                if facts:
-                    self._note(record.seen[path], PRIVATE in marks, has_changed=bool(before))
-                elif not record.seen[path].gone:
-                    missing.append(record.seen[path])
+            is_stale |= any([self._judge_source(path) for path in pending])  # noqa: C419
+            lost = (record.seen[path] for path in pending if not self._judged[path].stamp)
+            missing = [seen for seen in lost if not seen.gone]
             pending = self._follow(missing) if missing else []
-        if record.seen:
-            with suppress(OSError):
-                Path(record.look_file).touch()
-                os.utime(record.look_file, (began, began))
-        return changed
-
-    def _note(self, seen: Seen, private: bool, *, has_changed: bool) -> None:
-        tree = self.provenance.tree
         with suppress(OSError):
-            has_changed = has_changed or tree.modified(seen.path) >= self.provenance.last_look()
-        if private == seen.private and not (seen.gone or has_changed):
-            return
-        text = (tree.note(seen.path) or Note(seen.path)).text
+            if is_stale:
+                write_private(Path(record.look_file), msgspec.msgpack.encode((rules, self._judged)))
+            os.utime(record.look_file, (began, began))
+        return changed or is_stale
+
+    def _judge_source(self, path: str) -> bool:
+        """Whether anything about it has changed."""
+        tree, before = self.provenance.tree, self._judged.get(path)
+        stamp = stamp_of(path, tree)
+        if before and before.stamp == stamp and not before.names_a_project:
+            return False
+        facts = facts_at(path, tree)
+        marks = self._judge(facts) if facts else NONE
+        self._judged[path] = now = _Verdict(stamp, marks, bool(facts and facts.projects))
+        if facts and now != before:
+            self._note(self.provenance.seen[path], PRIVATE in marks)
+        return now != before
+
+    def _recalled(self, rules: str) -> dict[str, _Verdict]:
+        """From the last look by any process, or each would begin by reading every source."""
+        with suppress(OSError, *stored.DAMAGE):
+            data = Path(self.provenance.look_file).read_bytes()
+            were, judged = msgspec.msgpack.decode(data, type=tuple[str, dict[str, _Verdict]])
+            if were == rules:
+                return dict(judged)
+        return {}
+
+    def _note(self, seen: Seen, private: bool) -> None:
+        record = self.provenance
+        with suppress(OSError):
+            if (
+                private == seen.private
+                and not seen.gone
+                and record.tree.modified(seen.path) < seen.at
+            ):
+                return
+        text = (record.tree.note(seen.path) or Note(seen.path)).text
         share = share_in(seen.lines, text)
-        if private != seen.private or seen.gone or share < 1 or bool(text) != bool(seen.lines):
+        if private != seen.private or seen.gone or share < 1 or (not seen.lines and sample(text)):
             replaced = seen.private and not private and share < SAME_NOTE
-            lines = sample(text)
-            if (private, False, lines) != (seen.private, seen.gone, seen.lines):
-                now = max(time.time(), seen.at)
-                new = Seen(path=seen.path, private=private, lines=lines, replaced=replaced, at=now)
-                self.provenance.add(new)
+            now, lines = max(time.time(), seen.at), sample(text)
+            record.add(
+                Seen(path=seen.path, private=private, lines=lines, replaced=replaced, at=now)
+            )
 
     def _follow(self, missing: list[Seen]) -> list[str]:
         """Note where each has gone, and return those places."""
@@ -137,7 +164,7 @@ class Inheritance:
         """Wherever it has gone. One that was private when it was last seen stays so."""
         record, marks = self.provenance, NONE
         for name in _reached(path, record.moved):
-            marks |= self._judged.get(name, (None, NONE))[1]
+            marks |= self._judged[name].marks if name in self._judged else NONE
             if (seen := record.seen.get(name)) and seen.gone and seen.private:
                 marks |= {PRIVATE}
         return marks

@@ -75,14 +75,17 @@ def _found(source: Source, tree: Tree, whereabouts: Whereabouts) -> list[Facts]:
 
 
 def facts_at(path: str, tree: Tree) -> Facts | None:
+    return _read(tree.root, path, stamp) if (stamp := stamp_of(path, tree)) else None
+
+
+def stamp_of(path: str, tree: Tree) -> tuple[int, ...]:
+    """It changes whenever the file does, and is empty if there is none."""
     try:
         status = os.stat(f"{tree.root}/{path}")  # noqa: PTH116
     except (OSError, ValueError):
-        return None
-    if not stat.S_ISREG(status.st_mode):
-        return None
+        return ()
     stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
-    return _read(tree.root, path, stamp)
+    return stamp if stat.S_ISREG(status.st_mode) else ()
 
 
 @lru_cache(maxsize=50_000)

@@ -196,6 +196,6 @@ class Privacy:
         return any(each.flagged for each in projects)
 
     def _rules_stamp(self) -> object:
-        projects = (facts_at(path, self.tree) for path in self._provenance.projects)
-        flags = [bool(each and each.flagged) for each in projects]
-        return read_marker(self.tree), signs.exclusions_stamp(self.tree.root), flags
+        projects = ((path, facts_at(path, self.tree)) for path in self._provenance.projects)
+        flags = sorted(path for path, facts in projects if facts and facts.flagged)
+        return self._rules, read_marker(self.tree), signs.exclusions_stamp(self.tree.root), flags

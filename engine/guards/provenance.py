@@ -24,7 +24,7 @@ from engine.guards.signs import project_notes
 from engine.guards.sketches import Sketch, sample, sketch
 from vault.history import digest
 from vault.layouts import layout_of
-from vault.layouts.base import META
+from vault.layouts.base import PROVENANCE
 from vault.lists import is_list
 from vault.notes import parse_note
 from vault.sources import FIELD, sources_of
@@ -32,7 +32,6 @@ from vault.tree import Tree
 
 FORMAT = 1
 CLOCK_GRAIN = 2  # seconds, of the coarsest file system
-SHARED = f"{META}/provenance"
 
 ORIGIN = ContextVar("origin", default="")
 
@@ -68,6 +67,7 @@ class Seen(_Record, frozen=True, kw_only=True, tag="seen"):
 
 Record = Shown | Wrote | Seen
 _DECODER = msgspec.json.Decoder(Record)
+_CURRENT = f'"format":{FORMAT},'.encode()
 
 
 @contextmanager
@@ -127,7 +127,7 @@ class Provenance:
         with self.lock:
             self._read(str(self.file))
             with suppress(FileNotFoundError, NotADirectoryError):
-                folder = f"{self.tree.root}/{SHARED}"
+                folder = f"{self.tree.root}/{PROVENANCE}"
                 if (stamp := os.stat(folder).st_mtime_ns) != self._shared_at:  # noqa: PTH116
                     for file in sorted(Path(folder).glob("*.jsonl")):
                         self._read(str(file))
@@ -220,7 +220,8 @@ class Provenance:
             whole, _, _ = lines.read().rpartition(b"\n")
         for line in filter(None, whole.split(b"\n")):
             with suppress(*stored.DAMAGE):  # half a line, of a write that then never happened
-                stored.check(line, FORMAT, file)
+                if _CURRENT not in line:
+                    stored.check(line, FORMAT, file)
                 self._take(_DECODER.decode(line))
         self._read_to[file] = start + len(whole) + bool(whole)
 

@@ -11,6 +11,7 @@ from vault.comments import without_code
 from vault.conflicts import original_of
 from vault.errors import VaultError
 from vault.fields import as_word, caseless
+from vault.layouts.base import PROVENANCE
 from vault.links import folded
 from vault.notes import Note
 from vault.strategy import LINES
@@ -57,6 +58,8 @@ def is_released(note: Note) -> bool:
 
 def is_aside(path: str) -> bool:
     """Hidden, a backup, or a sync's copy of a note, which escapes the glob that names the note."""
+    if path.startswith(f"{PROVENANCE}/"):  # it names private notes
+        return True
     return "/." in f"/{path}" or bool(_BACKUP.search(folded(path)) or original_of(path))
 
 

@@ -34,6 +34,7 @@ def check_compliance(ctx: JobContext) -> JobReport:
     ]
     sessions = recent(records.sessions(tree))
     checks = [*_cadences(ctx), *_reviews(ctx, decisions), *_closes(ctx, sessions)]
+    own_jobs = (each.job.note for each in ctx.schedule if each.job.note)
     met = [check.says for check in checks if check.met]
     summary = tr("No routine has been due yet")
     if total := len(checks):
@@ -52,7 +53,7 @@ def check_compliance(ctx: JobContext) -> JobReport:
             part(tr("Gaps"), (check.says for check in checks if not check.met)),
             part(tr("Met"), met),
         ),
-        quoting=decisions + sessions,
+        quoting=[*decisions, *sessions, *filter(None, map(tree.note, own_jobs))],
         fields={"met": len(met), "routines": len(checks)},
     )
 

@@ -185,6 +185,6 @@ def _going_on(ctx: JobContext) -> Iterator[Passage]:
         yield Passage("their_inbox", f"- {note.title}", note.path)
     for status in ctx.schedule:
         if status.state in ("overdue", "failed") and status.job.name != ctx.job.name:
-            yield Passage("late_upkeep", f"- {status.job.name}: {status.state}")
+            yield Passage("late_upkeep", f"- {status.job.name}: {status.state}", status.job.note)
     for log in daily.logs(workspace.layout, ctx.today):
         yield Passage("their_daily_log", log.body, log.path)

@@ -57,6 +57,7 @@ class Job:
     # For one that is due many times a day: after these minutes, and only during these hours.
     minutes: int | None = None
     hours: range = range(24)
+    note: str | None = None  # that defines it, if it is the user's own. Its name is as private
 
     @property
     def evidence(self) -> tuple[str, re.Pattern[str]]:

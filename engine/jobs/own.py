@@ -133,7 +133,7 @@ def _job(note: Note, taken: Collection[str]) -> Job:
             raise _FaultError(tr("`reads` has {glob}; give a path inside the vault", glob=glob))
     about = one_line(fields.text("about", "description") or prompt.lstrip("# "), ABOUT_CHARS)
     run = Standing(note.path, prompt, reads, fields.text("search"))
-    return Job(name, note.title, about.rstrip("."), every, run, needs_model=True)
+    return Job(name, note.title, about.rstrip("."), every, run, needs_model=True, note=note.path)
 
 
 def _days(cadence: str) -> int:

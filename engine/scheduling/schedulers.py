@@ -157,7 +157,7 @@ class Cron(Scheduler):
 
 def scheduler_for(workspace: Workspace, kind: Kind) -> Scheduler:
     # Named by a hash, so that nothing in a vault's path has to survive a scheduler's syntax.
-    name = f"{APP}-{hashlib.sha256(bytes(workspace.tree.root)).hexdigest()[:12]}"
+    name = f"{APP}-{hashlib.sha256(bytes(workspace.roots[0])).hexdigest()[:12]}"
     shape = {"systemd": Systemd, "launchd": Launchd, "cron": Cron}[kind]
     return shape(name, state_folder() / "schedules" / f"{name}.sh")
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
-from engine.guards.provenance import SHARED
 from engine.guards.secrets import mask
 from engine.providers.endpoint import all_keys
 from engine.text import series, tr
@@ -15,7 +14,7 @@ from vault.generated import is_generated
 from vault.inbox import MANIFEST
 from vault.joining import joined
 from vault.layouts import Layout
-from vault.layouts.base import ARCHIVES, GUEST_MARK, META
+from vault.layouts.base import ARCHIVES, GUEST_MARK, META, PROVENANCE
 from vault.lists import is_list
 from vault.marker import MARKER, extended, parse_marker
 from vault.tree import printable_path
@@ -102,7 +101,7 @@ def settled(
         return theirs if is_generated(ours) else ours
     if is_generated(ours) or _matches(path, _COMPILED):
         return ours
-    if path.startswith(f"{SHARED}/"):
+    if path.startswith(f"{PROVENANCE}/"):
         return b"".join(dict.fromkeys([*ours.splitlines(True), *theirs.splitlines(True)]))
     return joined(path, base, ours, theirs) if is_list(layout, path) else None
 

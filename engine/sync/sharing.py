@@ -10,13 +10,13 @@ from pathlib import Path
 
 from engine.errors import UsageError
 from engine.guards.globs import relative
-from engine.guards.provenance import SHARED, dated_lines
+from engine.guards.provenance import dated_lines
 from engine.relocation import note_whereabouts, whereabouts
 from engine.text import series, tr
 from engine.withheld import unmatched
 from engine.workspace import Workspace
 from vault.history import digest
-from vault.layouts.base import GUEST_MARK
+from vault.layouts.base import GUEST_MARK, PROVENANCE
 from vault.marker import MARKER, Marker, extended, read_marker
 
 
@@ -82,7 +82,9 @@ def _copy_provenance(workspace: Workspace) -> list[str]:
     for at, line in dated_lines(workspace.provenance.file):
         weeks[f"{datetime.fromtimestamp(at, UTC):%G-W%V}"].append(line + b"\n")
     for week, lines in weeks.items():
-        before = workspace.tree.read(path := f"{SHARED}/{week}-{machine(workspace.state)}.jsonl")
+        before = workspace.tree.read(
+            path := f"{PROVENANCE}/{week}-{machine(workspace.state)}.jsonl"
+        )
         known = (before or b"").splitlines(True)
         written += _write(workspace, path, before, b"".join(dict.fromkeys([*known, *lines])))
     return written

@@ -85,7 +85,8 @@ def test_a_checklist_is_sent_on_a_timer_only_as_the_user_chose_it(vault, server)
     write(vault, {"HEARTBEAT.md": "- [ ] Is anything late?"})
     server.overrides["prose"] = {"alerts": []}
     workspace = paying(vault, f"{PRICE}[spending]\nper_day = 1000")
-    assert (tick(workspace).troubles, server.requests) == ((), [])
+    assert tick(workspace).troubles == ()
+    assert not any("anything late" in each.text for each in server.requests)
 
     accept_checklist(workspace)
     assert "heartbeat" in tick(workspace).notices[-1]

@@ -10,8 +10,6 @@ from engine.doors.channels.discretion import sanitized
 from engine.doors.channels.records import Delivery, Heard, Reply
 from engine.doors.channels.services import Service
 from engine.inbox.capture import TITLE_CHARS, capture, caveat
-from engine.jobs.job import Job
-from engine.jobs.own import Standing
 from engine.text import later, one_line, paragraphs, term, tr
 from engine.workspace import Workspace
 from vault.markdown import callout, contained
@@ -86,7 +84,7 @@ def status(workspace: Workspace) -> Reply:
     convoys, unread = monitors.read_convoys(workspace)
     hidden = workspace.privacy.hides_file
     late = [each for each in found.due if each.state != "never"]
-    jobs = [it for it in late if not any(map(hidden, _note_of(it.job)))][:LISTED]
+    jobs = [it for it in late if not (it.job.note and hidden(it.job.note))][:LISTED]
     threads = [each for each in found.threads if not hidden(each.path)][:LISTED]
     going = sum(each.is_open for each in convoys) + sum(run.is_open for run in runs)
     problems = len(found.problems) + len(unread)
@@ -116,8 +114,3 @@ def status(workspace: Workspace) -> Reply:
 def listing(heading: str, rows: list[str], total: int) -> str:
     rest = [tr("{n} more in the console", n=total - len(rows))] if total > len(rows) else []
     return "\n".join([heading, *(f"• {row}" for row in [*map(sanitized, rows), *rest])])
-
-
-def _note_of(job: Job) -> list[str]:
-    """A job of the user's own is named after its note."""
-    return [job.run.path] if isinstance(job.run, Standing) else []

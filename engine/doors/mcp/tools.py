@@ -15,7 +15,6 @@ from engine.errors import UsageError, UserError
 from engine.governance import warden
 from engine.guards.prompt import Passage
 from engine.guards.writes import InboundScan
-from engine.jobs.own import Standing as OwnJob
 from engine.memory.recall import recall
 from engine.memory.search import catch_up
 from engine.text import one_line, paragraphs, printable, tr
@@ -107,7 +106,7 @@ def status(workspace: Workspace) -> str:
     """Runs and violations are only counted: their titles may come from anywhere in the vault."""
     found, runs = monitors.status(workspace)
     convoys, unread = monitors.read_convoys(workspace)
-    due = (Passage("job", f"- {it.job.name}: {it.state}", _note_of(it.job.run)) for it in found.due)
+    due = (Passage("job", f"- {it.job.name}: {it.state}", it.job.note) for it in found.due)
     going = Counter[str](it.status for it in convoys if it.is_open)
     going.update(it.status for it in runs if it.is_open)
     sections = {
@@ -124,7 +123,3 @@ def status(workspace: Workspace) -> str:
         if found.problems or unread
         else "",
     )
-
-
-def _note_of(work: object) -> str | None:
-    return work.path if isinstance(work, OwnJob) else None
