@@ -58,7 +58,7 @@ class SettleDeletion(Struct, frozen=True, tag_field="edit", tag="sync-deletion")
 class AgreeToTarget(Struct, frozen=True, tag_field="edit", tag="sync-target"):
     """The one yes that a remote needs. `going` is what would be sent to it, a line a file."""
 
-    path: str  # the remote's address
+    path: str  # the target's name
     token: str
     going: str
 

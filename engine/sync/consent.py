@@ -38,8 +38,8 @@ def ask(workspace: Workspace, target: Backend) -> str:
     ranked = sorted(paths, key=lambda path: path not in private)[:LISTED]
     lines = (printable_path(it) + f" ({tr('private')})" * (it in private) for it in ranked)
     Approvals(workspace).propose(
-        tr("Sync with {address}", address=address),
-        [AgreeToTarget(address, token, printable("\n".join(lines)))],
+        tr("Sync with {address}", address=target.name),
+        [AgreeToTarget(target.name, token, printable("\n".join(lines)))],
         source=questions.SOURCE,
         why=f"{words} {tr('Accept only if that place is yours.')}",
         key=token,

@@ -52,7 +52,7 @@ def keep_private(workspace: Workspace, globs: Sequence[str]) -> None:
     """Add to this vault's own rules. One that would hide nothing is refused."""
     if idle := unmatched(workspace, globs):
         raise UsageError(
-            tr("No note matches: {patterns}", patterns=series(map(repr, idle))),
+            tr("{sentence}.", sentence=tr("No note matches: {patterns}", patterns=series(idle))),
             hint=tr("Give a folder or a note as it is named in the vault, or a glob."),
         )
     if globs:

@@ -105,7 +105,7 @@ async def test_setup_shows_what_is_withheld_and_takes_more(console, vault):
         await ui.press("enter")
         await ui.sees("Private notes")
         await ui.press(*"wikki", "enter")
-        await ui.sees("No note matches: 'wikki'")
+        await ui.sees("No note matches: wikki")
         await ui.press("ctrl+u", *"wiki", "enter")
         await ui.sees("Kept from every model", "wiki/winter.md")
         await ui.press("escape")

@@ -46,7 +46,9 @@ def test_killed_at_random_nothing_finished_is_repeated_and_nothing_is_lost(convo
         f"t{n}": [f"t{m}" for m in dice.sample(range(max(0, n - 5), n), min(n, 2))]
         for n in range(40)
     }
-    id_ = started(convoys, **{it: {"command": LOGGED, "after": after[it]} for it in after})
+    id_ = started(
+        convoys, **{it: {"command": LOGGED, "after": after[it], "repeatable": True} for it in after}
+    )
     for target in (*sorted(dice.sample(range(1, 35), 3)), None):
         done, before = finished(convoys, id_), len(logged(vault))
         with worker_on(vault):
@@ -107,7 +109,9 @@ def test_three_workers_on_postgres_finish_a_convoy_while_one_is_killed(vault, tm
             machines[name] = stack.enter_context(worker_on(vault, env=env, stderr=subprocess.PIPE))
         by_id = {it.stderr.readline().split()[1].decode(): it for it in machines.values()}
 
-        wide = {f"t{n}": GATED for n in range(20)}  # more than two workers can hold
+        wide = {
+            f"t{n}": {"command": GATED, "repeatable": True} for n in range(20)
+        }  # more than two workers can hold
         last = {"command": LOGGED, "after": list(wide)}
         id_ = started(convoys, **wide, last=last, bad=manual(), lost=manual("bad"))
         convoys.fail(id_, "bad")

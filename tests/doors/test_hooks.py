@@ -251,10 +251,11 @@ async def test_a_session_that_read_a_private_note_is_logged_privately(
     vault, server, session, runner
 ):
     write(vault, {"diary.md": note("hush", private="true")})
+    session.say("Fix the till")
     session.log("user", "Read my diary")
     read = {"type": "tool_use", "name": "Read", "input": {"file_path": str(vault / "diary.md")}}
     session.log("assistant", [read, {"type": "text", "text": "It says hush."}])
-    session.say("Now fix the till")
+    session.say("So it was hush")
     before = contents(vault)
     await runner.settled(session.ended(runner))
     written = sorted(it.name for it in contents(vault).keys() - before.keys())

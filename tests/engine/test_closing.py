@@ -105,8 +105,10 @@ async def test_a_close_killed_at_any_write_ends_as_one_that_was_not(
 ):
     state, put, moments = runner.workspace.state, Writer._put, []
 
-    def photographed(self, path, before, after):
-        put(self, path, before, after)  # under the writer's lock, so the copy is of one moment
+    def photographed(self, path, before, after, **more):
+        put(
+            self, path, before, after, **more
+        )  # under the writer's lock, so the copy is of one moment
         if after != before:
             moments.append(moment := tmp_path / f"moment-{len(moments)}")
             shutil.copytree(vault, moment / "vault")

@@ -303,19 +303,21 @@ class Killed(BaseException):
 async def test_a_close_killed_at_any_write_ends_as_one_that_was_not(tmp_path, server, monkeypatch):
     publish, writes = writing.Writer._put, []
 
-    def put(limit, self, path, before, after):
+    def put(limit, self, path, before, after, **more):
         if before != after:
             if len(writes) == limit:
                 raise Killed
             writes.append(path)
-        publish(self, path, before, after)
+        publish(self, path, before, after, **more)
 
     async def closed(limit):
         root = tmp_path / f"killed-at-{limit}"
         write(root, {"_meta/config.md": "", "projects/README.md": ""})
         close = everything(Closing(root, server))
         writes.clear()
-        monkeypatch.setattr(writing.Writer, "_put", lambda *given: put(limit, *given))
+        monkeypatch.setattr(
+            writing.Writer, "_put", lambda *given, **more: put(limit, *given, **more)
+        )
         if limit is not None:
             with pytest.raises(Killed):
                 await close()

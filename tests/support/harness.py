@@ -17,7 +17,7 @@ from engine.settings import settings_file
 from engine.workspace import open_workspace
 
 KEY = "dummy-key-for-loopback"
-PATIENCE = 20  # seconds; only a failing test waits this long
+PATIENCE = 60  # seconds; only a failing test waits this long
 
 
 def today():

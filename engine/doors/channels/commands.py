@@ -107,7 +107,10 @@ def status(workspace: Workspace) -> Reply:
         ),
         "\n".join(counts),
     )
-    sources = [*(each.path for each in threads), *(p for it in jobs for p in _note_of(it.job))]
+    sources = [
+        *(each.path for each in threads),
+        *(p for it in jobs for p in filter(None, [it.job.note])),
+    ]
     return Reply(text, tuple(dict.fromkeys(sources)))
 
 
