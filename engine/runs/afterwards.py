@@ -23,6 +23,7 @@ async def follow_up(turn: Run, vault: Path, state: Path, slots: Slots) -> None:
         theme=turn.start.theme,
         roles=turn.roles,
         conversation=turn.start.conversation,
+        locality=turn.start.locality,
     )
     with store.create(start) as journal:
         await execute(Recorder(store.run(start.run_id), journal.append), vault, state, slots)

@@ -24,7 +24,8 @@ def measure(folder, server):
     workspace = open_workspace(generated(folder / "vault", SMALL))
     time.sleep(SETTLING_NS / 10**9)
     workspace.index.refresh()
-    hook, chance, rounds = command({"vault": workspace.tree.root}), random.Random(0), []
+    hook = command({"vault": workspace.tree.root, "whole-vault": True})
+    chance, rounds = random.Random(0), []
     for hit in chance.sample(workspace.index.recent(SMALL), PROMPTS + 1):
         words = workspace.tree.note(hit.path).body.split()[4 : 4 + chance.randint(6, 30)]
         # A session of its own, since one is told no passage twice.
