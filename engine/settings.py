@@ -1,8 +1,10 @@
 """config.toml, and the keys that are kept apart from it."""
 
+import os
 import re
 import tomllib
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -282,3 +284,33 @@ def _merge(table: Any, changes: Mapping[str, object]) -> None:
             table.pop(key, None)
         else:
             table[key] = value
+
+
+@dataclass(frozen=True, slots=True)
+class Hosted:
+    name: str
+    base_url: str
+    key_variable: str
+    url_variable: str
+    suggested_model: str
+
+
+HOSTED = {
+    "anthropic": Hosted(
+        "Anthropic",
+        "https://api.anthropic.com",
+        "ANTHROPIC_API_KEY",
+        "ANTHROPIC_BASE_URL",
+        "claude-sonnet-5-6",
+    ),
+    "openai": Hosted(
+        "OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL", "gpt-6.1-terra"
+    ),
+}
+
+
+def all_keys() -> list[str]:
+    """Every key that the user has given us, so that none is ever repeated to a model."""
+    variables = (os.environ.get(hosted.key_variable, "") for hosted in HOSTED.values())
+    notion = os.environ.get("NOTION_TOKEN")
+    return [key.strip() for key in (*load_keys().values(), *variables, notion) if key]

@@ -18,7 +18,6 @@ from engine.guards.secrets import mask
 from engine.jobs.cadences import HEARTBEAT
 from engine.jobs.schedule import schedule
 from engine.providers.client import Slots
-from engine.providers.endpoint import all_keys
 from engine.providers.unwatched import UNWATCHED, may_spend
 from engine.runs.journal import Journal
 from engine.runs.runner import Runner
@@ -26,6 +25,7 @@ from engine.runs.store import RunStore, failed_jobs
 from engine.runs.worker import take
 from engine.scheduling import alerts
 from engine.scheduling.standing import Record, Trouble, folder, keep, read_record, sync_trouble
+from engine.settings import all_keys
 from engine.sync.report import before_jobs
 from engine.sync.rounds import sync
 from engine.text import one_line, series, tr

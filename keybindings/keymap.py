@@ -105,7 +105,7 @@ def _key(action: Action, text: str, tr: Callable[..., str]) -> str:
                 action=action.id,
                 key=text,
             ),
-            hint=tr("Use one such as ctrl+k, f10, pageup or x. docs/terminals.md lists them."),
+            hint=tr("Use one such as ctrl+k, f10, pageup or x. docs/settings.md lists them."),
         )
     taken = {"ctrl+c"}
     if action.scope in _WHILE_TYPING:

@@ -1,13 +1,11 @@
 import re
 from importlib import import_module
-from pathlib import Path
 
 from engine.settings import load_settings
 from keybindings import ACTIONS, reference
+from tests import ROOT
 from tests.support.harness import configure
 from tests.support.reference import command_table
-
-ROOT = Path(__file__).parent.parent
 
 
 def test_the_key_reference_is_the_action_table(request):

@@ -1,7 +1,6 @@
 """What earlier releases stored must keep opening. The files in `formats/` are never edited."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -9,13 +8,12 @@ from engine import changes, threads
 from engine.folders import config_folder
 from engine.providers.endpoint import resolve
 from engine.workspace import open_workspace
+from tests import STORED_FORMATS
 from tests.support.harness import InProcess, write
 from vault.errors import VaultError
 
 
-@pytest.fixture(
-    params=sorted(Path(__file__).with_name("formats").glob("[0-9]*")), ids=lambda it: it.name
-)
+@pytest.fixture(params=sorted(STORED_FORMATS.glob("[0-9]*")), ids=lambda it: it.name)
 def stored(request, tmp_path):
     shutil.copytree(request.param / "config", config_folder())
     workspace = open_workspace(shutil.copytree(request.param / "vault", tmp_path / "vault"))
@@ -52,7 +50,7 @@ def test_a_later_history_is_refused_by_name(stored):
 
 
 def test_sources_that_are_listed_in_a_comment_are_followed(tmp_path):
-    root = shutil.copytree(Path(__file__).with_name("formats") / "listed-sources-1", tmp_path / "v")
+    root = shutil.copytree(STORED_FORMATS / "listed-sources-1", tmp_path / "v")
     assert not open_workspace(root).privacy.hides_file("decision.md")
     write(root, {"notes/50% off.md": "#private"})
     assert open_workspace(root).privacy.hides_file("decision.md")

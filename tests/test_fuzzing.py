@@ -5,7 +5,6 @@ import json
 import random
 import shutil
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -25,13 +24,14 @@ from engine.guards.prompt import Passage
 from engine.imports.preview import day_typed
 from engine.jobs.schedule import JOBS
 from engine.providers.structured import report_so_far
+from tests import STORED_FORMATS
 from tests.support.harness import InProcess, contents, today, write
 from tests.support.mangling import EFFORT, mangled
 from tui.cli import lifeos
 from vault.index.days import span_in
 from vault.markdown import contained, literal, unescaped
 
-FORMATS = Path(__file__).with_name("formats")
+FORMATS = STORED_FORMATS
 PLAN = 'title = "Open"\n[[task]]\nid = "a"\ncommand = "ls"\ntimeout = 60\nretries = 2\n'
 PLAN += '[[task]]\nid = "b"\nafter = ["a"]\nprompt = "Budget"\n'
 MESSAGE = "Remember that on 2026-03-02, 3 days ago or 3月2日 I paid 4111 1111 1111 1111? A | B"

@@ -5,7 +5,7 @@ from datetime import date
 
 from engine.approvals.edits import CreateNote
 from engine.guards.secrets import mask
-from engine.providers.endpoint import all_keys
+from engine.settings import all_keys
 from engine.text import one_line, paragraphs, printable
 from engine.workspace import Workspace
 from vault import frontmatter

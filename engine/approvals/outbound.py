@@ -9,7 +9,7 @@ from engine.guards.gate import Gate, Outcome
 from engine.guards.outbound import Scanned, described
 from engine.guards.secrets import mask
 from engine.guards.violations import Breach, log_violation
-from engine.providers.endpoint import all_keys
+from engine.settings import all_keys
 from engine.text import printable, tr
 from engine.workspace import Workspace
 from vault.errors import VaultError

@@ -116,7 +116,7 @@ class Mail(Struct, frozen=True, kw_only=True):
         except (msgspec.DecodeError, RecursionError) as error:
             raise UsageError(
                 tr("This is not a {form}: {fault}.", form=self.form, fault=error),
-                hint=tr("Its body is JSON. docs/teams.md lists the fields."),
+                hint=tr("Its body is JSON. docs/convoys.md lists the fields."),
             ) from None
 
     @property

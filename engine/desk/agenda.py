@@ -35,7 +35,7 @@ def check_watching(workspace: Workspace) -> None:
     if not (sources(workspace) or read(workspace).alerts):
         raise UserError(
             tr("No calendar or mailbox is watched."),
-            hint=tr("Add one to config.toml, as docs/watching.md shows."),
+            hint=tr("Add one to config.toml, as docs/integrations.md shows."),
         )
 
 

@@ -10,9 +10,9 @@ from engine.desk import details
 from engine.errors import UsageError, UserError
 from engine.governance import compliance, witness
 from engine.guards.outbound import Scanned, described, group_of, scan
-from engine.providers.endpoint import all_keys
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message, Tone
+from engine.settings import all_keys
 from engine.text import counted, later, series, term, tr
 from engine.workspace import Workspace
 from vault.violations import KEPT_DAYS, RUNGS, Violation, ladder

@@ -12,9 +12,9 @@ from engine import places
 from engine.doctor.finding import Verdict, green, red, yellow
 from engine.doctor.patient import Patient
 from engine.errors import UserError, explain
-from engine.providers.endpoint import HOSTED, LOCAL, Endpoint, is_loopback, resolve
+from engine.providers.endpoint import LOCAL, Endpoint, is_loopback, resolve
 from engine.providers.network import options_for
-from engine.settings import AGENTS, Settings
+from engine.settings import AGENTS, HOSTED, Settings
 from engine.text import term, tr
 from engine.workspace import is_address
 

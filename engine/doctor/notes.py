@@ -8,8 +8,7 @@ from pathlib import PurePosixPath
 from engine.doctor.finding import Verdict, graded, green, red, some_of, yellow
 from engine.doctor.patient import Patient
 from engine.guards.secrets import credentials
-from engine.providers.endpoint import all_keys
-from engine.settings import keys_file
+from engine.settings import all_keys, keys_file
 from engine.sync.rules import OWN_KEY_CHARS, named_like_a_key
 from engine.text import tr
 from engine.withheld import idle_hint, idle_warning, withheld

@@ -11,7 +11,7 @@ from engine.guards.corrections import Corrections
 from engine.guards.gate import Gate
 from engine.guards.prompt import Passage, Prompt
 from engine.memory.recall import Recalled
-from engine.providers.endpoint import all_keys
+from engine.settings import all_keys
 from engine.text import printable
 from engine.workspace import Workspace
 from vault.tree import is_note

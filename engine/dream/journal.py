@@ -57,7 +57,7 @@ WORDS = {
     Trigger.DORMANT: (later("Dormant value"), later("Ask yourself whether you still hold it.")),
     Trigger.UNUSED: (
         later("Knowledge left unused"),
-        later("The entry goes to the dispatcher, for your next decisions."),
+        later("The entry goes to the planner, for your next decisions."),
     ),
     Trigger.FATIGUE: (later("Decision fatigue"), later("Leave the next decision for tomorrow.")),
     Trigger.DRIFT: (later("Value drift"), later("A task to revise it is offered for approval.")),

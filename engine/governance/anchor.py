@@ -73,7 +73,7 @@ class Anchor(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
         except (ValueError, RecursionError) as fault:
             raise UsageError(
                 tr("“{text}” cannot be an anchor: {why}.", text=one_line(tidy.text, 40), why=fault),
-                hint=tr("docs/anchors.md says what one may hold."),
+                hint=tr("docs/rules.md says what one may hold."),
             ) from None
         return tidy
 

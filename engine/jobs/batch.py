@@ -14,7 +14,8 @@ from engine.events.types import StepFinished, StepProgressed, StepQueued, StepSt
 from engine.folders import made_private
 from engine.guards.provenance import ORIGIN
 from engine.jobs.findings import withhold
-from engine.jobs.job import FinishCloses, Job, JobContext, JobStatus, RunsSince, failure_marks
+from engine.jobs.job import FinishCloses, Job, JobContext, JobStatus, RunsSince
+from engine.runs.store import failure_marks
 from engine.text import term, tr
 from engine.workspace import Workspace
 from vault.atomic import write_private

@@ -5,7 +5,6 @@ import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from engine.text import paragraphs, term, tr
@@ -169,11 +168,6 @@ class JobContext:
         text = paragraphs(f"# {title}", tr("{sentence}.", sentence=literal(summary)), body)
         # Last, because it is the evidence that the job ran.
         return JobReport(summary, body, self.writer.compile_beside(path, f"{opening}{text}\n"))
-
-
-def failure_marks(state: Path) -> Path:
-    """A file for each job that has failed and not succeeded since. It holds that run's id."""
-    return state / "failed-jobs"
 
 
 def linked(note: Note, title: str | None = None) -> str:

@@ -21,7 +21,7 @@ from engine.memory.excerpts import Excerpt, Source
 from engine.memory.mentions import Mentions, has_figure
 from engine.memory.pool import Pool, match
 from engine.memory.recall import Recalled, linked_with, masked_part, recall
-from engine.providers.endpoint import all_keys
+from engine.settings import all_keys
 from engine.text import printable
 from engine.workspace import Workspace
 from vault import sources

@@ -11,7 +11,7 @@ from engine.guards.inbound import reads_as_instruction
 from engine.guards.secrets import MASK, credentials
 from engine.guards.spans import Span, replaced
 from engine.memory import search
-from engine.providers.endpoint import all_keys
+from engine.settings import all_keys
 from engine.text import printable
 from engine.workspace import Workspace
 from vault import sources

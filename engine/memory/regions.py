@@ -6,7 +6,7 @@ from dataclasses import replace
 from engine.guards.prompt import Passage
 from engine.guards.secrets import mask
 from engine.providers.budget import CUT_MARK
-from engine.providers.endpoint import all_keys
+from engine.settings import all_keys
 from engine.text import one_line
 
 CHARS_PER_TOKEN = 4

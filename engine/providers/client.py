@@ -20,11 +20,11 @@ from engine.guards.prompt import Passage, Prompt
 from engine.providers.allowance import Allowance, CapError, Hold, typical
 from engine.providers.budget import tokens
 from engine.providers.connect import Connection, Limits
-from engine.providers.endpoint import all_keys
 from engine.providers.rules import CrossedError, Rules
 from engine.providers.stream import Stream
 from engine.providers.tools import Dialogue, Tool
 from engine.providers.transport import Call, Ending, ModelError
+from engine.settings import all_keys
 from engine.text import paragraphs, series, tr
 from engine.workspace import Workspace
 

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from engine.errors import UsageError, UserError
 from engine.settings import (
+    HOSTED,
     ProviderSettings,
     Settings,
     key_address,
@@ -19,29 +20,6 @@ from engine.text import series, tr
 LOCAL = "local"
 OLLAMA_PORT = 11434
 NO_KEY = "none"  # the SDKs insist on a key, even for a server that takes none
-
-
-@dataclass(frozen=True, slots=True)
-class Hosted:
-    name: str
-    base_url: str
-    key_variable: str
-    url_variable: str
-    suggested_model: str
-
-
-HOSTED = {
-    "anthropic": Hosted(
-        "Anthropic",
-        "https://api.anthropic.com",
-        "ANTHROPIC_API_KEY",
-        "ANTHROPIC_BASE_URL",
-        "claude-sonnet-5-6",
-    ),
-    "openai": Hosted(
-        "OpenAI", "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL", "gpt-6.1-terra"
-    ),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,13 +137,6 @@ def checked_key(key: str) -> str:
             hint=tr("Copy it again, without quotes or line breaks."),
         )
     return key
-
-
-def all_keys() -> list[str]:
-    """Every key that the user has given us, so that none is ever repeated to a model."""
-    variables = (os.environ.get(hosted.key_variable, "") for hosted in HOSTED.values())
-    notion = os.environ.get("NOTION_TOKEN")
-    return [key.strip() for key in (*load_keys().values(), *variables, notion) if key]
 
 
 def ollama_url() -> str:

@@ -10,7 +10,8 @@ from typing import Any, Literal, Protocol
 import msgspec
 
 from engine.errors import UserError
-from engine.providers.endpoint import HOSTED, Endpoint
+from engine.providers.endpoint import Endpoint
+from engine.settings import HOSTED
 from engine.text import one_line, tr
 
 ROLE_HEADER = "X-LifeOS-Role"

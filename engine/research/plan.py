@@ -7,8 +7,9 @@ from msgspec import structs
 from engine.errors import UsageError, UserError
 from engine.events.types import CostEstimated, Research
 from engine.installation import require_extra
-from engine.providers.endpoint import HOSTED, parse
+from engine.providers.endpoint import parse
 from engine.providers.estimate import Planned, priced
+from engine.settings import HOSTED
 from engine.text import later, tr
 from engine.workspace import Workspace
 

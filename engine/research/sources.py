@@ -19,13 +19,13 @@ from engine.errors import UserError
 from engine.events.types import TextStreamed
 from engine.guards.gate import Gate
 from engine.guards.outbound import scan
-from engine.providers.endpoint import all_keys
 from engine.providers.network import options_for
 from engine.providers.tools import Links
 from engine.research import fetch
 from engine.research.addresses import UnreadError
 from engine.research.briefs import LeadsBrief, Question, SearchBrief
 from engine.research.plan import PAGE_CHARS, PAGES, ROLE
+from engine.settings import all_keys
 from engine.text import one_line, tr
 
 QUERIES = 2

@@ -12,11 +12,16 @@ from engine.events.stages import Stage
 from engine.events.state import Run, Step
 from engine.events.types import RunStarted
 from engine.folders import made_private
-from engine.jobs.job import failure_marks
 from engine.runs.follower import Follower
 from engine.runs.journal import Journal
 from engine.text import later, tr
 from vault.notes import Problem
+
+
+def failure_marks(state: Path) -> Path:
+    """A file for each job that has failed and not succeeded since. It holds that run's id."""
+    return state / "failed-jobs"
+
 
 RECENT = 60  # runs that the monitors look back over
 TICK = timedelta(milliseconds=1)

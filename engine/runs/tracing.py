@@ -13,10 +13,10 @@ from engine.governance import warden
 from engine.guards.corrections import Corrections
 from engine.guards.gate import Gate
 from engine.installation import require_extra
-from engine.providers.endpoint import all_keys, checked_key
+from engine.providers.endpoint import checked_key
 from engine.runs.journal import decode
 from engine.runs.store import RunStore
-from engine.settings import load_keys, load_settings
+from engine.settings import all_keys, load_keys, load_settings
 from engine.text import tr
 from engine.workspace import Workspace, open_workspace
 

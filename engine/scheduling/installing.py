@@ -10,7 +10,6 @@ from engine.errors import UserError
 from engine.folders import made_private
 from engine.guards.secrets import mask
 from engine.jobs.own import accept_checklist
-from engine.providers.endpoint import HOSTED, all_keys
 from engine.providers.unwatched import may_spend
 from engine.scheduling.schedulers import put, scheduler_for, usual_kind
 from engine.scheduling.standing import (
@@ -23,7 +22,7 @@ from engine.scheduling.standing import (
     keep,
     read_plan,
 )
-from engine.settings import keys_file, load_keys
+from engine.settings import HOSTED, all_keys, keys_file, load_keys
 from engine.sync.notion.link import KEY, KEY_VARIABLE
 from engine.text import tr
 from engine.workspace import Workspace

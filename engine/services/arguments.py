@@ -8,7 +8,7 @@ from engine.approvals.outbound import gate_of
 from engine.approvals.services import CallTool
 from engine.errors import UserError
 from engine.governance import warden
-from engine.providers.endpoint import all_keys
+from engine.settings import all_keys
 from engine.text import tr
 from engine.workspace import Workspace
 

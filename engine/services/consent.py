@@ -11,9 +11,9 @@ from engine.errors import UserError
 from engine.folders import made_private
 from engine.governance import ledger, warden
 from engine.guards.outbound import described, scan
-from engine.providers.endpoint import all_keys
 from engine.services import session
 from engine.services.arguments import cleared, readable
+from engine.settings import all_keys
 from engine.text import one_line, tr
 from engine.workspace import Workspace
 

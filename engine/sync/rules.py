@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from engine.guards.secrets import mask
-from engine.providers.endpoint import all_keys
+from engine.settings import all_keys
 from engine.text import series, tr
 from engine.workspace import Workspace
 from vault.atomic import DRAFT_PREFIX

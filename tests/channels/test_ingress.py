@@ -25,6 +25,7 @@ from engine.governance import anchors
 from engine.governance.anchor import PATH, Anchor
 from engine.inbox.capture import capture
 from engine.sync.questions import Deletion, ask_about_deletions, waiting
+from tests import STORED_FORMATS
 from tests.support.harness import note, until, write
 from vault.cards import in_force
 
@@ -307,7 +308,7 @@ async def test_a_channel_is_served_by_one_process(door):
 
 async def test_stored_records_open_and_a_later_format_is_refused(door, phone):
     folder = door.runner.workspace.state / "channels"
-    shutil.copytree(Path(__file__).parents[1] / "formats/channels-1", folder)
+    shutil.copytree(STORED_FORMATS / "channels-1", folder)
     async with door.open():
         assert await phone.sees("Kept") == "Kept from before."
         await door.idle()

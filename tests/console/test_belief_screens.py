@@ -1,15 +1,15 @@
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from engine.workspace import open_workspace
+from tests import STORED_FORMATS
 from tests.support.reflecting import say
 from tui.cli import lifeos
 
-STORED = Path(__file__).parents[1] / "formats" / "beliefs-1"
+STORED = STORED_FORMATS / "beliefs-1"
 
 
 @pytest.fixture

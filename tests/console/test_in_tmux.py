@@ -5,7 +5,6 @@ import re
 import signal
 import string
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -13,12 +12,12 @@ from engine.folders import state_folder
 from keybindings import ACTIONS
 from keybindings.keymap import PRESETS
 from keybindings.names import ARRIVING, PRINTABLE, key_written
+from tests import ROOT
 from tests.support.harness import KEY, command, configure
 from tests.support.tmux import own_tmux
 
 pytestmark = pytest.mark.slow
 
-ROOT = Path(__file__).parents[2]
 KEY_LOGGER = """
 import sys
 from textual import events

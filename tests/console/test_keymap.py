@@ -1,12 +1,12 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
 
 from engine.errors import UserError
 from engine.settings import load_settings, settings_file
 from keybindings import BY_ID, keys_of, remap
+from tests import ROOT
 from tests.support.harness import cli, configure, until
 from tui.keymap import use_keymap
 
@@ -54,7 +54,7 @@ def test_a_key_may_be_written_as_people_write_it(written):
 
 
 def test_the_documented_example_is_accepted():
-    page = (Path(__file__).parents[2] / "docs/terminals.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
     configure("\n".join(re.findall(r"```toml\n(.*?)```", page, re.DOTALL)))
     use_keymap(load_settings())
     assert keys_of(BY_ID["next_row"])[0] == "j"

@@ -10,10 +10,11 @@ from engine.convoys.room import Seats, say
 from engine.errands.personas import personas
 from engine.errors import UserError
 from engine.runs.runner import Runner
+from tests import STORED_FORMATS
 from tests.support.convoying import drain, statuses
 from tests.support.harness import note, write
 
-FORMAT_1 = Path(__file__).parents[1] / "formats" / "teams-1"
+FORMAT_1 = STORED_FORMATS / "teams-1"
 EVERYONE = ["cfo", "head-baker", "lawyer"]
 
 

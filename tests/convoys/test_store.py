@@ -1,7 +1,6 @@
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -12,10 +11,11 @@ from engine.convoys.glance import glances
 from engine.convoys.store import Convoys
 from engine.errors import UserError
 from engine.folders import made_private
+from tests import STORED_FORMATS
 from tests.support.convoying import chain, drain, manual, plan, started, statuses, tickets
 from tests.support.harness import write
 
-FORMAT_1 = Path(__file__).parents[1] / "formats" / "convoys-1"
+FORMAT_1 = STORED_FORMATS / "convoys-1"
 
 
 def test_a_failure_cancels_its_branch_and_a_retry_restores_it(convoys):

@@ -17,12 +17,12 @@ from engine.convoys.database import workers
 from engine.convoys.place import LEASE
 from engine.convoys.store import Convoys
 from engine.workspace import open_workspace
+from tests import ROOT
 from tests.support.convoying import eventually, is_alive, manual, started, statuses, worker_on
 from tests.support.harness import cli, write
 
 pytestmark = pytest.mark.slow
 
-ROOT = Path(__file__).parents[2]
 LOGGED = "echo $LIFEOS_TASK >> log"
 GATED = f"{LOGGED}; echo $$; until test -e go; do sleep 0.05; done"
 

@@ -1,6 +1,5 @@
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
@@ -9,10 +8,11 @@ from engine.convoys.team_notes import TeamNotes
 from engine.convoys.teams import Teams
 from engine.convoys.tick import ticks
 from engine.errors import UsageError, UserError
+from tests import STORED_FORMATS
 from tests.support.convoying import manual, started, statuses
 from tests.support.harness import note, write
 
-FORMAT_1 = Path(__file__).parents[1] / "formats" / "teams-1"
+FORMAT_1 = STORED_FORMATS / "teams-1"
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import shutil
 from datetime import date, timedelta
-from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -15,12 +14,13 @@ from engine.governance import amendments
 from engine.memory.claims import BELIEFS, STAGED, Belief, Sighting
 from engine.memory.occasion import Occasion
 from engine.workspace import open_workspace
+from tests import STORED_FORMATS
 from tests.support.harness import InProcess, configure, contents, write
 from tests.support.reflecting import noticed, run_job, say, waiting
 
 DAY = date(2026, 3, 1)
 TURN = Occasion("Hello", None, "c", "r")
-STORED = Path(__file__).parents[1] / "formats" / "beliefs-1"
+STORED = STORED_FORMATS / "beliefs-1"
 
 
 def belief(text, source="explicit", confidence=0.8, runs=("r1",), **fields):

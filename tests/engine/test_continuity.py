@@ -3,7 +3,6 @@ import re
 import shutil
 import time
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 import time_machine
@@ -19,6 +18,7 @@ from engine.events.types import LookBack, Upkeep
 from engine.jobs.schedule import schedule
 from engine.memory.occasion import Occasion
 from engine.workspace import open_workspace
+from tests import STORED_FORMATS
 from tests.support.harness import InProcess, ago, configure, note, today, write
 from tests.support.talking import HANDOFF, Talk
 from vault import daily
@@ -215,7 +215,7 @@ async def test_a_close_logs_the_tail_and_makes_up_to_three_threads(talk, server,
 
 def test_the_first_format_of_checkpoints_opens_and_a_later_one_is_refused(vault):
     workspace = open_workspace(vault)
-    shutil.copytree(Path(__file__).parents[1] / "formats/continuity-1", workspace.state)
+    shutil.copytree(STORED_FORMATS / "continuity-1", workspace.state)
     (path,) = workspace.state.glob("summaries/*.json")
     assert Checkpoints(workspace).logged([path.stem]) == {path.stem}
     path.write_text(path.read_text().replace('"format":1', '"format":2'))

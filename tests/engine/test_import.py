@@ -1,7 +1,6 @@
 import json
 import shutil
 from datetime import date
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -14,11 +13,12 @@ from engine.imports.importer import importing
 from engine.imports.preview import Choices
 from engine.imports.verbatim import verbatim
 from engine.workspace import open_workspace
+from tests import STORED_FORMATS
 from tests.support.exports import chatgpt, gemini, node, saved, zipped
 from tests.support.harness import configure, contents, write
 from tui.cli import lifeos
 
-FIXTURE = Path(__file__).parents[1] / "formats" / "import-1"
+FIXTURE = STORED_FORMATS / "import-1"
 
 
 def unwatched(*_):

@@ -1,7 +1,6 @@
 """A note that names its sources is as private as they are, and the seams between features."""
 
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 
@@ -18,6 +17,7 @@ from engine.knowledge.ingest import ingest
 from engine.knowledge.tending import tend
 from engine.memory.search import search
 from engine.workspace import open_workspace
+from tests import STORED_FORMATS
 from tests.support.canaries import Parrot, canaries_in, furnish
 from tests.support.harness import InProcess, ago, configure, note, write
 from tests.support.talking import Talk
@@ -78,7 +78,7 @@ def test_a_report_on_many_notes_names_their_folders(count, named):
 
 
 def test_the_first_stored_form_of_a_source_list_is_still_followed():
-    vault = Path(__file__).parents[1] / "formats/sources-1"
+    vault = STORED_FORMATS / "sources-1"
     assert hides(vault, "log.md")
 
 

@@ -1,7 +1,6 @@
 """The gate's API, its place in the approvals queue, and research as its first sender."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -13,6 +12,7 @@ from engine.events.types import Research
 from engine.governance import compliance
 from engine.guards.gate import Gate
 from engine.workspace import open_workspace
+from tests import STORED_FORMATS
 from tests.support.harness import configure, contents, note, write
 from tests.support.researchers import Researchers
 from tests.support.web import SearXNG, Web, article
@@ -98,7 +98,7 @@ def test_a_gate_that_fails_closes(workspace, vault):
 
 
 def test_format_1_opens_and_a_later_one_is_refused(workspace):
-    shutil.copytree(Path(__file__).parents[1] / "formats/guards-1", workspace.state)
+    shutil.copytree(STORED_FORMATS / "guards-1", workspace.state)
     assert [each.outcome for each in Trail(workspace).read()] == ["held"]
     Approvals(workspace).accept(*waiting(workspace))
     assert clear(workspace).text == "Write to [email] today"

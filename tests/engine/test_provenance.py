@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 
@@ -16,6 +15,7 @@ from engine.guards.provenance import origin
 from engine.knowledge.ingest import ingest
 from engine.withheld import unmatched, withheld
 from engine.workspace import open_workspace
+from tests import STORED_FORMATS
 from tests.support.canaries import Parrot, canaries_in
 from tests.support.harness import InProcess, configure, note, write
 from tests.support.talking import Talk
@@ -256,7 +256,7 @@ def test_a_glob_that_hides_nothing_is_found(workspace):
 
 
 def test_the_first_stored_form_is_followed_and_a_later_one_is_refused(tmp_path):
-    root = shutil.copytree(Path(__file__).parents[1] / "formats/provenance-1", tmp_path / "v")
+    root = shutil.copytree(STORED_FORMATS / "provenance-1", tmp_path / "v")
     assert hidden(root, "made.md", "health/a.md", "plain.md") == [True, True, False]
     write(root, {"_meta/provenance/later.jsonl": '{"format": 2, "is": "new"}\n'})
     with pytest.raises(UserError, match="in format 2"):

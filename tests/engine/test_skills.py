@@ -1,6 +1,5 @@
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -14,12 +13,13 @@ from engine.skills import offers, shelf, use
 from engine.skills.making import MAX_DOCUMENT_BYTES, MAX_ROUNDS, request_for
 from engine.skills.vetting import vet
 from engine.workspace import open_workspace
+from tests import STORED_FORMATS
 from tests.support.harness import configure, contents, note, write
 from tests.support.skills import DRAFT, activated, good_writers, skill_text
 from tui.cli import lifeos
 from vault.errors import ChangedError
 
-FIXTURE = Path(__file__).parents[1] / "formats" / "skills-1"
+FIXTURE = STORED_FORMATS / "skills-1"
 
 
 @pytest.fixture

@@ -3,15 +3,15 @@ import json
 import shutil
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
 
 import pytest
 
 from engine.errors import UserError
 from engine.governance import anchors, ledger, standing
 from engine.workspace import open_workspace
+from tests import STORED_FORMATS
 
-FORMATS = Path(__file__).parents[1] / "formats" / "anchors-1"
+FORMATS = STORED_FORMATS / "anchors-1"
 
 
 def add(vault, count=1):

@@ -8,6 +8,7 @@ from engine.knowledge import merges
 from engine.knowledge.catalogue import CACHE, Catalogue
 from engine.knowledge.ingest import ingest
 from engine.knowledge.tending import tend
+from tests import STORED_FORMATS
 from tests.support.harness import contents, note, write
 from tests.support.knowledge import LAYOUTS, ago, faults, page, told
 
@@ -143,6 +144,6 @@ def test_archiving_breaks_no_link(workspace, vault, take, monkeypatch):
 
 
 def test_pages_in_the_first_format_still_open(workspace, vault):
-    shutil.copytree(Path(__file__).parents[1] / "formats/knowledge-1", vault, dirs_exist_ok=True)
+    shutil.copytree(STORED_FORMATS / "knowledge-1", vault, dirs_exist_ok=True)
     assert "Anna Berg lives in Lund. (raw/a.md, 2026-03-01)" in told(workspace, "Anna")
     assert ingest(workspace, vault / "raw/a.md").status == "unchanged"

@@ -1,7 +1,6 @@
 import json
 import shutil
 from itertools import count
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -16,6 +15,7 @@ from engine.sync.notion.setup import configured, set_up
 from engine.sync.notion.target import link_file
 from engine.sync.rounds import sync
 from engine.workspace import open_workspace
+from tests import STORED_FORMATS
 from tests.support.harness import ago, configure, contents, note, write
 from tests.support.knowledge import LAYOUTS
 from tests.support.notion_server import TOKEN, text
@@ -358,7 +358,7 @@ def test_markdown_is_flattened_to_what_it_shows():
 
 def test_the_first_stored_formats_open_and_a_later_one_is_refused(vault):
     workspace = open_workspace(vault)
-    shutil.copytree(Path(__file__).parents[1] / "formats/notion-1", link_file(workspace).parent)
+    shutil.copytree(STORED_FORMATS / "notion-1", link_file(workspace).parent)
     with link.progressing(workspace) as progress:
         assert (list(link.read_link(workspace).places), len(progress.known)) == (["tasks"], 1)
     link_file(workspace).write_text('{"format": 2, "places": []}')

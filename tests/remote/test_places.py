@@ -13,8 +13,9 @@ from engine.errors import UsageError
 from engine.folders import made_private, state_folder
 from engine.settings import load_settings
 from engine.workspace import is_address, open_workspace, vault_meant
+from tests import ROOT, STORED_FORMATS
 from tests.support.harness import configure
-from tests.support.sshd import ROOT, program
+from tests.support.sshd import program
 from tui.cli import lifeos
 from tui.remote import script
 from tui.remote.carried import zone_rule
@@ -22,7 +23,7 @@ from tui.remote.link import Ending
 from tui.remote.visit import Visit
 from vault.errors import VaultError
 
-STORED = Path(__file__).parents[1] / "formats/remote-1"
+STORED = STORED_FORMATS / "remote-1"
 
 
 def run(*words):

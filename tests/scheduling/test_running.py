@@ -3,7 +3,6 @@ import shutil
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from pathlib import Path
 
 import pytest
 import time_machine
@@ -22,6 +21,7 @@ from engine.scheduling.installing import install, remove
 from engine.scheduling.standing import FIRST_SILENCE, SILENCE, folder, read_record, standing
 from engine.unattended import RETRY_AFTER, _Here, run_once
 from engine.workspace import open_workspace
+from tests import STORED_FORMATS
 from tests.support.harness import ago, configure, note, today, write
 from vault.locks import locked
 
@@ -162,7 +162,7 @@ def test_silence_shows_and_only_the_scheduler_ends_it(workspace, has_run, limit)
 
 
 def test_the_first_stored_formats_open_and_a_damaged_one_is_a_trouble(workspace):
-    stored = Path(__file__).parents[1] / "formats/schedule-1"
+    stored = STORED_FORMATS / "schedule-1"
     shutil.copytree(stored, folder(workspace), dirs_exist_ok=True)
     assert [each.what for each in read_record(workspace).troubles] == ["sync"]
     assert troubles(workspace) == ["silence"]

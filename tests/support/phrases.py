@@ -7,7 +7,6 @@ import ast
 import json
 import sys
 from functools import cache
-from pathlib import Path
 from typing import get_args, get_origin, get_type_hints
 
 from engine.convoys import glance, mail, model, plan, teams
@@ -30,11 +29,11 @@ from engine.strategy.flows import URGENCY
 from engine.strategy.health import Archetype
 from keybindings import ACTIONS, HEADINGS, Scope
 from screens.board import PHASES
+from tests import ROOT
 from themes import themes, wording
 from vault.lint.finding import Level
 from vault.threads.base import ThreadKind
 
-ROOT = Path(__file__).parents[2]
 PACKAGES = ("tui", "screens", "engine", "keybindings", "themes", "vault")
 
 # Those of click's own that our commands can bring about.

@@ -11,9 +11,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests import ROOT
 from tests.support.harness import write
 
-ROOT = Path(__file__).parents[2]
 SSH = shutil.which("ssh")
 SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
 PLAIN_PATH = "/usr/bin:/bin"  # as a shell that is not a login shell has it

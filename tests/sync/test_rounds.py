@@ -1,6 +1,5 @@
 import json
 import shutil
-from pathlib import Path
 
 import pytest
 import time_machine
@@ -13,6 +12,7 @@ from engine.sync.marks import Failure, marks_file, read_marks
 from engine.sync.rounds import sync
 from engine.sync.standing import Standing
 from engine.sync.telling import reading
+from tests import STORED_FORMATS
 from tests.support.harness import contents, write
 from tests.sync.machines import PLAN, Machine, git, notes, publish, use_rclone
 from tui.cli import lifeos
@@ -178,7 +178,7 @@ async def test_a_close_is_saved_whole_offline_and_pushed_by_the_next(runner, vau
 def test_the_first_format_opens_and_a_later_one_is_refused(tmp_path):
     here = Machine(tmp_path / "vault")
     workspace = here.workspace
-    shutil.copytree(Path(__file__).parents[1] / "formats/sync-1", workspace.state)
+    shutil.copytree(STORED_FORMATS / "sync-1", workspace.state)
     assert read_marks(workspace)["git"].failure.since == 1_800_000_000
     assert ledger.read(workspace, "drive:second-brain")["plan.md"].there == "5 1800000000000"
     assert [each.refusal[0].path for each in here.waiting] == ["plan.conflict-0123abcd.md", "a.md"]

@@ -12,7 +12,7 @@ from typing import IO
 
 from engine.errors import UserError
 from engine.places import Address
-from engine.providers.endpoint import HOSTED
+from engine.settings import HOSTED
 from engine.text import one_line, tr
 from tui.remote.script import ARRIVED
 

@@ -13,7 +13,7 @@ from engine.doors.channels.records import Chat, Reply
 from engine.doors.channels.services import Service
 from engine.errors import UsageError, UserError
 from engine.guards.outbound import scan
-from engine.providers.endpoint import all_keys
+from engine.settings import all_keys
 from engine.sync.questions import SOURCE as SYNC
 from engine.text import paragraphs, printable, tr
 from engine.workspace import Workspace

@@ -3,7 +3,7 @@
 import re
 
 from engine.guards.outbound import scan
-from engine.providers.endpoint import all_keys
+from engine.settings import all_keys
 from engine.text import tr
 from engine.workspace import Workspace
 from vault.links import name_of

@@ -37,7 +37,7 @@ class Service:
             raise UserError(
                 tr("{service} is not set up.", service=self.title),
                 hint=tr(
-                    "Add [channels.{name}] to {path}. docs/channels.md has the steps.",
+                    "Add [channels.{name}] to {path}. docs/integrations.md has the steps.",
                     name=self.name,
                     path=settings_file(),
                 ),
@@ -83,5 +83,5 @@ def chosen(settings: Settings, names: tuple[str, ...] = ()) -> list[Service]:
             )
     found = [it for it in SERVICES if (it.name in names if names else it.settings_in(settings))]
     if not found:
-        raise UserError(tr("No channel is set up."), hint=tr("docs/channels.md has the steps."))
+        raise UserError(tr("No channel is set up."), hint=tr("docs/integrations.md has the steps."))
     return found

@@ -9,10 +9,9 @@ from engine.doors.hooks.reach import Reach
 from engine.events.state import Run
 from engine.events.types import Debrief
 from engine.folders import made_private
-from engine.providers.endpoint import HOSTED
 from engine.runs.runner import Runner
 from engine.runs.store import RECENT, RunStore
-from engine.settings import key_address, load_keys
+from engine.settings import HOSTED, key_address, load_keys
 from engine.text import tr
 from engine.workspace import Workspace
 from vault.locks import locked
