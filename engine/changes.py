@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from engine.errors import UsageError, UserError
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
-from engine.text import counted, later, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import counted, later, tr
+from engine.workspace.workspace import Workspace
 from vault import undo as reverting
 from vault.diff import unified
 from vault.history import Entry

@@ -5,11 +5,11 @@ from datetime import timedelta
 from engine.events.state import Run
 from engine.events.turns import is_own
 from engine.events.types import Close, RunStarted
-from engine.folders import made_private
 from engine.runs.runner import Runner
 from engine.session import marks
 from engine.sitting import PLATFORM
-from engine.workspace import Workspace
+from engine.workspace.folders import made_private
+from engine.workspace.workspace import Workspace
 from vault.locks import locked
 from vault.records import SESSIONS
 

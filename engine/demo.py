@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from engine import sample
-from engine.workspace import Workspace, open_workspace
+from engine.workspace.workspace import Workspace, open_workspace
 
 
 @contextmanager

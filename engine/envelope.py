@@ -5,12 +5,12 @@ from collections.abc import Callable
 from engine.agents.brief import Passages
 from engine.beliefs import prompting
 from engine.continuity.opening import opening_context
-from engine.guards.prompt import Passage
 from engine.knowledge.dossiers import dossiers_for
 from engine.memory.occasion import Occasion
 from engine.memory.regions import budgeted
 from engine.skills import use as skills
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.workspace import Workspace
 
 # Each labels its passages with the name of their region.
 SOURCES: tuple[Callable[[Workspace, Occasion], Passages], ...] = (

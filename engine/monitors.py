@@ -6,13 +6,13 @@ from datetime import date
 from typing import TypeVar
 
 from engine.convoys.glance import Glance, glances
-from engine.errors import EXPLAINED, explain
 from engine.events.state import Run, Step
 from engine.jobs.job import JobStatus
 from engine.jobs.schedule import faulty_jobs, schedule
 from engine.runs.store import RunStore
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.fields import find_day
 from vault.layouts.base import VIOLATIONS
 from vault.notes import Problem
@@ -104,7 +104,7 @@ def read_convoys(workspace: Workspace) -> tuple[list[Glance], list[Problem]]:
 
 def status(workspace: Workspace) -> tuple[Monitors, list[Run]]:
     from engine.scheduling.standing import standing  # a launch has these in its briefing
-    from engine.withheld import idle_hint, idle_warning
+    from engine.workspace.withheld import idle_hint, idle_warning
 
     store = RunStore(workspace.state)
     runs = store.recent()

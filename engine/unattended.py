@@ -9,12 +9,9 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from engine.errors import EXPLAINED, UserError, explain
 from engine.events.stages import Stage
 from engine.events.state import Run
 from engine.events.types import Upkeep
-from engine.folders import made_private
-from engine.guards.secrets import mask
 from engine.jobs.cadences import HEARTBEAT
 from engine.jobs.schedule import schedule
 from engine.providers.client import Slots
@@ -25,11 +22,14 @@ from engine.runs.store import RunStore, failed_jobs
 from engine.runs.worker import take
 from engine.scheduling import alerts
 from engine.scheduling.standing import Record, Trouble, folder, keep, read_record, sync_trouble
-from engine.settings import all_keys
 from engine.sync.report import before_jobs
 from engine.sync.rounds import sync
-from engine.text import one_line, series, tr
-from engine.workspace import UNASKED, Workspace
+from engine.workspace.errors import EXPLAINED, UserError, explain
+from engine.workspace.folders import made_private
+from engine.workspace.guards.secrets import mask
+from engine.workspace.settings import all_keys
+from engine.workspace.text import one_line, series, tr
+from engine.workspace.workspace import UNASKED, Workspace
 from vault.locks import locked
 
 RETRY_AFTER = 3600  # seconds. A job that fails may have been paid for

@@ -3,7 +3,7 @@
 from textual.app import ComposeResult
 
 from engine.runs.transcript import Message
-from engine.text import later
+from engine.workspace.text import later
 from screens.dialogs import Dialog
 from screens.messages import Messages
 

@@ -11,7 +11,7 @@ from textual.strip import Strip
 
 from engine.events.stages import ABREAST, DOMAINS, FRAMING, Stage
 from engine.events.state import Run, Step, seat
-from engine.text import later, series, term, tr
+from engine.workspace.text import later, series, term, tr
 from screens.ink import Colour, Ink, fit
 from screens.keys import bindings, remark
 from screens.monitors import bar

@@ -9,9 +9,9 @@ from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Label
 
 from engine.desk import details
-from engine.library import Edge, Hit, Page
 from engine.runs.transcript import Message
-from engine.text import later, tr
+from engine.workspace.library import Edge, Hit, Page
+from engine.workspace.text import later, tr
 from screens.dialogs import TextBox
 from screens.keys import Hint, KeyBar, bindings
 from screens.messages import Messages

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from textual.app import ComposeResult
 
-from engine.errors import EXPLAINED, explain
-from engine.text import later
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.text import later
 from screens.composer import Composer
 from screens.dialogs import Dialog, words
 from screens.ink import clean

@@ -8,8 +8,8 @@ from textual.color import Color
 from textual.filter import LineFilter
 from textual.theme import Theme as TextualTheme
 
-from engine.settings import Colours
-from engine.theming import theme_named
+from engine.workspace.settings import Colours
+from engine.workspace.theming import theme_named
 from themes import DEFAULT_THEME, Palette, Theme
 
 # Whose palette is borrowed when a theme's own is of the other kind.

@@ -6,7 +6,7 @@ from itertools import takewhile
 from rich.cells import cell_len
 from textual.strip import Strip
 
-from engine.text import tr
+from engine.workspace.text import tr
 from keybindings import ACTIONS, BY_COMMAND
 from screens.canvas import Canvas
 from screens.ink import fit

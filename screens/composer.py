@@ -7,7 +7,7 @@ from textual import events
 from textual.message import Message
 from textual.widgets import TextArea
 
-from engine.text import printable
+from engine.workspace.text import printable
 from keybindings import action_for
 from screens.keys import edit_in_turn
 from screens.messages import Chat

@@ -15,8 +15,8 @@ from engine.events.stages import DOMAINS, Stage
 from engine.events.state import Run
 from engine.monitors import Glance, Monitors, Problem, convoys
 from engine.runs.transcript import Message
-from engine.settings import AGENTS
-from engine.text import counted, later, term, tr
+from engine.workspace.settings import AGENTS
+from engine.workspace.text import counted, later, term, tr
 from keybindings import way_to
 from screens import monitors as rows
 from screens.board import Board

@@ -13,7 +13,7 @@ from engine.convoys import graph, telling
 from engine.convoys.model import Convoy, Task, TaskStatus
 from engine.convoys.plan import KINDS
 from engine.runs.transcript import Message
-from engine.text import later, paragraphs, term, tr
+from engine.workspace.text import later, paragraphs, term, tr
 from keybindings import ACTIONS
 from screens.canvas import Lines, OnDemand
 from screens.dialogs import Choice, Dialog, TextBox, field

@@ -1,6 +1,6 @@
 """Asking for a remark on an outcome."""
 
-from engine.text import later
+from engine.workspace.text import later
 from screens.forms import Question
 
 

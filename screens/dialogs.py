@@ -13,7 +13,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Input, Label, ProgressBar, Select, Static
 
-from engine.text import later, tr
+from engine.workspace.text import later, tr
 from screens.ink import clean
 from screens.keys import PANES, Hint, KeyBar, bindings, edit_in_turn
 from screens.themed import follow_theme

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.strip import Strip
 from textual.widgets import OptionList, SelectionList
 
-from engine.text import later
+from engine.workspace.text import later
 from screens.dialogs import ACCEPTS, Dialog, TextBox, words
 from screens.ink import clean
 

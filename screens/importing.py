@@ -4,9 +4,9 @@ import re
 
 from textual.app import ComposeResult
 
-from engine.errors import UserError, explain
 from engine.imports.preview import Choices, Preview, day_typed
-from engine.text import later, tr
+from engine.workspace.errors import UserError, explain
+from engine.workspace.text import later, tr
 from keybindings import way_to
 from screens.dialogs import Choice, Dialog, TextBox, field, words
 

@@ -12,7 +12,7 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
-from engine.text import printable
+from engine.workspace.text import printable
 from screens.cells import folded
 from themes import Palette
 

@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.strip import Strip
 from textual.widget import Widget
 
-from engine.text import tr
+from engine.workspace.text import tr
 from keybindings import ACTIONS, BY_ID, REMAPPED, Action, Scope, key_name, way_to
 from screens.canvas import Canvas
 from screens.ink import Colour

@@ -11,7 +11,7 @@ from textual.geometry import Size
 from textual.strip import Strip
 
 from engine.runs.transcript import Message, Tone
-from engine.text import paragraphs, tr
+from engine.workspace.text import paragraphs, tr
 from screens.canvas import Canvas, OnDemand
 from screens.ink import Colour, clean
 from screens.keys import bindings

@@ -7,8 +7,8 @@ from rich.cells import cell_len
 
 from engine.events.state import Run, Step
 from engine.monitors import Glance, Monitors, Problem
-from engine.text import counted, term, tr
-from engine.threads import Thread, timing
+from engine.workspace.text import counted, term, tr
+from engine.workspace.threads import Thread, timing
 from screens.ink import Colour
 from screens.rows import Row, Rows
 

@@ -4,8 +4,8 @@ from typing import get_args
 
 from textual.app import ComposeResult
 
-from engine.text import later, term
-from engine.threads import ThreadKind
+from engine.workspace.text import later, term
+from engine.workspace.threads import ThreadKind
 from screens.dialogs import Choice, Dialog, TextBox, field
 
 

@@ -11,9 +11,9 @@ from textual.containers import Container
 from textual.screen import Screen
 
 from engine.desk.details import complaint
-from engine.errors import EXPLAINED
 from engine.runs.transcript import Message
-from engine.text import later, tr
+from engine.workspace.errors import EXPLAINED
+from engine.workspace.text import later, tr
 from screens.keys import PANES, Hint, KeyBar, remark
 from screens.messages import Messages
 from screens.rows import Row, Rows

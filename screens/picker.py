@@ -4,7 +4,7 @@ from textual import events
 from textual.geometry import Region
 from textual.message import Message
 
-from engine.text import tr
+from engine.workspace.text import tr
 from screens.canvas import Canvas
 from screens.keys import bindings, remark
 

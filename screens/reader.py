@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 
 from engine.runs.transcript import Message
-from engine.text import later, tr
+from engine.workspace.text import later, tr
 from keybindings import way_to
 from screens.document import Document
 from screens.keys import Hint, KeyBar, bindings, remark

@@ -8,7 +8,7 @@ from textual.screen import Screen
 from engine.events.stages import ABREAST, Stage
 from engine.runs.replay import Replay
 from engine.runs.transcript import transcript
-from engine.text import tr
+from engine.workspace.text import tr
 from screens.board import Board
 from screens.header import StatusLine
 from screens.keys import KeyBar, bindings

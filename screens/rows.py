@@ -8,7 +8,7 @@ from textual import events
 from textual.message import Message
 from textual.strip import Strip
 
-from engine.text import later, tr
+from engine.workspace.text import later, tr
 from keybindings import BY_ID, keys_of
 from screens.canvas import Lines, OnDemand
 from screens.ink import Colour, clean, fit

@@ -12,7 +12,7 @@ from engine.providers.endpoint import LOCAL
 from engine.providers.local.machine import size_warning
 from engine.setup.models import NONE, ModelChoice, Source
 from engine.setup.vaults import Owner
-from engine.text import later, series, tr
+from engine.workspace.text import later, series, tr
 from screens.dialogs import Choice, Dialog, TextBox, field, words
 from screens.forms import Question
 from screens.ink import clean

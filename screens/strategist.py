@@ -8,11 +8,11 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import OptionList
 
-from engine.errors import UsageError, explain
 from engine.events.types import Mode
 from engine.strategist.catalogue import FIELDS, Thinker, matching, thinker_named
 from engine.strategist.company import MAX_THINKERS, SEATS, Company, gather
-from engine.text import later, one_line, series, term, tr
+from engine.workspace.errors import UsageError, explain
+from engine.workspace.text import later, one_line, series, term, tr
 from screens.cells import padded
 from screens.dialogs import Choice, Dialog, TextBox, field, words
 from screens.ink import clean

@@ -8,7 +8,7 @@ from textual.containers import Container
 
 from engine.runs.transcript import Message
 from engine.strategy.overview import NO_MAP, Overview
-from engine.text import later, tr
+from engine.workspace.text import later, tr
 from keybindings import way_to
 from screens.dialogs import Dialog, TextBox, field, words
 from screens.keys import KeyBar

@@ -14,7 +14,7 @@ from engine.strategy.chart import Chart, Project, Strand
 from engine.strategy.flows import Flow
 from engine.strategy.health import Archetype, Member
 from engine.strategy.overview import standing
-from engine.text import term, tr
+from engine.workspace.text import term, tr
 from keybindings import action_for
 from screens.canvas import Lines, OnDemand
 from screens.ink import Colour, clean, fit

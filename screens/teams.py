@@ -10,9 +10,9 @@ from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import Label
 
-from engine.errors import EXPLAINED, explain
 from engine.runs.transcript import Message
-from engine.text import later, tr
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.text import later, tr
 from screens.composer import Composer
 from screens.dialogs import Dialog, TextBox, field, words
 from screens.ink import clean

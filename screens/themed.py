@@ -8,8 +8,8 @@ from textual.await_complete import AwaitComplete
 from textual.filter import Monochrome
 from textual.widget import Widget
 
-from engine.settings import Colours, TerminalSettings
-from engine.theming import use
+from engine.workspace.settings import Colours, TerminalSettings
+from engine.workspace.theming import use
 from screens.colours import NoColour, palette_for, textual_theme
 from themes import Palette, Theme
 

@@ -1,7 +1,7 @@
 import re
 from importlib import import_module
 
-from engine.settings import load_settings
+from engine.workspace.settings import load_settings
 from keybindings import ACTIONS, reference
 from tests import ROOT
 from tests.support.harness import configure

@@ -4,10 +4,11 @@ import shutil
 
 import pytest
 
-from engine import changes, threads
-from engine.folders import config_folder
+from engine import changes
 from engine.providers.endpoint import resolve
-from engine.workspace import open_workspace
+from engine.workspace import threads
+from engine.workspace.folders import config_folder
+from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
 from tests.support.harness import InProcess, write
 from vault.errors import VaultError

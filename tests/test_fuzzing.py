@@ -15,15 +15,15 @@ from engine.convoys.plan import parse_plan
 from engine.deliberation.calculator import calculate
 from engine.deliberation.checking import Grounds
 from engine.deliberation.options import split_options
-from engine.errors import EXPLAINED
 from engine.events.types import Upkeep
-from engine.guards.commands import destructive
-from engine.guards.inbound import hits
-from engine.guards.outbound import scan
-from engine.guards.prompt import Passage
 from engine.imports.preview import day_typed
 from engine.jobs.schedule import JOBS
 from engine.providers.structured import report_so_far
+from engine.workspace.errors import EXPLAINED
+from engine.workspace.guards.commands import destructive
+from engine.workspace.guards.inbound import hits
+from engine.workspace.guards.outbound import scan
+from engine.workspace.guards.prompt import Passage
 from tests import STORED_FORMATS
 from tests.support.harness import InProcess, contents, today, write
 from tests.support.mangling import EFFORT, mangled

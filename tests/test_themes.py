@@ -8,10 +8,10 @@ import pytest
 from rich.cells import cell_len
 from textual import events
 
-from engine.errors import UserError
-from engine.folders import config_folder
-from engine.text import term, tr
-from engine.theming import all_themes, blanks, exported, theme_faults, theme_named, use
+from engine.workspace.errors import UserError
+from engine.workspace.folders import config_folder
+from engine.workspace.text import term, tr
+from engine.workspace.theming import all_themes, blanks, exported, theme_faults, theme_named, use
 from screens.colours import textual_theme
 from screens.composer import Composer
 from screens.ink import Ink

@@ -77,7 +77,7 @@ class Theme(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
 
 @cache
 def themes() -> dict[str, Theme]:
-    """The built-in ones. `engine.theming` adds the user's."""
+    """The built-in ones. `engine.workspace.theming` adds the user's."""
     return {name: built_in(name) for name in BUILT_IN}
 
 

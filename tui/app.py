@@ -10,9 +10,9 @@ from textual.app import SuspendNotSupported
 from textual.screen import Screen
 
 from engine.desk.details import complaint
-from engine.errors import EXPLAINED, UserError
 from engine.runs.transcript import Message
-from engine.text import one_line, tr
+from engine.workspace.errors import EXPLAINED, UserError
+from engine.workspace.text import one_line, tr
 from screens.keys import remark
 from screens.panel import Panel
 from screens.reader import Act, Page, Reader

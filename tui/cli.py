@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
-from engine.errors import EXPLAINED, UsageError, explain
-from engine.text import tr
-from engine.workspace import is_address, vault_meant
+from engine.workspace.errors import EXPLAINED, UsageError, explain
+from engine.workspace.text import tr
+from engine.workspace.workspace import is_address, vault_meant
 from tui import output
 from tui.commands import Options
 from tui.commands.language import choose_language, translate_help

@@ -6,8 +6,8 @@ import subprocess
 from base64 import b64encode
 from collections.abc import Callable
 
-from engine.errors import UserError
-from engine.text import printable, tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import printable, tr
 
 PATIENCE = 3  # seconds
 MAX_OSC_BYTES = 74_000  # under 100,000 once encoded, past which some terminals drop it unsaid

@@ -12,13 +12,13 @@ from textual.app import SystemCommand
 from textual.screen import Screen
 
 from engine.desk.details import complaint
-from engine.errors import EXPLAINED
 from engine.events.types import Period
 from engine.runs.transcript import Message
-from engine.settings import load_settings
-from engine.text import term, tr
-from engine.theming import all_themes, theme_named
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED
+from engine.workspace.settings import load_settings
+from engine.workspace.text import term, tr
+from engine.workspace.theming import all_themes, theme_named
+from engine.workspace.workspace import Workspace
 from keybindings import ACTIONS, BY_COMMAND, BY_ID, key_name, keys_of, parse_command, way_to
 from screens.board import Board
 from screens.composer import Composer

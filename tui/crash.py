@@ -6,10 +6,10 @@ from importlib.metadata import version
 
 from textual.worker import WorkerFailed
 
-from engine.errors import EXPLAINED, explain
-from engine.faults import trace
-from engine.folders import made_private, state_folder
-from engine.text import printable, tr
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.faults import trace
+from engine.workspace.folders import made_private, state_folder
+from engine.workspace.text import printable, tr
 from vault.atomic import write_private
 
 

@@ -4,7 +4,7 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-from engine.folders import made_private
+from engine.workspace.folders import made_private
 from vault.atomic import write_private
 
 

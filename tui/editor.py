@@ -6,8 +6,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from engine.errors import UserError
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
 
 _TAKE_A_LINE = {"vi", "vim", "nvim", "nano", "emacs", "emacsclient", "micro", "kak"}
 

@@ -7,17 +7,17 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from engine.errors import EXPLAINED, UserError, explain
 from engine.providers.endpoint import LOCAL
 from engine.providers.local.machine import install
-from engine.settings import load_settings, save_settings
 from engine.setup import local, models, vaults
 from engine.setup.models import ModelChoice
 from engine.sync.sharing import keep_private
-from engine.text import later, paragraphs, tr
-from engine.theming import all_themes
-from engine.withheld import withheld
-from engine.workspace import Workspace, open_workspace
+from engine.workspace.errors import EXPLAINED, UserError, explain
+from engine.workspace.settings import load_settings, save_settings
+from engine.workspace.text import later, paragraphs, tr
+from engine.workspace.theming import all_themes
+from engine.workspace.withheld import withheld
+from engine.workspace.workspace import Workspace, open_workspace
 from screens.dialogs import Confirm, Progress
 from screens.setup import Answers, OwnerQuestions, PrivateNotes, SetupScreen
 from screens.themed import ThemedApp

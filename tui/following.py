@@ -13,16 +13,16 @@ from textual.worker import Worker
 from engine.approvals.tray import count_waiting
 from engine.desk.conversation import Conversation
 from engine.desk.lookout import Lookout
-from engine.errors import EXPLAINED, UserError, explain
 from engine.events.state import Run
 from engine.monitors import Monitors, Problem, read_convoys, read_monitors
 from engine.runs.runner import Runner
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
 from engine.session.marks import bound_project, last_seen, mark_seen
-from engine.settings import TerminalSettings
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, UserError, explain
+from engine.workspace.settings import TerminalSettings
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from keybindings import way_to
 from screens.console import ConsoleScreen
 from screens.keys import bindings, textual_keymap

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
     from engine.doors.hooks.reach import Reach
-    from engine.workspace import Workspace
+    from engine.workspace.workspace import Workspace
 
 PATIENCE = 5  # seconds
 INDEXING = "index"  # an event of our own
@@ -54,8 +54,8 @@ class Hook:
         from engine.doors.hooks import failures, told
         from engine.doors.hooks.reach import Reach
         from engine.doors.hooks.recalling import caught_up, recalled
-        from engine.guards import denylist
-        from engine.workspace import open_workspace
+        from engine.workspace.guards import denylist
+        from engine.workspace.workspace import open_workspace
 
         if self._event in HEARD:
             denylist.keep()
@@ -91,7 +91,7 @@ class Hook:
         from engine.doors.hooks.opening import opening
         from engine.doors.hooks.recalling import caught_up
         from engine.doors.hooks.session import unlogged
-        from engine.theming import use
+        from engine.workspace.theming import use
 
         if not caught_up(workspace):
             self._index_apart()
@@ -111,8 +111,8 @@ class Hook:
 
     def _failed(self, error: BaseException) -> None:
         from engine.doors.hooks import failures
-        from engine.errors import EXPLAINED, explain
-        from engine.text import tr
+        from engine.workspace.errors import EXPLAINED, explain
+        from engine.workspace.text import tr
         from tui.commands.language import choose_language
 
         choose_language(self._option("theme"))

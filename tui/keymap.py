@@ -1,8 +1,8 @@
 """From the settings to the keys in force."""
 
-from engine.errors import UserError
-from engine.settings import Settings, settings_file
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.settings import Settings, settings_file
+from engine.workspace.text import tr
 from keybindings import remap
 
 

@@ -7,8 +7,8 @@ from rich.segment import Segment, Segments
 from textual import events, work
 from textual.screen import ModalScreen, Screen
 
-from engine.errors import EXPLAINED, explain
-from engine.text import tr
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.text import tr
 from keybindings import action_for, key_name, way_to
 from screens.keys import KeyBar, remark
 from tui.app import LiveApp

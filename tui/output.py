@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from engine.runs.transcript import Message
-from engine.text import one_line, printable
+from engine.workspace.text import one_line, printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID

@@ -10,8 +10,8 @@ from string import Template
 from aiohttp import web
 from textual_serve.server import Server
 
-from engine.errors import UserError
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
 
 LOOPBACK = "127.0.0.1"
 GRACE = 1  # seconds that an open tab may hold up Ctrl+C

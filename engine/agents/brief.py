@@ -10,7 +10,7 @@ from string import Template
 from typing import ClassVar, Generic, TypeVar
 
 from engine.agents.reply import Reply
-from engine.guards.prompt import MAX_ROUNDS, Passage, Prompt
+from engine.workspace.guards.prompt import MAX_ROUNDS, Passage, Prompt
 from themes import Theme
 from vault.markdown import contained
 

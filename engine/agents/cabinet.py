@@ -11,17 +11,17 @@ import msgspec
 
 from engine.agents.brief import Brief
 from engine.agents.reply import Reply
-from engine.errors import UserError
 from engine.events.recorder import Recorder
 from engine.events.stages import DOMAINS
 from engine.events.types import DomainFailed, Event, ReportSaved, StepFinished, StepQueued
 from engine.governance import standing
-from engine.guards.provenance import words_in
 from engine.providers.allowance import CapError
 from engine.providers.client import Client
 from engine.providers.tools import Tool
-from engine.text import one_line
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.guards.provenance import words_in
+from engine.workspace.text import one_line
+from engine.workspace.workspace import Workspace
 from vault.document import Document
 from vault.errors import ChangedError
 from vault.history import digest

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.agents.brief import Brief, Passages
 from engine.amendments.replies import Judgement
-from engine.guards.prompt import Passage
+from engine.workspace.guards.prompt import Passage
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ from engine.amendments.briefs import JudgeBrief
 from engine.amendments.replies import Judgement
 from engine.approvals.drafts import filed
 from engine.governance.amendments import Amendment
-from engine.guards import inbound
-from engine.guards.prompt import Passage
-from engine.guards.secrets import MASK
 from engine.memory.statements import content
-from engine.text import series, tr
-from engine.workspace import Workspace
+from engine.workspace.guards import inbound
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.guards.secrets import MASK
+from engine.workspace.text import series, tr
+from engine.workspace.workspace import Workspace
 from vault.errors import VaultError
 from vault.notes import Note
 from vault.soul import SOUL

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from engine.errors import UserError
-from engine.text import one_line, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.text import one_line, tr
+from engine.workspace.workspace import Workspace
 from vault.layouts.base import META
 
 # Not a note, or it would itself be recalled as the best answer to each of them.

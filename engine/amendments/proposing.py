@@ -12,11 +12,11 @@ from engine.approvals.drafts import filed
 from engine.approvals.edits import Edit
 from engine.approvals.identity import Amend
 from engine.approvals.queue import Approvals
-from engine.errors import EXPLAINED, explain
 from engine.governance import amendments
 from engine.governance.amendments import Amendment
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 
 
 async def propose(

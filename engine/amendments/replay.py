@@ -15,11 +15,11 @@ from tempfile import TemporaryDirectory
 
 from engine.amendments.gate import DeniedError
 from engine.amendments.golden import Query
-from engine.errors import EXPLAINED
-from engine.folders import made_private
 from engine.memory.recall import recall
-from engine.text import counted, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED
+from engine.workspace.folders import made_private
+from engine.workspace.text import counted, tr
+from engine.workspace.workspace import Workspace
 from vault.amending import ARCHIVE
 from vault.links import folded
 from vault.tree import Tree, is_note

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 from vault.writer import Writer
 
 if TYPE_CHECKING:

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 
 from engine.approvals.edits import CreateNote
-from engine.guards.secrets import mask
-from engine.settings import all_keys
-from engine.text import one_line, paragraphs, printable
-from engine.workspace import Workspace
+from engine.workspace.guards.secrets import mask
+from engine.workspace.settings import all_keys
+from engine.workspace.text import one_line, paragraphs, printable
+from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.layouts.base import NOTES, TASKS
 from vault.markdown import slug

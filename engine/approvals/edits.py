@@ -5,13 +5,13 @@ from datetime import date
 
 from msgspec import Struct
 
-from engine import threads
 from engine.approvals.anchoring import AddAnchor
 from engine.approvals.identity import Amend, DropBelief
 from engine.approvals.sends import Release
 from engine.approvals.skills import AcceptSkill
 from engine.approvals.versions import AgreeToTarget, SettleDeletion, TakeVersion
-from engine.workspace import Workspace
+from engine.workspace import threads
+from engine.workspace.workspace import Workspace
 from vault import cards, inbox, wiki
 from vault.diff import unified
 from vault.document import Document

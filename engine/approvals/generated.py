@@ -2,8 +2,8 @@
 
 from engine.approvals.edits import MoveNote, ReplaceNote
 from engine.approvals.queue import Approvals
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.writer import HandWrittenError, Writer
 
 SOURCE = "upkeep"

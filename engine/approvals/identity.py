@@ -5,7 +5,7 @@ Every launch reads the queue, so the work behind these is imported only when it 
 
 from msgspec import Struct
 
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 from vault.diff import unified
 from vault.writer import Writer
 

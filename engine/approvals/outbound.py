@@ -4,14 +4,14 @@ from contextlib import suppress
 
 from engine.approvals.queue import Approvals
 from engine.approvals.sends import Passing, Release, Trail
-from engine.guards.corrections import Corrections
-from engine.guards.gate import Gate, Outcome
-from engine.guards.outbound import Scanned, described
-from engine.guards.secrets import mask
-from engine.guards.violations import Breach, log_violation
-from engine.settings import all_keys
-from engine.text import printable, tr
-from engine.workspace import Workspace
+from engine.workspace.guards.corrections import Corrections
+from engine.workspace.guards.gate import Gate, Outcome
+from engine.workspace.guards.outbound import Scanned, described
+from engine.workspace.guards.secrets import mask
+from engine.workspace.guards.violations import Breach, log_violation
+from engine.workspace.settings import all_keys
+from engine.workspace.text import printable, tr
+from engine.workspace.workspace import Workspace
 from vault.errors import VaultError
 
 

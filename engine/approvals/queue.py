@@ -9,19 +9,19 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct, field
 
-from engine import stored
 from engine.approvals.convoys import Question
 from engine.approvals.edits import Edit, make_all
 from engine.approvals.identity import Amend
 from engine.approvals.sends import Release
 from engine.approvals.services import CallTool
 from engine.approvals.tray import count_waiting, tray
-from engine.errors import UsageError, UserError
-from engine.folders import made_private
-from engine.guards.gate import Outcome
-from engine.guards.provenance import ORIGIN
-from engine.text import one_line, series, tr
-from engine.workspace import Workspace
+from engine.workspace import state_file
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.folders import made_private
+from engine.workspace.guards.gate import Outcome
+from engine.workspace.guards.provenance import ORIGIN
+from engine.workspace.text import one_line, series, tr
+from engine.workspace.workspace import Workspace
 from vault.locks import locked
 from vault.notes import Problem
 
@@ -86,7 +86,7 @@ class Approvals:
         )
         with locked(made_private(self._folder) / "lock", LOCK_WAIT):
             if is_new := not self._settled(id_).exists():
-                stored.save(self._file(id_), proposal)
+                state_file.save(self._file(id_), proposal)
         return is_new
 
     def read(self) -> tuple[list[Proposal], list[Problem]]:
@@ -194,4 +194,4 @@ class Approvals:
 
 
 def _load(file: Path) -> Proposal:
-    return stored.load(file, Proposal, FORMAT)
+    return state_file.load(file, Proposal, FORMAT)

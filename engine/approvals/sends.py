@@ -8,11 +8,11 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from engine import stored
-from engine.folders import made_private
-from engine.guards.gate import Outcome
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace import state_file
+from engine.workspace.folders import made_private
+from engine.workspace.guards.gate import Outcome
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.atomic import write_private
 from vault.diff import unified
 from vault.locks import locked
@@ -49,7 +49,7 @@ class Trail:
         return _load(self._file(id_)).outcome if self._file(id_).exists() else None
 
     def keep(self, id_: str, passing: Passing) -> None:
-        stored.save(self._file(id_), passing)
+        state_file.save(self._file(id_), passing)
 
     def read(self) -> list[Passing]:
         """Newest first."""
@@ -90,4 +90,4 @@ class Release(Struct, frozen=True, tag_field="edit", tag="send"):
 
 
 def _load(file: Path) -> Passing:
-    return stored.load(file, Passing, FORMAT)
+    return state_file.load(file, Passing, FORMAT)

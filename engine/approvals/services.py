@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 
 
 class CallTool(Struct, frozen=True, tag_field="asks", tag="service-call"):

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from engine import stored
-from engine.errors import UserError
-from engine.folders import made_private
-from engine.text import paragraphs, tr
-from engine.workspace import Workspace
+from engine.workspace import state_file
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private
+from engine.workspace.text import paragraphs, tr
+from engine.workspace.workspace import Workspace
 from vault.atomic import DRAFT_PREFIX
 from vault.diff import unified
 from vault.errors import ChangedError
@@ -51,7 +51,7 @@ class AcceptSkill(Struct, frozen=True, tag_field="edit", tag="skill"):
                 writer.restore(f"{self.path}/{name}", data, expected=None)
             workspace.history.keep(data)  # to show what has changed, the next time
         made_private((record := _record(workspace, self.path)).parent)
-        stored.save(record, _Accepted(digests=digests(self.files)))
+        state_file.save(record, _Accepted(digests=digests(self.files)))
         return self.path
 
     def diff(self, workspace: Workspace) -> str:
@@ -69,8 +69,8 @@ def accepted(workspace: Workspace, folder: str) -> dict[str, str]:
     """The digest of each file as it was accepted. A damaged record vouches for nothing."""
     file = _record(workspace, folder)
     try:
-        return stored.decoded(file.read_bytes(), _Accepted, FORMAT, file).digests
-    except (FileNotFoundError, *stored.DAMAGE):
+        return state_file.decoded(file.read_bytes(), _Accepted, FORMAT, file).digests
+    except (FileNotFoundError, *state_file.DAMAGE):
         return {}
 
 

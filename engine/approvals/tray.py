@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 
 
 def tray(workspace: Workspace) -> Path:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from engine.errors import UserError
-from engine.folders import made_private
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.atomic import write_private
 from vault.diff import unified
 from vault.writer import Writer

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from engine.agents.brief import Brief, Passages, R
 from engine.beliefs import replies
-from engine.guards.prompt import Passage
+from engine.workspace.guards.prompt import Passage
 
 
 class Asker(Protocol):

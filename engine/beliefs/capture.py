@@ -7,11 +7,11 @@ from datetime import datetime
 
 from engine.approvals.drafts import filed
 from engine.events.types import Ask, RunStarted
-from engine.guards import inbound
-from engine.guards.secrets import MASK
 from engine.memory.claims import FactType, Sighting, unheard
-from engine.text import one_line, paragraphs
-from engine.workspace import Workspace
+from engine.workspace.guards import inbound
+from engine.workspace.guards.secrets import MASK
+from engine.workspace.text import one_line, paragraphs
+from engine.workspace.workspace import Workspace
 from vault.markdown import prose_lines
 
 PER_TURN = 3

@@ -11,8 +11,8 @@ from engine.beliefs.holding import beaten, merged, weaker_first
 from engine.memory.claims import BELIEFS, Belief
 from engine.memory.likeness import likeness
 from engine.memory.statements import compatible, reverses
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 
 MAX_PAIRS = 20
 # By words alone, "I live in Leeds" and "I moved to York" share only "I". The bar is low, and there

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 
 from engine.beliefs.capture import Heard, asserts
 from engine.beliefs.replies import Noticed
-from engine.guards import inbound
 from engine.memory.claims import REPEAT_BONUS, Belief, id_for
 from engine.memory.statements import compatible, repeats
-from engine.text import one_line, printable
+from engine.workspace.guards import inbound
+from engine.workspace.text import one_line, printable
 
 PER_RUN = 8
 STATED_AT, INFERRED_AT = 0.8, 0.5

@@ -6,9 +6,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from engine import stored
-from engine.folders import made_private
-from engine.workspace import Workspace
+from engine.workspace import state_file
+from engine.workspace.folders import made_private
+from engine.workspace.workspace import Workspace
 from vault.locks import locked
 
 FORMAT = 1
@@ -25,15 +25,15 @@ class Progress(Struct, frozen=True, kw_only=True):
 def read(workspace: Workspace) -> Progress:
     """Without it the work is done again, which adds nothing twice."""
     try:
-        return stored.decoded(_file(workspace).read_bytes(), Progress, FORMAT, _file(workspace))
-    except (FileNotFoundError, *stored.DAMAGE):
+        return state_file.decoded(_file(workspace).read_bytes(), Progress, FORMAT, _file(workspace))
+    except (FileNotFoundError, *state_file.DAMAGE):
         return Progress()
 
 
 def mark(workspace: Workspace, **fields: object) -> None:
     with locked(made_private(workspace.state) / "reflection.lock", LOCK_WAIT):
         progress = msgspec.structs.replace(read(workspace), **fields)
-        stored.save(_file(workspace), progress)
+        state_file.save(_file(workspace), progress)
 
 
 def _file(workspace: Workspace) -> Path:

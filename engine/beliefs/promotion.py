@@ -8,11 +8,11 @@ from engine.beliefs.briefs import Asker, DistilBrief
 from engine.beliefs.replies import Lesson, Target
 from engine.beliefs.staging import said_since, target_of
 from engine.governance.amendments import Amendment
-from engine.guards.prompt import Passage
 from engine.memory.claims import FOLDER, STAGED, Fact, id_for
 from engine.memory.statements import repeats
-from engine.text import one_line, printable
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line, printable
+from engine.workspace.workspace import Workspace
 from vault.amending import path_of
 from vault.markdown import unescaped
 from vault.notes import Note

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from engine.agents.brief import Passages
-from engine.errors import EXPLAINED
-from engine.guards.prompt import Passage
 from engine.memory.claims import BELIEFS, Belief
 from engine.memory.occasion import Occasion
 from engine.memory.statements import reverses
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.workspace import Workspace
 from vault import amending
 from vault.document import Document
 from vault.layouts.known import Homie

@@ -7,9 +7,9 @@ from engine.dream import seen
 from engine.sitting import Part
 from engine.soul import health
 from engine.strategy import overview
-from engine.text import paragraphs, tr
 from engine.watching import agenda
-from engine.workspace import Workspace
+from engine.workspace.text import paragraphs, tr
+from engine.workspace.workspace import Workspace
 from vault.markdown import bullets
 
 

@@ -8,9 +8,9 @@ from datetime import timedelta
 from engine.approvals.queue import Approvals
 from engine.events.state import Run
 from engine.sitting import Part
-from engine.text import counted, series, term, tr
-from engine.threads import listed, timing
-from engine.workspace import Workspace
+from engine.workspace.text import counted, series, term, tr
+from engine.workspace.threads import listed, timing
+from engine.workspace.workspace import Workspace
 from vault import inbox
 from vault.layouts.base import META, OUTBOX, VIOLATIONS
 from vault.markdown import literal, wikilink

@@ -6,7 +6,7 @@ from typing import Literal
 
 from engine.cards.keeping import MAX_CHARS, Kept, correct, remember
 from engine.cards.matching import contradicted, is_surely_meant
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 from vault.cards import in_force
 
 Kind = Literal["remember", "correct", "doubt"]

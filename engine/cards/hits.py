@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from engine.governance import ledger
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 from vault.cards import Card
 
 

@@ -6,10 +6,10 @@ from pathlib import PurePosixPath
 from engine.approvals.edits import SupersedeCard
 from engine.approvals.queue import Approvals
 from engine.cards.matching import contradicted, is_surely_meant
-from engine.errors import UsageError
-from engine.guards.secrets import mask
-from engine.text import one_line, paragraphs, printable, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.guards.secrets import mask
+from engine.workspace.text import one_line, paragraphs, printable, tr
+from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.cards import (
     AVOID,

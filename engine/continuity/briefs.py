@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.agents.brief import Brief, Passages, R
 from engine.continuity.replies import Handoff, Pulse, Reflection, Summary
-from engine.guards.prompt import Passage
+from engine.workspace.guards.prompt import Passage
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from contextlib import AbstractContextManager
 
 from msgspec import Struct
 
-from engine import stored
-from engine.folders import made_private
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace import state_file
+from engine.workspace.folders import made_private
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.locks import locked
 
 FORMAT = 1
@@ -47,7 +47,7 @@ class Checkpoints:
         return {run for each in self.of(runs) if each.logged for run in each.runs}
 
     def save(self, checkpoint: Checkpoint) -> None:
-        stored.save(self._folder / f"{max(checkpoint.runs)}.json", checkpoint)
+        state_file.save(self._folder / f"{max(checkpoint.runs)}.json", checkpoint)
 
     def lock(self) -> AbstractContextManager[None]:
         return locked(made_private(self._folder) / "lock", LOCK_WAIT)
@@ -55,4 +55,4 @@ class Checkpoints:
     def _since(self, run: str) -> Iterator[Checkpoint]:
         for path in sorted(it for it in self._folder.glob("*.json") if it.stem >= run):
             hint = tr("Delete that file, and its turns are summarised again.")
-            yield stored.load(path, Checkpoint, FORMAT, hint)
+            yield state_file.load(path, Checkpoint, FORMAT, hint)

@@ -14,10 +14,10 @@ from engine.continuity.briefs import HandoffBrief, SummaryBrief
 from engine.continuity.replies import Handoff
 from engine.events.stages import Stage
 from engine.events.types import Debrief, RunStarted, StepFinished, StepQueued, Turn
-from engine.guards.printed import printed_in_each
-from engine.guards.prompt import Passage
-from engine.text import one_line, paragraphs, tr
-from engine.workspace import Workspace
+from engine.workspace.guards.printed_notes import printed_in_each
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line, paragraphs, tr
+from engine.workspace.workspace import Workspace
 from vault import daily
 from vault.markdown import literal
 from vault.notes import Note

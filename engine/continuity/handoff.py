@@ -13,13 +13,13 @@ from engine.continuity.briefs import HandoffBrief
 from engine.continuity.replies import Handoff
 from engine.continuity.steps import carrying
 from engine.continuity.watchdog import STEP
-from engine.errors import UserError
 from engine.events.state import Run
 from engine.events.types import Ask, Carried, HandOff, StepFinished, Turn
-from engine.guards.prompt import Passage
 from engine.providers.connect import UNKNOWN_CONTEXT
-from engine.text import counted, later, one_line, paragraphs, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import counted, later, one_line, paragraphs, tr
+from engine.workspace.workspace import Workspace
 from vault import daily
 from vault.layouts.base import META
 from vault.markdown import bullets, contained, literal, slug, unescaped

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 
 from engine.sitting import Part
-from engine.text import one_line, tr
-from engine.workspace import Workspace
+from engine.workspace.text import one_line, tr
+from engine.workspace.workspace import Workspace
 from vault import amending, daily
 from vault.fields import find_day
 from vault.markdown import literal, prose_lines, section

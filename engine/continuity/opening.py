@@ -9,13 +9,13 @@ from contextlib import suppress
 from datetime import timedelta
 from itertools import islice
 
-from engine import threads
 from engine.agents.brief import Passages
 from engine.continuity.handoff import path_for
-from engine.errors import EXPLAINED
-from engine.guards.prompt import Passage
 from engine.memory.occasion import Occasion
-from engine.workspace import Workspace
+from engine.workspace import threads
+from engine.workspace.errors import EXPLAINED
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.workspace import Workspace
 from vault import daily, identity
 from vault.cards import Card, in_force
 

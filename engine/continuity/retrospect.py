@@ -8,9 +8,9 @@ from statistics import mean
 
 from engine.continuity.briefs import ReflectionBrief
 from engine.events.types import Period
-from engine.guards.prompt import Passage
-from engine.text import one_line, paragraphs, term, tr
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line, paragraphs, term, tr
+from engine.workspace.workspace import Workspace
 from vault import daily, frontmatter, records
 from vault.layouts.base import JOURNAL
 from vault.markdown import bullets, literal, table, unescaped, wikilink

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from engine.errors import EXPLAINED, UserError, explain
 from engine.events.recorder import Recorder
 from engine.events.stages import Stage
 from engine.events.types import StepQueued
 from engine.providers.allowance import CapError
+from engine.workspace.errors import EXPLAINED, UserError, explain
 
 
 @contextmanager

@@ -6,7 +6,6 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from engine import threads
 from engine.agents.cabinet import Cabinet
 from engine.approvals.drafts import filed
 from engine.continuity import turns
@@ -16,10 +15,11 @@ from engine.continuity.replies import Summary
 from engine.continuity.steps import carrying
 from engine.events.state import Run
 from engine.events.types import Ask, StepFinished
-from engine.guards.provenance import ORIGIN, origin
 from engine.sitting import Harvest
-from engine.text import one_line, paragraphs, series, tr
-from engine.workspace import Workspace
+from engine.workspace import threads
+from engine.workspace.guards.provenance import ORIGIN, origin
+from engine.workspace.text import one_line, paragraphs, series, tr
+from engine.workspace.workspace import Workspace
 from vault import daily
 from vault.markdown import bullets, literal, wikilink
 from vault.writer import Writer

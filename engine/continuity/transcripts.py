@@ -15,8 +15,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from engine.errors import UserError
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
 
 # What Claude Code itself says in the user's place.
 _NOT_TYPED = re.compile(

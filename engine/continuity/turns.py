@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from engine.events.state import Run
 from engine.events.turns import as_turn, sources_of, words_of
 from engine.events.types import Ask, Carried, Turn
-from engine.guards.prompt import Passage
-from engine.text import counted, paragraphs, tr
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import counted, paragraphs, tr
+from engine.workspace.workspace import Workspace
 from vault.notes import Note
 
 

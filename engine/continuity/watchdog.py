@@ -7,11 +7,11 @@ import msgspec
 from msgspec.structs import replace
 
 from engine.continuity.turns import told, whole_turn
-from engine.errors import UserError
 from engine.events.state import Run
 from engine.events.types import Ask, Carried, HandOff, TokensSpent
 from engine.providers.budget import tokens
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
 
 STEP = "handoff"
 MAX_TOKENS = 150_000

@@ -3,8 +3,8 @@
 from engine.approvals.convoys import Question, StartConvoy
 from engine.convoys.plan import parse_plan
 from engine.convoys.store import Convoys
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 
 
 def answer(workspace: Workspace, question: Question, *, yes: bool) -> str:

@@ -15,9 +15,9 @@ import sqlalchemy as sa
 
 from engine.convoys.change import Change, Condition, Row, changing, findings
 from engine.convoys.database import Database, edges, tasks
-from engine.errors import UsageError, UserError
 from engine.events.types import Finding
-from engine.text import tr
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import tr
 
 PULSE = 0.25  # seconds between looks at whether a task is still wanted
 FIRST_BACKOFF = 1  # seconds, doubled for each retry

@@ -15,9 +15,9 @@ from engine.convoys.database import QUEUE, VERSION, WORKFLOW, Database, convoys,
 from engine.convoys.glance import FINAL, Status
 from engine.convoys.model import Origin
 from engine.convoys.plan import Planned, check_graph
-from engine.errors import UsageError
 from engine.events.types import Finding
-from engine.text import printable, tr
+from engine.workspace.errors import UsageError
+from engine.workspace.text import printable, tr
 
 if TYPE_CHECKING:
     from dbos import EnqueueOptions

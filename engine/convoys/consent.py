@@ -8,9 +8,9 @@ from engine.convoys.change import Row
 from engine.convoys.glance import FINAL
 from engine.convoys.model import Origin
 from engine.convoys.plan import Planned
-from engine.guards.commands import destructive
-from engine.text import later, tr
-from engine.workspace import Workspace
+from engine.workspace.guards.commands import destructive
+from engine.workspace.text import later, tr
+from engine.workspace.workspace import Workspace
 
 _STRANGERS = {"model": later("a model proposed it"), "api": later("it came through the API")}
 

@@ -10,9 +10,9 @@ from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, Tabl
 from sqlalchemy.dialects import postgresql, sqlite
 
 from engine.convoys.place import CONNECT_PATIENCE, FORMAT, Place
-from engine.errors import check_format
-from engine.folders import made_private
-from engine.text import tr
+from engine.workspace.errors import check_format
+from engine.workspace.folders import made_private
+from engine.workspace.text import tr
 from vault.locks import locked
 
 if TYPE_CHECKING:

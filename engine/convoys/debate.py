@@ -6,9 +6,9 @@ from engine.approvals.drafts import filed
 from engine.convoys.plan import MAX_TEXT_BYTES, TITLE_CHARS, Plan, Planned
 from engine.convoys.store import Convoys
 from engine.errands.personas import persona_named
-from engine.errors import UsageError
 from engine.providers.cast import check_cast
-from engine.text import one_line, tr
+from engine.workspace.errors import UsageError
+from engine.workspace.text import one_line, tr
 
 ROUNDS = 2  # of cross-talk
 MAX_ROUNDS = 4

@@ -11,9 +11,9 @@ from contextlib import contextmanager, suppress
 
 from msgspec import Struct
 
-from engine import stored
 from engine.convoys.place import Place
-from engine.folders import made_private
+from engine.workspace import state_file
+from engine.workspace.folders import made_private
 from vault.history import digest
 from vault.notes import MAX_NOTE_BYTES
 
@@ -44,13 +44,15 @@ class Effects:
         self._workspace, self._folder = place.workspace, place.folder / "before"
         self._list, self._mark = self._folder / "files.json", self._folder / "running.json"
         self._lock, self._running = threading.Lock(), 0
-        self._files = stored.load(self._list, _Copy, FORMAT).files if self._list.exists() else {}
+        self._files = (
+            state_file.load(self._list, _Copy, FORMAT).files if self._list.exists() else {}
+        )
 
     def recover(self) -> None:
         """What a command had changed when its worker died."""
         with self._lock:
             if self._mark.exists() and not self._running:
-                self._compare(stored.load(self._mark, _Running, FORMAT))
+                self._compare(state_file.load(self._mark, _Running, FORMAT))
                 self._mark.unlink(missing_ok=True)
 
     @contextmanager
@@ -59,7 +61,7 @@ class Effects:
         with self._lock:
             if not self._running:
                 self._compare(None)
-                stored.save(self._mark, running)
+                state_file.save(self._mark, running)
             self._running += 1
         try:
             yield
@@ -78,7 +80,7 @@ class Effects:
         changed = [each for each in versions if each[1] != each[2] and "" not in each[1:]]
         if running and changed:
             self._record(running, changed)
-        stored.save(self._list, _Copy(files=after))
+        state_file.save(self._list, _Copy(files=after))
         self._files = after
         for name in {it.digest for it in before.values()} - {
             "",

@@ -10,14 +10,14 @@ from engine.convoys.attempt import PULSE, Attempt, Outcome
 from engine.convoys.letters import letters_for, mark_read
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.store import RESULT_CHARS
-from engine.errors import UserError
 from engine.events.state import Run
 from engine.events.types import Errand, Request, Upkeep
 from engine.runs.follower import POLL_INTERVAL
 from engine.runs.runner import Runner
 from engine.runs.store import RunStore
-from engine.text import paragraphs, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.text import paragraphs, tr
+from engine.workspace.workspace import Workspace
 
 
 class Errands:

@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from engine.convoys.place import CONNECT_PATIENCE, FORMAT, LEASE, Place
-from engine.errors import check_format
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import check_format
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 
 Status = Literal["draft", "active", "paused", "completed", "failed", "cancelled"]
 FINAL = ("completed", "failed", "cancelled")

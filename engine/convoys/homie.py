@@ -22,8 +22,8 @@ from engine.convoys.mail import State
 from engine.convoys.plan import TITLE_CHARS, PlanError, Planned, check_graph
 from engine.convoys.store import Convoys
 from engine.errands.personas import NAME_CHARS
-from engine.errors import UsageError, UserError
-from engine.text import one_line, paragraphs, tr
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import one_line, paragraphs, tr
 from vault.fields import as_word
 from vault.history import digest
 

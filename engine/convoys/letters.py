@@ -11,8 +11,8 @@ from engine.errands.quotations import Quotations
 from engine.errands.room import SPEECH
 from engine.events.state import Run
 from engine.events.types import Errand, Letter, Room
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 
 
 def in_locality(workspace: Workspace) -> list[Condition]:

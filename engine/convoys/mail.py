@@ -6,9 +6,9 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from engine.errors import UsageError
-from engine.guards.provenance import saying
-from engine.text import one_line, paragraphs, term, tr
+from engine.workspace.errors import UsageError
+from engine.workspace.guards.provenance import saying
+from engine.workspace.text import one_line, paragraphs, term, tr
 
 Type = Literal[
     "message",

@@ -18,9 +18,9 @@ from engine.convoys.database import Database, convoys, deliveries, messages
 from engine.convoys.mail import LABEL_CHARS, OPEN, Delivery, Mail, State
 from engine.convoys.store import ERROR_CHARS, RESULT_CHARS, check_key
 from engine.errands.personas import address
-from engine.errors import UsageError, UserError
-from engine.text import one_line, printable, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import one_line, printable, tr
+from engine.workspace.workspace import Workspace
 
 BATCH = 10
 MAX_BATCH = 1_000

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.errors import UserError
-from engine.folders import made_private
-from engine.text import one_line, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private
+from engine.workspace.text import one_line, tr
+from engine.workspace.workspace import Workspace
 from vault.locks import acquire, is_held
 
 FORMAT = 1

@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from engine.errands.personas import NAME_CHARS
-from engine.errors import UsageError, check_format
-from engine.text import one_line, printable, series, tr
+from engine.workspace.errors import UsageError, check_format
+from engine.workspace.text import one_line, printable, series, tr
 from vault.fields import as_word
 
 FORMAT = 1

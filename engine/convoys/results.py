@@ -10,10 +10,10 @@ from engine.convoys.change import no_task
 from engine.convoys.model import Task
 from engine.convoys.store import Convoys
 from engine.errands.quotations import Quotations
-from engine.errors import UserError
-from engine.guards.printed import printed_notes
-from engine.guards.provenance import saying
-from engine.text import paragraphs, term, tr
+from engine.workspace.errors import UserError
+from engine.workspace.guards.printed_notes import printed_notes
+from engine.workspace.guards.provenance import saying
+from engine.workspace.text import paragraphs, term, tr
 from vault.markdown import contained, literal, wikilink
 
 

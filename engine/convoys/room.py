@@ -18,15 +18,15 @@ from engine.convoys.mailbox import Mailbox
 from engine.convoys.store import Convoys
 from engine.errands.personas import persona_named, personas
 from engine.errands.room import SPEECH
-from engine.errors import UsageError, UserError, check_format
 from engine.events.state import Run, Step
 from engine.events.turns import sources_of, words_of
 from engine.events.types import Heard, Room
-from engine.folders import made_private
 from engine.runs.runner import Runner
 from engine.runs.store import RunStore
-from engine.text import paragraphs, series, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError, check_format
+from engine.workspace.folders import made_private
+from engine.workspace.text import paragraphs, series, tr
+from engine.workspace.workspace import Workspace
 from vault.atomic import write_private
 from vault.fields import as_word
 from vault.locks import locked

@@ -12,7 +12,7 @@ from pathlib import Path
 from engine.approvals.drafts import filed
 from engine.convoys.attempt import PULSE, Attempt, Outcome
 from engine.convoys.store import RESULT_CHARS
-from engine.text import tr
+from engine.workspace.text import tr
 
 GRACE = 2  # seconds between asking a command to stop and killing it
 GLIMPSE = 0.02  # seconds between looks at whether it has exited

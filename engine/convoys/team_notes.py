@@ -8,9 +8,9 @@ from engine.convoys.change import NotFoundError
 from engine.convoys.store import RESULT_CHARS
 from engine.convoys.teams import Team
 from engine.errands.personas import home_of
-from engine.errors import UsageError, UserError
-from engine.text import one_line, printable, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import one_line, printable, tr
+from engine.workspace.workspace import Workspace
 from vault.notes import Note
 from vault.tree import is_note
 from vault.writer import Writer

@@ -18,8 +18,8 @@ from engine.convoys.model import Origin
 from engine.convoys.plan import TITLE_CHARS, plan_from
 from engine.convoys.store import Convoys
 from engine.errands.personas import ANYONE, USER, address, personas
-from engine.errors import UsageError, UserError
-from engine.text import one_line, series, term, tr
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import one_line, series, term, tr
 from vault.markdown import slug
 
 TeamStatus = Literal["active", "idle", "shutdown_requested", "closed"]

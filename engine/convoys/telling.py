@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from engine.convoys.model import Convoy, Task, TaskStatus
 from engine.runs.transcript import Message
-from engine.text import one_line, series, term, tr
+from engine.workspace.text import one_line, series, term, tr
 
 # Each differs in shape, so the graph reads without colour.
 MARKS: dict[TaskStatus, str] = {

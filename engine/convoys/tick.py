@@ -22,13 +22,13 @@ from engine.convoys.teams import AT_WORK, Teams, in_hand
 from engine.convoys.telling import standing
 from engine.errands.errand import STEP
 from engine.errands.personas import ANYONE, USER, personas
-from engine.errors import UsageError, UserError, explain
 from engine.events.state import Run
 from engine.events.types import Errand, Finding
-from engine.guards.provenance import saying
 from engine.runs.follower import POLL_INTERVAL
 from engine.runs.runner import Runner
-from engine.text import one_line, paragraphs, series, term, tr
+from engine.workspace.errors import UsageError, UserError, explain
+from engine.workspace.guards.provenance import saying
+from engine.workspace.text import one_line, paragraphs, series, term, tr
 
 REPORTS = ("work_handoff", "blocked_request")
 UNANSWERED = ("result", "status")  # or two personas would thank each other for ever

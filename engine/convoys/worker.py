@@ -28,13 +28,13 @@ from engine.convoys.errand import Errands
 from engine.convoys.place import LEASE
 from engine.convoys.shell import run_command
 from engine.convoys.store import Convoys
-from engine.errors import EXPLAINED, UserError, explain
-from engine.faults import log_discreetly
 from engine.governance import warden
-from engine.guards.secrets import mask
-from engine.text import tr
-from engine.theming import all_themes
-from engine.workspace import Workspace, open_workspace
+from engine.workspace.errors import EXPLAINED, UserError, explain
+from engine.workspace.faults import log_discreetly
+from engine.workspace.guards.secrets import mask
+from engine.workspace.text import tr
+from engine.workspace.theming import all_themes
+from engine.workspace.workspace import Workspace, open_workspace
 from vault.atomic import write_private
 from vault.wording import speak_apart
 

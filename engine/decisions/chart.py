@@ -11,7 +11,7 @@ from unicodedata import east_asian_width
 from engine.decisions.decision import Decision
 from engine.decisions.outcomes import OUTCOMES, Outcome
 from engine.events.stages import DOMAINS
-from engine.text import counted, later, paragraphs, series, term, tr
+from engine.workspace.text import counted, later, paragraphs, series, term, tr
 from themes import Theme
 
 ENOUGH = 5  # good outcomes, and as many bad ones, before anything is said of a score

@@ -4,8 +4,8 @@ from engine.convoys.plan import Plan, Planned
 from engine.convoys.store import Convoys
 from engine.decisions.decision import Decision
 from engine.decisions.tasks import items
-from engine.errors import UserError
-from engine.text import one_line, printable, tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import one_line, printable, tr
 
 
 def convoy_of(decision: Decision, convoys: Convoys) -> int:

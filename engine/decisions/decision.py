@@ -7,12 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from engine.decisions.shapes import role_named, score_in, scores_in
-from engine.errors import UsageError, UserError
 from engine.events.stages import DOMAINS, Domain
 from engine.events.state import Run
 from engine.runs.store import RunStore
-from engine.text import counted, later, one_line, term, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import counted, later, one_line, term, tr
+from engine.workspace.workspace import Workspace
 from vault import records
 from vault.links import folded
 from vault.notes import Note

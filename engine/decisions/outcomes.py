@@ -8,8 +8,8 @@ from typing import Literal, get_args
 
 from engine.approvals.drafts import filed
 from engine.decisions.decision import Decision, at
-from engine.errors import UsageError, UserError
-from engine.text import later, one_line, term, tr
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import later, one_line, term, tr
 from vault.document import Document
 from vault.fields import find_day
 from vault.markdown import callout, literal

@@ -15,8 +15,8 @@ from markdown_it.token import Token
 from engine.approvals.drafts import filed
 from engine.decisions import prose
 from engine.decisions.decision import Decision
-from engine.errors import UserError
-from engine.text import term, tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import term, tr
 from vault.atomic import draft_for, flush, publish
 
 MAX_CHARS = 1_000_000

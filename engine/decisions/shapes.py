@@ -13,7 +13,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from engine.events.stages import DOMAINS, Domain
-from engine.theming import all_themes
+from engine.workspace.theming import all_themes
 from vault.fields import as_word
 from vault.markdown import prose_lines
 

@@ -12,7 +12,7 @@ from engine.decisions.decision import Decision
 from engine.decisions.prose import plain
 from engine.decisions.shapes import actions_in
 from engine.events.stages import Stage
-from engine.text import counted, one_line, paragraphs, tr
+from engine.workspace.text import counted, one_line, paragraphs, tr
 from vault import records
 from vault.fields import as_word, find_day
 from vault.links import folded, links_in

@@ -4,7 +4,7 @@ from datetime import date
 
 from engine.agents.cabinet import Cabinet
 from engine.deliberation.report import Report
-from engine.text import tr
+from engine.workspace.text import tr
 from vault import frontmatter
 from vault.layouts.base import DECISIONS, JOURNAL, REPORTS
 from vault.markdown import literal, slug, wikilink

@@ -17,8 +17,8 @@ from engine.deliberation.checking import CALCULATED, THEIR_WORDS, Grounds
 from engine.deliberation.findings import checked_report, checked_weighing
 from engine.deliberation.planning import Assignment
 from engine.events.stages import Domain
-from engine.guards.prompt import Passage
-from engine.text import paragraphs, tr
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import paragraphs, tr
 
 R = TypeVar("R", bound=Reply)
 

@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.guards.prompt import Passage
-from engine.text import one_line, tr
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line, tr
 from vault.fields import caseless
 from vault.figures import Amount, Day, amounts_in, days_in
 from vault.index.words import WORD

@@ -13,7 +13,7 @@ from engine.deliberation.replies import Mark, Weighing
 from engine.deliberation.report import TITLE_CHARS
 from engine.deliberation.vault_tools import VaultTools
 from engine.events.stages import Domain, Stage
-from engine.text import one_line, paragraphs, series, tr
+from engine.workspace.text import one_line, paragraphs, series, tr
 from vault import frontmatter
 from vault.markdown import bullets, callout, literal, table
 from vault.threads.decisions import REVIEW_AFTER

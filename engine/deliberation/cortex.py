@@ -11,9 +11,9 @@ from functools import partial
 from engine.approvals.drafts import filed
 from engine.memory.likeness import likeness
 from engine.memory.recall import ITEM_CHARS, Recalled, quoted, recall
-from engine.text import one_line
 from engine.wiki import decay
-from engine.workspace import Workspace
+from engine.workspace.text import one_line
+from engine.workspace.workspace import Workspace
 from vault import soul
 from vault.notes import Note
 from vault.records import CONCEPTS, SESSIONS, day_of, is_entry

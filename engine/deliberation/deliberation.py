@@ -12,8 +12,8 @@ from engine.deliberation.vault_tools import VaultTools
 from engine.deliberation.verdict import Verdict
 from engine.events.stages import Domain, Stage
 from engine.events.types import CouncilConvened, DomainScored
-from engine.guards.prompt import Passage
-from engine.text import tr
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import tr
 from vault.fields import as_word
 
 Reports = dict[Domain, DomainReport]

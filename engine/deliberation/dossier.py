@@ -10,11 +10,11 @@ from engine.deliberation.briefs import TREND_NEEDS
 from engine.deliberation.scoring import VETO_MEMORY
 from engine.events.state import Run
 from engine.events.types import Ask
-from engine.guards.prompt import Passage
 from engine.strategy import downstream
-from engine.text import one_line, tr
 from engine.wiki import methods
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line, tr
+from engine.workspace.workspace import Workspace
 from vault import records, soul
 from vault.comments import uncommented
 from vault.index.words import long_tokens

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from engine.deliberation.briefs import LOOKUP_ROUNDS
 from engine.deliberation.dossier import Present, options, read_present
 from engine.deliberation.gathering import Gathered, gather, room_for
-from engine.errors import UserError
 from engine.events.stages import DOMAINS
 from engine.events.state import Run
 from engine.events.types import Ask, CostEstimated, WhatIf
@@ -16,7 +15,8 @@ from engine.providers.budget import BYTES_PER_TOKEN, tokens
 from engine.providers.connect import Limits, connect
 from engine.providers.endpoint import resolve
 from engine.providers.estimate import Planned, priced
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.workspace import Workspace
 
 INSTRUCTIONS = 2000  # tokens in each call: its task, its schema and colleagues' work
 

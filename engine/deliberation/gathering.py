@@ -13,14 +13,14 @@ from engine.deliberation.checking import LINK
 from engine.events.stages import DOMAINS, FRAMING, RECALL, Domain
 from engine.events.state import Run
 from engine.events.types import ToolUsed
-from engine.guards.prompt import Passage
 from engine.memory.evidence import Topic, evidence
 from engine.memory.excerpts import Source
 from engine.memory.recall import Recalled, servable
 from engine.providers.budget import BYTES_PER_TOKEN
 from engine.providers.connect import Limits
-from engine.text import counted, tr
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import counted, tr
+from engine.workspace.workspace import Workspace
 from vault import cards, links, records, scaffold, soul
 from vault.notes import Note
 from vault.tree import is_note

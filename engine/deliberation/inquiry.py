@@ -15,7 +15,7 @@ from engine.deliberation.present import labelled
 from engine.deliberation.replies import Plan, Review
 from engine.events.stages import Domain, Stage
 from engine.events.types import Ask, PlanVetoed, StepFinished, StepQueued
-from engine.text import series, term, tr
+from engine.workspace.text import series, term, tr
 from vault.markdown import bullets, literal
 from vault.records import Project
 

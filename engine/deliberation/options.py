@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from engine.errors import UsageError
-from engine.text import one_line, tr
+from engine.workspace.errors import UsageError
+from engine.workspace.text import one_line, tr
 
 MAX_CHARS = 300
 

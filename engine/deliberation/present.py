@@ -8,7 +8,7 @@ from engine.deliberation.catalogue import PORTFOLIOS
 from engine.deliberation.checking import mark
 from engine.deliberation.scoring import ceiling
 from engine.events.stages import DOMAINS
-from engine.text import counted, later, one_line, paragraphs, series, term, tr
+from engine.workspace.text import counted, later, one_line, paragraphs, series, term, tr
 from vault.markdown import bullets, citation, contained, literal
 
 LEVELS = {

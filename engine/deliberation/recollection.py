@@ -15,16 +15,16 @@ from engine.agents.cabinet import Cabinet
 from engine.deliberation.cortex import salient
 from engine.deliberation.dossier import Present, own_words
 from engine.deliberation.gathering import Gathered, gather, recalled_event, room_for
-from engine.errors import EXPLAINED, explain
 from engine.events.stages import CLARIFY, DOMAINS, FRAMING, RECALL, Domain
 from engine.events.state import Run
 from engine.events.types import Ask, ToolUsed
-from engine.guards.prompt import Passage
 from engine.memory import search
 from engine.memory.occasion import Occasion
 from engine.memory.recall import Recalled, is_worth_recalling, recall
 from engine.memory.regions import is_repeat
-from engine.text import later, series, tr
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import later, series, tr
 
 TURN, CORTEX = "triage", "cortex"
 SUPPRESSED_FOR = 120 * 60  # seconds

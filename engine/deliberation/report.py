@@ -14,8 +14,8 @@ from engine.events import spending
 from engine.events.stages import Domain, Stage
 from engine.events.state import Run, Step
 from engine.events.types import Ask
-from engine.text import counted, one_line, paragraphs, series, tr
-from engine.workspace import Workspace
+from engine.workspace.text import counted, one_line, paragraphs, series, tr
+from engine.workspace.workspace import Workspace
 from themes import Theme
 from vault import frontmatter
 from vault.markdown import bullets, callout, literal, table

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from engine.deliberation.catalogue import PORTFOLIOS
 from engine.deliberation.replies import DomainReport, Mark, Rescore
 from engine.events.stages import Domain
-from engine.text import later, series, tr
+from engine.workspace.text import later, series, tr
 from themes import Theme
 
 CAP = 4  # in the circumstance that a domain's `cap` names

@@ -9,7 +9,6 @@ from typing import Any
 
 from msgspec import Struct
 
-from engine import threads
 from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet
 from engine.approvals.drafts import filed, new_note, new_task
@@ -18,14 +17,15 @@ from engine.approvals.queue import Approvals
 from engine.deliberation.calculator import calculate
 from engine.deliberation.checking import CALCULATED
 from engine.deliberation.gathering import is_for_domains
-from engine.errors import UserError
 from engine.events.stages import Domain
 from engine.events.types import ToolUsed
-from engine.guards.prompt import Passage
 from engine.memory.recall import Recalled, recall
 from engine.providers.tools import Tool
 from engine.skills import use as skills
-from engine.text import counted, later, one_line, printable, tr
+from engine.workspace import threads
+from engine.workspace.errors import UserError
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import counted, later, one_line, printable, tr
 from vault.comments import uncommented
 from vault.fields import find_day
 from vault.index.standing import Standing, standing

@@ -11,7 +11,7 @@ from engine.deliberation.replies import Action, DomainReport, FinalReview, Findi
 from engine.deliberation.scoring import Tally
 from engine.events.stages import Domain
 from engine.events.state import seat
-from engine.text import paragraphs, series, tr
+from engine.workspace.text import paragraphs, series, tr
 from themes import Theme
 from vault.fields import as_word
 from vault.markdown import bullets, literal

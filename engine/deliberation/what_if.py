@@ -19,12 +19,12 @@ from engine.deliberation.gathering import Gathered
 from engine.deliberation.planning import Assignment
 from engine.deliberation.recollection import Recollection
 from engine.deliberation.vault_tools import VaultTools
-from engine.errors import UserError
 from engine.events.stages import Domain, Stage
 from engine.events.state import Run, Step
 from engine.events.types import Ask, DomainScored, WhatIf
-from engine.text import one_line, paragraphs, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.text import one_line, paragraphs, tr
+from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.layouts.base import JOURNAL
 from vault.markdown import literal, slug, table, wikilink

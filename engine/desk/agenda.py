@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.errors import UserError
-from engine.text import paragraphs, tr
 from engine.watching.agenda import Agenda, addressed, read, titled
 from engine.watching.store import sources
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.text import paragraphs, tr
+from engine.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from engine.governance import amendments
 from engine.governance.amendments import Amendment
 from engine.runs.transcript import Message
-from engine.text import series, term, tr
-from engine.workspace import Workspace
+from engine.workspace.text import series, term, tr
+from engine.workspace.workspace import Workspace
 from vault.diff import unified
 
 

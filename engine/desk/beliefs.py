@@ -11,14 +11,14 @@ from engine.approvals.identity import Amend, DropBelief
 from engine.beliefs.capture import Heard, heard
 from engine.beliefs.prompting import in_prompt
 from engine.beliefs.staging import is_ripe, staged, target_of, unsaid
-from engine.errors import UsageError, UserError
 from engine.governance import amendments
 from engine.memory.claims import BELIEFS, STAGED, STAGED_FOR, Belief, Fact, Sighting
 from engine.memory.statements import repeats
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
-from engine.text import term, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import term, tr
+from engine.workspace.workspace import Workspace
 from vault.amending import path_of
 from vault.writer import Writer
 

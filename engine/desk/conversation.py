@@ -4,14 +4,14 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from engine import conversations
-from engine.errors import UserError
 from engine.events.stages import ABREAST, Stage
 from engine.events.state import Run
 from engine.events.types import Ask, Close, Counsel, Request, Said, TokensSpent
 from engine.runs.runner import Runner
 from engine.runs.store import RECENT
 from engine.runs.transcript import Message, transcript
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
 
 if TYPE_CHECKING:
     from engine.desk.steward import Steward

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import TYPE_CHECKING
 
-from engine.errors import explain
 from engine.jobs.job import JobStatus
 from engine.jobs.schedule import last_report
 from engine.monitors import Problem, Thread, Violation
 from engine.runs.transcript import Message
-from engine.text import counted, later, term, tr
-from engine.threads import timing
-from engine.workspace import Workspace
+from engine.workspace.errors import explain
+from engine.workspace.text import counted, later, term, tr
+from engine.workspace.threads import timing
+from engine.workspace.workspace import Workspace
 from vault.layouts.base import VIOLATIONS
 from vault.notes import Note
 from vault.undo import MovedOnError

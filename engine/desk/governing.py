@@ -6,8 +6,8 @@ from engine.governance.anchor import Anchor
 from engine.governance.ledger import Audit
 from engine.oversight.history import Told
 from engine.runs.transcript import Message
-from engine.text import series, term, tr
-from engine.workspace import Workspace
+from engine.workspace.text import series, term, tr
+from engine.workspace.workspace import Workspace
 
 
 def of_anchor(anchor: Anchor) -> Iterator[Message]:

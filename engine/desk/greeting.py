@@ -5,8 +5,8 @@ from engine.runs.store import RunStore
 from engine.runs.transcript import Message
 from engine.session import opening
 from engine.sitting import Part
-from engine.text import paragraphs, tr
-from engine.workspace import Workspace
+from engine.workspace.text import paragraphs, tr
+from engine.workspace.workspace import Workspace
 
 
 def greeting(workspace: Workspace, since: float | None, key: str) -> Message | None:

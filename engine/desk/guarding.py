@@ -7,14 +7,14 @@ from pathlib import Path
 
 from engine.approvals.sends import Trail
 from engine.desk import details
-from engine.errors import UsageError, UserError
 from engine.governance import compliance, witness
-from engine.guards.outbound import Scanned, described, group_of, scan
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message, Tone
-from engine.settings import all_keys
-from engine.text import counted, later, series, term, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.guards.outbound import Scanned, described, group_of, scan
+from engine.workspace.settings import all_keys
+from engine.workspace.text import counted, later, series, term, tr
+from engine.workspace.workspace import Workspace
 from vault.violations import KEPT_DAYS, RUNGS, Violation, ladder
 
 MAX_BYTES = 20_000_000

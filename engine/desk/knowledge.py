@@ -8,7 +8,7 @@ from engine.knowledge.dossiers import Dossier
 from engine.knowledge.overview import Dispute
 from engine.knowledge.salience import kind_of
 from engine.runs.transcript import Message
-from engine.text import counted, series, term, tr
+from engine.workspace.text import counted, series, term, tr
 from vault.claims import Claim
 
 SHOWN_CLAIMS = 200

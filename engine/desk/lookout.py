@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable
 
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 from vault.watch import HEARTBEAT_MS, changes
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from engine import conversations
-from engine.errors import EXPLAINED, explain
 from engine.events.state import Run
 from engine.providers.endpoint import LOCAL
 from engine.runs.runner import Runner
 from engine.runs.transcript import Message
+from engine.workspace.errors import EXPLAINED, explain
 
 INTERVAL = 600  # seconds between summaries
 

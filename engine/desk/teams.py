@@ -11,8 +11,8 @@ from engine.convoys.team_notes import TeamNotes
 from engine.convoys.teams import Member, Team
 from engine.errands.personas import Persona, memories
 from engine.runs.transcript import Message
-from engine.text import series, term, tr
-from engine.workspace import Workspace
+from engine.workspace.text import series, term, tr
+from engine.workspace.workspace import Workspace
 
 STEPS_SHOWN = 50
 

@@ -7,7 +7,7 @@ from engine.dream.journal import Dream
 from engine.runs.transcript import Message
 from engine.soul.chart import chart
 from engine.soul.health import Health, Standing
-from engine.text import tr
+from engine.workspace.text import tr
 from vault.markdown import bullets
 from vault.soul import HEADINGS
 

@@ -8,10 +8,10 @@ from tempfile import TemporaryDirectory
 from engine.doctor import machine, notes, records, upkeep
 from engine.doctor.finding import LEVELS, Finding, Verdict, guarded, red
 from engine.doctor.patient import Patient
-from engine.errors import EXPLAINED, explain
-from engine.settings import load_settings
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.settings import load_settings
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 
 __all__ = ["Finding", "examine", "tally", "worst_first"]
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, get_args
 
-from engine.errors import explain
-from engine.text import series, tr
+from engine.workspace.errors import explain
+from engine.workspace.text import series, tr
 
 Level = Literal["red", "yellow", "green"]
 LEVELS: tuple[Level, ...] = get_args(Level)

@@ -8,15 +8,15 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
-from engine import places
 from engine.doctor.finding import Verdict, green, red, yellow
 from engine.doctor.patient import Patient
-from engine.errors import UserError, explain
 from engine.providers.endpoint import LOCAL, Endpoint, is_loopback, resolve
 from engine.providers.network import options_for
-from engine.settings import AGENTS, HOSTED, Settings
-from engine.text import term, tr
-from engine.workspace import is_address
+from engine.workspace import locations
+from engine.workspace.errors import UserError, explain
+from engine.workspace.settings import AGENTS, HOSTED, Settings
+from engine.workspace.text import term, tr
+from engine.workspace.workspace import is_address
 
 COLUMNS, LINES = 80, 24
 PROBE_WAIT = 5  # seconds
@@ -66,7 +66,7 @@ def ssh(patient: Patient) -> Iterator[Verdict]:
     """No host is tried: one might ask for a password. `--vault NAME doctor` logs in to that one."""
     settings = patient.workspace.settings
     saved = filter(is_address, {*settings.vaults.values(), settings.vault or ""})
-    addresses = list(map(places.address, saved))
+    addresses = list(map(locations.address, saved))
     if program := shutil.which("ssh"):
         yield green(tr("ssh is {path}. Remote vaults saved: {n}.", path=program, n=len(addresses)))
     elif addresses:

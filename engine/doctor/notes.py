@@ -7,11 +7,11 @@ from pathlib import PurePosixPath
 
 from engine.doctor.finding import Verdict, graded, green, red, some_of, yellow
 from engine.doctor.patient import Patient
-from engine.guards.secrets import credentials
-from engine.settings import all_keys, keys_file
 from engine.sync.rules import OWN_KEY_CHARS, named_like_a_key
-from engine.text import tr
-from engine.withheld import idle_hint, idle_warning, withheld
+from engine.workspace.guards.secrets import credentials
+from engine.workspace.settings import all_keys, keys_file
+from engine.workspace.text import tr
+from engine.workspace.withheld import idle_hint, idle_warning, withheld
 from vault.layouts.known import Aethrom, LifeOSMemory
 from vault.lint.notes import broken_links
 from vault.markdown import prose_lines

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from engine.errors import UserError
 from engine.jobs.job import JobStatus
 from engine.jobs.schedule import schedule
 from engine.runs.store import RunStore
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.index.index import Index
 from vault.notes import Note
 

@@ -7,7 +7,7 @@ from engine.doctor.patient import Patient
 from engine.governance.anchor import PATH, parsed
 from engine.governance.anchors import agreed
 from engine.governance.ledger import verify
-from engine.text import tr
+from engine.workspace.text import tr
 from vault.index import database
 from vault.locks import is_held
 

@@ -17,7 +17,7 @@ from engine.sync.questions import waiting
 from engine.sync.standing import Standing, standings
 from engine.sync.targets import strays
 from engine.sync.telling import described
-from engine.text import one_line, tr
+from engine.workspace.text import one_line, tr
 from vault import daily
 from vault.fields import find_day
 from vault.layouts.shelves import shelf_of

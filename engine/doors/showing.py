@@ -7,13 +7,13 @@ from functools import cache
 from html import unescape
 from urllib.parse import unquote
 
-from engine.guards.corrections import Corrections
-from engine.guards.gate import Gate
-from engine.guards.prompt import Passage, Prompt
 from engine.memory.recall import Recalled
-from engine.settings import all_keys
-from engine.text import printable
-from engine.workspace import Workspace
+from engine.workspace.guards.corrections import Corrections
+from engine.workspace.guards.gate import Gate
+from engine.workspace.guards.prompt import Passage, Prompt
+from engine.workspace.settings import all_keys
+from engine.workspace.text import printable
+from engine.workspace.workspace import Workspace
 from vault.tree import is_note
 
 HIDDEN_LINK = "[link withheld]"

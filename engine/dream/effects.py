@@ -12,8 +12,8 @@ from engine.dream.replies import Lesson, Remark, Sign
 from engine.dream.soft import Shown, cited, tidy
 from engine.memory.statements import repeats
 from engine.soul import patterns
-from engine.text import tr
 from engine.wiki.entries import TITLE_CHARS, Draft, edits_for
+from engine.workspace.text import tr
 from vault import frontmatter
 from vault.document import Document
 from vault.fields import as_word

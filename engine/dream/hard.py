@@ -10,7 +10,7 @@ from engine.dream.material import Material
 from engine.memory.statements import repeats
 from engine.soul import lately
 from engine.soul.health import DORMANT_DAYS, idle_days
-from engine.text import one_line, tr
+from engine.workspace.text import one_line, tr
 from vault.fields import as_word
 from vault.notes import Note
 from vault.records import day_of

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from enum import StrEnum
 
-from engine.text import later, tr
-from engine.workspace import Workspace
+from engine.workspace.text import later, tr
+from engine.workspace.workspace import Workspace
 from vault.fields import Fields, as_word, find_day
 from vault.layouts.base import JOURNAL
 from vault.markdown import literal, slug, wikilink

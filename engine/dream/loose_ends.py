@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from engine.dream.material import Material, is_entry, is_own
 from engine.soul import lately
-from engine.text import tr
+from engine.workspace.text import tr
 from vault.fields import as_word
 from vault.index.index import Index
 from vault.layouts.base import META

@@ -10,7 +10,7 @@ from engine.dream import journal
 from engine.dream.journal import Dream
 from engine.sitting import Sitting
 from engine.soul import lately
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 from vault import frontmatter, records, soul
 from vault.layouts.base import META, TASKS
 from vault.notes import Note

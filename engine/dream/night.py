@@ -9,9 +9,9 @@ from engine.dream.journal import Dream, Hit, Trigger
 from engine.dream.loose_ends import LooseEnds
 from engine.dream.material import Material, others
 from engine.dream.replies import Connections, Consolidation
-from engine.folders import made_private
 from engine.sitting import FAILED, Harvest
-from engine.text import counted, paragraphs, series, tr
+from engine.workspace.folders import made_private
+from engine.workspace.text import counted, paragraphs, series, tr
 from vault import frontmatter
 from vault.errors import VaultError
 from vault.locks import locked

@@ -6,10 +6,10 @@ from datetime import datetime
 from engine.agents.brief import Passages
 from engine.dream import journal
 from engine.dream.journal import Hit, Trigger
-from engine.guards.prompt import Passage
-from engine.guards.secrets import mask
-from engine.text import one_line
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.guards.secrets import mask
+from engine.workspace.text import one_line
+from engine.workspace.workspace import Workspace
 from vault.wiki import wiki_folder
 
 ENTRY_CHARS = 800

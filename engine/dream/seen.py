@@ -7,10 +7,10 @@ import msgspec
 
 from engine.dream import journal
 from engine.dream.journal import Dream, Hit
-from engine.folders import made_private
 from engine.sitting import Part
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.folders import made_private
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.atomic import write_private
 from vault.markdown import literal
 from vault.notes import Note

@@ -12,12 +12,12 @@ from engine.dream.loose_ends import loose_ends
 from engine.dream.material import LINES, Material, gather
 from engine.dream.night import FIELD, STEPS, Night, harvest
 from engine.dream.replies import Connections, Consolidation
-from engine.errors import explain
-from engine.guards.prompt import Passage
 from engine.sitting import FAILED, Harvest, Sitting
 from engine.soul import patterns
 from engine.soul.extracts import cited, held
-from engine.text import tr
+from engine.workspace.errors import explain
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import tr
 from vault.errors import VaultError
 from vault.markdown import literal
 from vault.notes import Note

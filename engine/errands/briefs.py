@@ -9,8 +9,8 @@ import msgspec
 from engine.agents.brief import Brief, Passages
 from engine.agents.reply import Reply
 from engine.errands import replies
-from engine.guards.prompt import Passage
-from engine.text import paragraphs
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import paragraphs
 
 R = TypeVar("R", bound=Reply)
 

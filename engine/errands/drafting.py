@@ -13,9 +13,9 @@ from engine.errands.briefs import DraftBrief
 from engine.errands.replies import Draft
 from engine.events.stages import Stage
 from engine.events.types import Goal, StepFinished, StepQueued
-from engine.guards.prompt import Passage
 from engine.jobs.schedule import jobs_of
-from engine.text import one_line, paragraphs, series, term, tr
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line, paragraphs, series, term, tr
 from vault.markdown import literal, slug
 
 ID_CHARS = 24

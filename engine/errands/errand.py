@@ -11,11 +11,11 @@ from engine.errands.personas import persona_named
 from engine.errands.quotations import Quotations
 from engine.events.stages import Stage
 from engine.events.types import Errand, Finding
-from engine.guards.printed import printed_notes
-from engine.guards.prompt import Passage
-from engine.guards.provenance import ORIGIN, saying
-from engine.text import paragraphs, series, tr
-from engine.workspace import Workspace
+from engine.workspace.guards.printed_notes import printed_notes
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.guards.provenance import ORIGIN, saying
+from engine.workspace.text import paragraphs, series, tr
+from engine.workspace.workspace import Workspace
 
 STEP = "errand"
 WITHHELD = "This result was withheld, because it draws on a private note."

@@ -9,11 +9,11 @@ from engine.agents.cabinet import Cabinet
 from engine.deliberation.vault_tools import VaultTools
 from engine.errands.briefs import Mind
 from engine.errands.personas import Persona, memories
-from engine.errors import UserError
 from engine.events.types import Letter, ToolUsed
-from engine.guards.prompt import Passage
 from engine.providers.tools import Tool
-from engine.text import series, tr
+from engine.workspace.errors import UserError
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import series, tr
 from vault.links import folded
 
 MEMORY_CHARS = 6_000  # the end of each note, where the newest lines are

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from urllib.parse import quote
 
 from engine.approvals.drafts import filed
-from engine.errors import UsageError, UserError
 from engine.providers.endpoint import LOCAL, parse
-from engine.settings import AGENTS, load_keys
-from engine.text import one_line, paragraphs, series, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.settings import AGENTS, load_keys
+from engine.workspace.text import one_line, paragraphs, series, tr
+from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.fields import as_word
 from vault.layouts.base import META

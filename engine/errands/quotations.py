@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from engine.approvals.drafts import filed
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 from vault.fields import caseless
 from vault.index.words import WORD
 from vault.tree import is_note

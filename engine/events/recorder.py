@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from engine.errors import explain
 from engine.events.stages import NEXT, IllegalStageError, Stage
 from engine.events.state import Run
 from engine.events.types import Event, StageEntered, StepFailed
+from engine.workspace.errors import explain
 
 
 class Recorder:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from engine.events.types import TokensSpent
-from engine.text import series, term, tr
+from engine.workspace.text import series, term, tr
 from themes import Theme
 from vault.markdown import table
 

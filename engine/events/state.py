@@ -5,7 +5,7 @@ from typing import Any, Literal, assert_never
 
 from engine.events import types as ev
 from engine.events.stages import BUILT_ON, DOMAINS, RECALL, SCORING, Domain, Stage
-from engine.text import one_line, series, term, tr
+from engine.workspace.text import one_line, series, term, tr
 from themes import Theme
 
 Status = ev.Outcome | Literal["running", "waiting", "interrupted"]

@@ -3,7 +3,7 @@
 from engine.events.stages import CLARIFY, DOMAINS, FRAMING, RECALL
 from engine.events.state import Run
 from engine.events.types import Ask, Request, Said, Turn, WhatIf
-from engine.text import one_line, paragraphs, tr
+from engine.workspace.text import one_line, paragraphs, tr
 from vault.markdown import unescaped
 
 TURN_CHARS = 2000

@@ -9,12 +9,12 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine import stored
-from engine.errors import UsageError, UserError
-from engine.folders import made_private
 from engine.governance import ledger
-from engine.text import term, tr
-from engine.workspace import Workspace
+from engine.workspace import state_file
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.folders import made_private
+from engine.workspace.text import term, tr
+from engine.workspace.workspace import Workspace
 from vault import amending
 from vault.document import Document
 from vault.errors import ChangedError
@@ -155,7 +155,7 @@ def move(
         data={"state": state, "before": moved.before, "after": moved.after},
     )
     made_private(_folder(workspace))
-    stored.save(_file(workspace, moved.id), moved)
+    state_file.save(_file(workspace, moved.id), moved)
     return moved
 
 
@@ -197,4 +197,4 @@ def _file(workspace: Workspace, id_: str) -> Path:
 
 
 def _load(file: Path) -> Amendment:
-    return stored.load(file, Amendment, FORMAT)
+    return state_file.load(file, Amendment, FORMAT)

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Sequence
 import msgspec
 from msgspec import Struct
 
-from engine.errors import UsageError, check_format
 from engine.governance.matching import Finder, pattern_finder, phrase_finder, readings
-from engine.text import later, one_line, printable, term, tr
+from engine.workspace.errors import UsageError, check_format
+from engine.workspace.text import later, one_line, printable, term, tr
 from vault.diff import unified
 from vault.fields import as_word
 from vault.layouts.base import META

@@ -12,13 +12,13 @@ from itertools import count
 import msgspec
 from msgspec.structs import replace
 
-from engine.errors import UsageError, UserError
-from engine.folders import made_private
 from engine.governance import ledger
 from engine.governance.anchor import MAX_ANCHORS, PATH, Anchor, Anchors, difference, parsed, written
 from engine.governance.ledger import USER, Entry
-from engine.text import one_line, series, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.folders import made_private
+from engine.workspace.text import one_line, series, tr
+from engine.workspace.workspace import Workspace
 from vault.diff import unified
 from vault.history import digest
 from vault.locks import locked

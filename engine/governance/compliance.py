@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from datetime import date
 from functools import partial
 
-from engine.errors import UsageError
-from engine.text import counted, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.text import counted, tr
+from engine.workspace.workspace import Workspace
 from vault import violations as log
 from vault.document import Document
 from vault.layouts.base import VIOLATIONS

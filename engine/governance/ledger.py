@@ -20,11 +20,11 @@ from typing import Any, BinaryIO, Literal
 import msgspec
 from msgspec import Struct
 
-from engine import stored
-from engine.errors import UserError
-from engine.folders import made_private
-from engine.text import one_line, printable, tr
-from engine.workspace import Workspace
+from engine.workspace import state_file
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private
+from engine.workspace.text import one_line, printable, tr
+from engine.workspace.workspace import Workspace
 from vault.atomic import flush, write_private
 from vault.locks import acquire
 
@@ -221,6 +221,6 @@ def _unsealed(line: bytes, path: Path) -> Entry | None:
     if not sealed or hashlib.sha256(sealed[1]).hexdigest().encode() != sealed[2]:
         return None
     try:
-        return stored.decoded(sealed[0], Entry, FORMAT, path)
-    except stored.DAMAGE:
+        return state_file.decoded(sealed[0], Entry, FORMAT, path)
+    except state_file.DAMAGE:
         return None

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from unicodedata import normalize
 
-from engine.text import printable, tr
+from engine.workspace.text import printable, tr
 
 # Scripts that put no space around a word are left out, so a phrase may begin or end anywhere there.
 _LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7ff\uf900-\ufaff]"

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
-from engine.errors import UsageError
 from engine.governance import ledger
 from engine.governance.anchor import Anchor
 from engine.governance.anchors import ClosedError, in_force, left_by
 from engine.governance.ledger import USER, Entry
-from engine.settings import AGENTS
-from engine.text import one_line, printable, series, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.settings import AGENTS
+from engine.workspace.text import one_line, printable, series, tr
+from engine.workspace.workspace import Workspace
 
 MAX_NAME = 24  # characters; it has to fit the header
 DEFAULT = "default"

@@ -5,17 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from engine.errors import EXPLAINED
 from engine.events.state import Run
 from engine.events.types import CheckAnchors
 from engine.governance import ledger, standing
 from engine.governance.anchor import Anchor, Anchors
 from engine.governance.anchors import in_force
-from engine.guards.prompt import Prompt
 from engine.providers.rules import CrossedError
-from engine.settings import Locality
-from engine.text import paragraphs, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED
+from engine.workspace.guards.prompt import Prompt
+from engine.workspace.settings import Locality
+from engine.workspace.text import paragraphs, tr
+from engine.workspace.workspace import Workspace
 
 _ANCHORS = (
     "This person has set the rules below. They bind every field of your reply and every tool "

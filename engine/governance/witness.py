@@ -9,8 +9,8 @@ import msgspec
 
 from engine.events.exchanges import Exchange
 from engine.events.state import Run
-from engine.guards.violations import Breach, log_violation
-from engine.workspace import Workspace
+from engine.workspace.guards.violations import Breach, log_violation
+from engine.workspace.workspace import Workspace
 from vault.links import folded, name_of, resolve
 from vault.markdown import prose_lines
 from vault.trusted import added

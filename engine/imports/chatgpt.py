@@ -14,7 +14,7 @@ from engine.imports.conversation import (
     speaker_of,
     timestamp,
 )
-from engine.text import paragraphs
+from engine.workspace.text import paragraphs
 
 # Citations are placeholders between private-use characters, which only its own app can draw.
 _CITATION = re.compile("\ue200(?:file)?cite[^\ue201]{0,500}\ue201|[\ue200-\ue206]")

@@ -11,7 +11,7 @@ from engine.imports.conversation import (
     speaker_of,
     timestamp,
 )
-from engine.text import paragraphs
+from engine.workspace.text import paragraphs
 
 
 class _Block(Struct):

@@ -14,8 +14,8 @@ from zipfile import BadZipFile, ZipFile, is_zipfile
 
 import ijson
 
-from engine.errors import UsageError, UserError
-from engine.text import tr
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import tr
 
 CHUNK_CHARS = 256_000
 HEAD_BYTES = 4096

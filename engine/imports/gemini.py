@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 from msgspec import Struct, convert
 
 from engine.imports.conversation import Conversation, Time, Turn, began, key_of
-from engine.text import paragraphs
+from engine.workspace.text import paragraphs
 
 # What a title opens with, in the account's language. One that is not known here stays in place.
 _PROMPTED = re.compile(

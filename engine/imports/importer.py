@@ -10,14 +10,14 @@ from typing import Literal, NamedTuple
 
 from msgspec import ValidationError, msgpack, structs
 
-from engine.errors import UserError
-from engine.folders import made_private
 from engine.imports import chatgpt, claude, gemini, parts
 from engine.imports.conversation import Conversation, key_of
 from engine.imports.export import CutShortError, members_of
 from engine.imports.preview import Choices, Preview
-from engine.text import one_line, printable, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private
+from engine.workspace.text import one_line, printable, tr
+from engine.workspace.workspace import Workspace
 from vault.fields import caseless
 from vault.locks import locked
 

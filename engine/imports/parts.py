@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
 from engine.approvals.drafts import filed
-from engine.errors import check_format
 from engine.imports.conversation import KEY_CHARS, Conversation, Turn, key_of
 from engine.imports.verbatim import verbatim
-from engine.text import one_line, paragraphs, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import check_format
+from engine.workspace.text import one_line, paragraphs, tr
+from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.markdown import literal
 from vault.notes import parse_note

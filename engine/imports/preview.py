@@ -5,8 +5,8 @@ from datetime import date
 
 from msgspec import Struct
 
-from engine.errors import UsageError
-from engine.text import counted, series, tr
+from engine.workspace.errors import UsageError
+from engine.workspace.text import counted, series, tr
 
 
 class Choices(Struct, frozen=True, kw_only=True):

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from engine.agents.brief import Brief, Passages
-from engine.guards.prompt import Passage
 from engine.inbox.replies import Disposition
-from engine.text import term
 from engine.wiki.briefs import entry_rules
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import term
 from vault.markdown import literal
 
 

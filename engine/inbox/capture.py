@@ -5,11 +5,11 @@ from datetime import datetime
 from pathlib import Path
 
 from engine.approvals.drafts import filed
-from engine.errors import EXPLAINED, UsageError, UserError, explain
-from engine.folders import made_private
-from engine.guards.signs import is_flagged
-from engine.text import one_line, paragraphs, printable, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, UsageError, UserError, explain
+from engine.workspace.folders import made_private
+from engine.workspace.guards.signs import is_flagged
+from engine.workspace.text import one_line, paragraphs, printable, tr
+from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.atomic import write_private
 from vault.comments import uncommented

@@ -5,8 +5,8 @@ from datetime import date
 from pathlib import PurePosixPath
 from typing import Literal
 
-from engine.text import one_line, tr
-from engine.workspace import Workspace
+from engine.workspace.text import one_line, tr
+from engine.workspace.workspace import Workspace
 from vault import inbox
 from vault.notes import Note
 

@@ -8,17 +8,17 @@ from engine.agents.cabinet import Cabinet, together
 from engine.approvals.queue import Approvals
 from engine.events.stages import Stage
 from engine.events.types import StepFinished, StepQueued
-from engine.guards.prompt import Passage
 from engine.inbox import table
 from engine.inbox.briefs import ItemBrief
 from engine.inbox.items import Item, items
 from engine.inbox.replies import Disposition
 from engine.inbox.rows import Read, UnsoundError, row_for
 from engine.providers.cast import check_cast
-from engine.text import counted, paragraphs, term, tr
 from engine.wiki.record import SAME, overlap
 from engine.wiki.related import related, shown
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import counted, paragraphs, term, tr
+from engine.workspace.workspace import Workspace
 from vault.history import digest
 from vault.markdown import bullets, literal
 from vault.notes import parse_note

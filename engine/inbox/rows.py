@@ -7,11 +7,11 @@ from engine.approvals.drafts import filed
 from engine.approvals.edits import AppendTo, Edit, LogWiki, SetField, SettleItem
 from engine.inbox.items import Item
 from engine.inbox.replies import Accept, Action, Archive, Defer, Disposition, Merge, Reject, Update
-from engine.text import one_line, series, term, tr
 from engine.wiki.entries import domains, drafted, edits_for, flaw, tagged
 from engine.wiki.record import SAME, Record
 from engine.wiki.related import entry_named
-from engine.workspace import Workspace
+from engine.workspace.text import one_line, series, term, tr
+from engine.workspace.workspace import Workspace
 from vault.inbox import Outcome
 from vault.markdown import slug
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from engine.approvals.edits import SettleItem
 from engine.approvals.queue import Approvals, Proposal
-from engine.errors import EXPLAINED, explain
 from engine.events.state import Run
-from engine.text import counted, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.text import counted, tr
+from engine.workspace.workspace import Workspace
 from vault.markdown import table
 
 SOURCE = "inbox"

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from engine.guards.privacy import Privacy
-from engine.guards.prompt import Passage
 from engine.jobs.briefs import MonthBrief
 from engine.jobs.findings import Finding
 from engine.jobs.job import JobContext, JobReport, linked, part
 from engine.jobs.reading import discarded, read, said
-from engine.text import counted, paragraphs, series, tr
+from engine.workspace.guards.privacy import Privacy
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import counted, paragraphs, series, tr
 from vault import records, soul
 from vault.fields import Fields, as_word, find_day
 from vault.layouts.base import ARCHIVES, JOURNAL, META

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 from vault.fields import find_day
 from vault.layouts.base import ARCHIVES
 

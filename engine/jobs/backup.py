@@ -7,12 +7,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from engine.errors import UserError
-from engine.folders import made_private
 from engine.jobs.archives import free_name, kept_in, surplus
 from engine.jobs.job import JobContext, JobReport, in_thread
-from engine.text import counted, paragraphs, series, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private
+from engine.workspace.text import counted, paragraphs, series, tr
+from engine.workspace.workspace import Workspace
 from vault.atomic import draft_for, flush, publish, sweep_drafts
 from vault.errors import VaultError
 from vault.layouts.base import ARCHIVES

@@ -8,16 +8,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from engine.agents.cabinet import Cabinet
-from engine.errors import EXPLAINED, UserError
 from engine.events.stages import Stage
 from engine.events.types import StepFinished, StepProgressed, StepQueued, StepStarted
-from engine.folders import made_private
-from engine.guards.provenance import ORIGIN
 from engine.jobs.findings import withhold
 from engine.jobs.job import FinishCloses, Job, JobContext, JobStatus, RunsSince
 from engine.runs.store import failure_marks
-from engine.text import term, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, UserError
+from engine.workspace.folders import made_private
+from engine.workspace.guards.provenance import ORIGIN
+from engine.workspace.text import term, tr
+from engine.workspace.workspace import Workspace
 from vault.atomic import write_private
 
 PROGRESS_INTERVAL = 0.2  # seconds

@@ -4,7 +4,7 @@ from datetime import date
 
 from engine.briefing import standing
 from engine.jobs.job import JobContext, JobReport, in_thread, linked, part
-from engine.text import counted, paragraphs, series, term, tr
+from engine.workspace.text import counted, paragraphs, series, term, tr
 from vault import records
 from vault.fields import Fields
 from vault.inbox import waiting

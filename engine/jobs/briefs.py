@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from engine.agents.brief import Brief, Passages
 from engine.agents.reply import Reply
-from engine.guards.prompt import Passage
 from engine.jobs import replies
+from engine.workspace.guards.prompt import Passage
 
 R = TypeVar("R", bound=Reply)
 

@@ -1,7 +1,7 @@
 """The jobs that come with the program. Every launch lists them, so their work is loaded on use."""
 
 from engine.jobs.job import MONTHLY, Job, on_use
-from engine.text import later
+from engine.workspace.text import later
 from vault.layouts.base import REPORTS
 from vault.records import SESSIONS
 

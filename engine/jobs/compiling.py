@@ -4,8 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack, asynccontextmanager
 
-from engine.errors import UserError
-from engine.folders import made_private
 from engine.jobs.job import JobContext, JobReport, part, unread
 from engine.knowledge import logs, merges
 from engine.knowledge.catalogue import Catalogue
@@ -13,8 +11,10 @@ from engine.knowledge.compiler import Compiled, Compiler
 from engine.knowledge.dossiers import Reader
 from engine.knowledge.replies import Pages
 from engine.knowledge.tending import tend
-from engine.text import counted, paragraphs, series, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private
+from engine.workspace.text import counted, paragraphs, series, tr
+from engine.workspace.workspace import Workspace
 from vault.layouts.shelves import shelf_of
 from vault.locks import locked
 from vault.markdown import literal

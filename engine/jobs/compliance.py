@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from engine.jobs.job import JobContext, JobReport, in_thread, part
-from engine.text import later, paragraphs, series, term, tr
+from engine.workspace.text import later, paragraphs, series, term, tr
 from vault import records
 from vault.layouts.base import JOURNAL, REPORTS, RUNTIME
 from vault.markdown import literal, wikilink

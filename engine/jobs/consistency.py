@@ -17,7 +17,7 @@ from engine.strategy.audit import (
 from engine.strategy.chart import Chart, read_chart
 from engine.strategy.judged import Judgement
 from engine.strategy.overview import NO_MAP, in_full
-from engine.text import counted, paragraphs, series, term, tr
+from engine.workspace.text import counted, paragraphs, series, term, tr
 from vault.markdown import bullets, contained, literal
 from vault.soul import SOUL
 

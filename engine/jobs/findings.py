@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from engine.text import one_line, printable, tr
-from engine.workspace import Workspace
+from engine.workspace.text import one_line, printable, tr
+from engine.workspace.workspace import Workspace
 from vault import review
 from vault.document import Document
 from vault.fields import Fields, as_word

@@ -5,22 +5,22 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from engine import threads
 from engine.agents.brief import Passages
 from engine.approvals.drafts import filed
 from engine.continuity.briefs import HeartbeatBrief
 from engine.continuity.news import ALERT
-from engine.errors import UserError
-from engine.guards.prompt import Passage
 from engine.jobs.cadences import CHECKLIST
 from engine.jobs.findings import Finding
 from engine.jobs.job import JobContext, JobReport, part
 from engine.jobs.own import accept_checklist
 from engine.services.tools import ServiceTools
-from engine.text import counted, one_line, paragraphs, series, tr
 from engine.watching.fetching import fetch_all
 from engine.watching.news import News
 from engine.watching.store import Alert
+from engine.workspace import threads
+from engine.workspace.errors import UserError
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import counted, one_line, paragraphs, series, tr
 from vault import daily, inbox
 from vault.gist import terms
 from vault.markdown import bullets, literal, prose_lines

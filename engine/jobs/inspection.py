@@ -8,7 +8,7 @@ from datetime import date
 
 from engine.jobs.findings import Finding
 from engine.jobs.job import JobContext
-from engine.text import series, tr
+from engine.workspace.text import series, tr
 from vault import records, soul
 from vault.fields import as_word, find_day
 from vault.layouts.base import JOURNAL

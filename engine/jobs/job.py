@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import TYPE_CHECKING, Literal
 
-from engine.text import paragraphs, term, tr
-from engine.workspace import Workspace
+from engine.workspace.text import paragraphs, term, tr
+from engine.workspace.workspace import Workspace
 from vault import sources
 from vault.layouts.base import REPORTS, Kind
 from vault.markdown import bullets, literal, wikilink

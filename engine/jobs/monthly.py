@@ -9,7 +9,7 @@ from engine.jobs.cadences import SPEC_COMPLIANCE
 from engine.jobs.compliance import missing_phases
 from engine.jobs.findings import Finding
 from engine.jobs.job import JobContext, JobReport, in_thread, part
-from engine.text import counted, paragraphs, tr
+from engine.workspace.text import counted, paragraphs, tr
 from vault import records
 from vault.fields import find_day
 from vault.layouts.base import REPORTS, VIOLATIONS

@@ -7,12 +7,12 @@ from dataclasses import astuple, dataclass
 from pathlib import Path
 from unicodedata import normalize
 
-from engine.errors import UsageError
-from engine.folders import made_private
 from engine.jobs.cadences import CHECKLIST, HEARTBEAT
 from engine.jobs.job import Job, JobContext, JobReport
-from engine.text import one_line, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.folders import made_private
+from engine.workspace.text import one_line, tr
+from engine.workspace.workspace import Workspace
 from vault.history import digest
 from vault.layouts.base import META
 from vault.markdown import slug

@@ -8,7 +8,7 @@ from engine.jobs.findings import Finding
 from engine.jobs.inspection import inspect
 from engine.jobs.job import JobContext, JobReport, part
 from engine.jobs.reading import Reading, discarded, read, said
-from engine.text import counted, paragraphs, tr
+from engine.workspace.text import counted, paragraphs, tr
 from vault.wiki import wiki
 
 COMPARED = 150  # wiki entries, the most recently tended first

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from engine.approvals.drafts import filed
-from engine.guards.privacy import Privacy
-from engine.guards.prompt import Passage
 from engine.jobs.job import part
 from engine.jobs.replies import Remark
-from engine.text import counted, paragraphs, series, tr
+from engine.workspace.guards.privacy import Privacy
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import counted, paragraphs, series, tr
 from vault.links import folded
 from vault.markdown import contained, literal, wikilink
 from vault.notes import Note

@@ -3,13 +3,13 @@
 import asyncio
 from datetime import timedelta
 
-from engine.errors import UserError
-from engine.guards.violations import Breach, log_violation
 from engine.jobs.compliance import missing_phases
 from engine.jobs.findings import Finding
 from engine.jobs.job import JobContext, JobReport, part
 from engine.sitting import PLATFORM
-from engine.text import paragraphs, series, tr
+from engine.workspace.errors import UserError
+from engine.workspace.guards.violations import Breach, log_violation
+from engine.workspace.text import paragraphs, series, tr
 from vault.fields import find_day
 from vault.layouts.base import RUNTIME
 from vault.markdown import literal

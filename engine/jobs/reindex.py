@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from engine.jobs.job import JobContext, JobReport, in_thread, unread
-from engine.text import counted, one_line, paragraphs, series, tr
+from engine.workspace.text import counted, one_line, paragraphs, series, tr
 from vault import records
 from vault.markdown import bullets, literal, table, wikilink
 from vault.notes import Note

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from engine.errors import UsageError, UserError
 from engine.jobs.archives import Archive
 from engine.jobs.backup import CHUNK_BYTES
-from engine.text import counted, tr
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import counted, tr
 from vault.tree import printable_path
 
 _DAMAGE = (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError)

@@ -8,7 +8,6 @@ from datetime import date, timedelta
 from functools import cache
 from pathlib import PurePosixPath
 
-from engine.errors import UsageError, UserError
 from engine.events.state import Step
 from engine.jobs.archives import archives
 from engine.jobs.cadences import (
@@ -31,8 +30,9 @@ from engine.jobs.cadences import (
 )
 from engine.jobs.job import Job, JobStatus
 from engine.jobs.own import is_accepted, own_jobs
-from engine.text import series, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import series, tr
+from engine.workspace.workspace import Workspace
 from vault.fields import find_day
 from vault.markdown import slug
 from vault.notes import Note, Problem

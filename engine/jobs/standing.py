@@ -6,13 +6,13 @@ from datetime import date
 from fnmatch import fnmatchcase
 
 from engine.approvals.drafts import filed
-from engine.errors import UserError
-from engine.guards.prompt import Passage
 from engine.jobs.briefs import OwnJobBrief
 from engine.jobs.job import JobContext, JobReport
 from engine.jobs.reading import Reading, read
-from engine.text import counted, one_line, paragraphs, series, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import counted, one_line, paragraphs, series, tr
+from engine.workspace.workspace import Workspace
 from vault.fields import find_day
 from vault.layouts.base import REPORTS
 from vault.links import folded

@@ -4,7 +4,7 @@ import asyncio
 
 from engine.continuity.retrospect import Retrospect
 from engine.jobs.job import JobContext, JobReport
-from engine.text import paragraphs
+from engine.workspace.text import paragraphs
 from vault.markdown import wikilink
 
 

@@ -4,7 +4,7 @@ from datetime import date
 from typing import Literal
 
 from engine.jobs.job import JobContext, JobReport, in_thread, linked, part
-from engine.text import counted, later, paragraphs, term, tr
+from engine.workspace.text import counted, later, paragraphs, term, tr
 from vault.markdown import literal
 from vault.wiki import STALE_DAYS, WikiEntry, wiki
 

@@ -10,11 +10,11 @@ from functools import cached_property
 import msgspec
 from msgspec import Struct
 
-from engine.errors import UsageError
-from engine.folders import made_private
 from engine.knowledge.names import is_name, key
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.folders import made_private
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.atomic import write_private
 from vault.layouts.shelves import Shelf, shelf_of
 from vault.links import name_of

@@ -6,15 +6,15 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from engine.approvals.drafts import filed
-from engine.guards.inbound import hits
 from engine.knowledge.catalogue import Catalogue
 from engine.knowledge.dossiers import Reader
 from engine.knowledge.names import is_name, key
 from engine.knowledge.pages import EMPTY_INDEX, EMPTY_LOG, Bond, Draft, Forms, receipt
 from engine.knowledge.stage import Stage
 from engine.memory.statements import repeats
-from engine.text import counted, one_line, series, tr
-from engine.workspace import Workspace
+from engine.workspace.guards.inbound import hits
+from engine.workspace.text import counted, one_line, series, tr
+from engine.workspace.workspace import Workspace
 from vault.claims import Claim, claims_on, conflicts
 from vault.document import Document
 from vault.layouts.shelves import shelf_of

@@ -8,15 +8,15 @@ from functools import cached_property
 from typing import NamedTuple
 
 from engine.agents.brief import Passages
-from engine.errors import EXPLAINED
-from engine.guards.inbound import reads_as_instruction
-from engine.guards.prompt import Passage
 from engine.knowledge.catalogue import Card, Catalogue
 from engine.knowledge.names import mentioned
 from engine.knowledge.salience import retention, salience, vividness
 from engine.memory.occasion import Occasion
-from engine.text import one_line
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED
+from engine.workspace.guards.inbound import reads_as_instruction
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line
+from engine.workspace.workspace import Workspace
 from vault import daily
 from vault.claims import Claim, Conflict, claims_on, conflicts
 from vault.layouts.shelves import shelf_of

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from engine.knowledge.names import is_name, key
-from engine.text import one_line
+from engine.workspace.text import one_line
 from vault.claims import content_words
 from vault.fields import find_day
 from vault.markdown import prose_lines, unescaped

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from itertools import combinations, product
 from pathlib import Path
 
-from engine.errors import UsageError
-from engine.guards.entries import withheld_lines
-from engine.guards.secrets import mask
 from engine.knowledge.compiler import Compiled, Compiler, Reading
 from engine.knowledge.extraction import extract
 from engine.knowledge.pages import Bond, Draft, receipts
-from engine.text import printable, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.guards.entries import withheld_lines
+from engine.workspace.guards.secrets import mask
+from engine.workspace.text import printable, tr
+from engine.workspace.workspace import Workspace
 from vault import daily
 from vault.claims import Claim, amount, content_words
 from vault.history import digest

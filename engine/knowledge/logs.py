@@ -9,7 +9,6 @@ from datetime import date, datetime, timedelta
 import msgspec
 
 from engine.approvals.drafts import filed
-from engine.guards.prompt import Passage
 from engine.knowledge.briefs import CompileBrief
 from engine.knowledge.catalogue import Catalogue
 from engine.knowledge.compiler import Reading
@@ -18,8 +17,9 @@ from engine.knowledge.names import mentioned
 from engine.knowledge.pages import Bond, Draft, receipts
 from engine.knowledge.replies import Pages
 from engine.knowledge.stage import RejectedError
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault import daily
 from vault.claims import Claim, content_words
 from vault.history import digest

@@ -7,17 +7,17 @@ from difflib import SequenceMatcher
 from itertools import combinations
 
 from engine.approvals.drafts import filed
-from engine.errors import UsageError
 from engine.governance import ledger
-from engine.guards.inbound import hits
-from engine.guards.prompt import Passage
 from engine.knowledge.briefs import IdentityBrief
 from engine.knowledge.catalogue import FOLLOWED, Card, Catalogue, Merge, edges_on
 from engine.knowledge.dossiers import Page, Reader, vouched
 from engine.knowledge.replies import Identity
 from engine.memory.likeness import likeness
-from engine.text import one_line, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.guards.inbound import hits
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line, tr
+from engine.workspace.workspace import Workspace
 from vault.document import Document
 from vault.errors import ChangedError
 from vault.fields import Value

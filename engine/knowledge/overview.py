@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from engine.knowledge.catalogue import Catalogue
 from engine.knowledge.dossiers import Dossier, Reader
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 from vault.claims import Conflict, is_flagged
 
 

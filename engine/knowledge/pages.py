@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from engine.text import one_line, paragraphs
+from engine.workspace.text import one_line, paragraphs
 from vault import frontmatter
 from vault.claims import KEY_POINTS, Claim, Conflict
 from vault.document import Document

@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from engine.errors import UserError
-from engine.text import one_line, tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import one_line, tr
 from vault.document import Document
 from vault.errors import ChangedError, VaultError
 from vault.history import digest

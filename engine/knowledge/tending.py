@@ -11,8 +11,8 @@ from engine.knowledge import merges
 from engine.knowledge.catalogue import Card, Catalogue
 from engine.knowledge.dossiers import Dossier, Page, Reader
 from engine.knowledge.pages import EMPTY_INDEX, EMPTY_LOG, SUMMARY_CHARS, Forms
-from engine.text import counted, one_line, tr
-from engine.workspace import Workspace
+from engine.workspace.text import counted, one_line, tr
+from engine.workspace.workspace import Workspace
 from vault.document import Document
 from vault.errors import VaultError
 from vault.index.index import Edge

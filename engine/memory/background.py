@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import cache
 
-from engine.errors import EXPLAINED, UserError, explain
 from engine.memory import semantic
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, UserError, explain
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.notes import Problem
 
 

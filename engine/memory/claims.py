@@ -12,11 +12,11 @@ from typing import Annotated, Generic, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
-from engine import stored
-from engine.errors import UserError
-from engine.guards.provenance import words_in
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace import state_file
+from engine.workspace.errors import UserError
+from engine.workspace.guards.provenance import words_in
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.document import Document
 from vault.layouts.base import META
 from vault.writer import Writer
@@ -153,7 +153,7 @@ class Shelf(Generic[C]):
             if not line.strip():
                 continue
             try:
-                claim = stored.decoded(line, self.shape, FORMAT, self.path)
+                claim = state_file.decoded(line, self.shape, FORMAT, self.path)
             except (msgspec.DecodeError, RecursionError) as error:
                 raise UserError(
                     tr(

@@ -6,7 +6,7 @@ import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
 from tokenizers import Tokenizer, Truncation
 
-from engine.text import printable
+from engine.workspace.text import printable
 from vault.index.vectors import Vector
 
 MAX_TOKENS = 256

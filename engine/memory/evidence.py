@@ -15,15 +15,15 @@ from datetime import date, timedelta
 from functools import cache
 from itertools import groupby, pairwise
 
-from engine.guards.inbound import reads_as_instruction
-from engine.guards.secrets import mask
 from engine.memory.excerpts import Excerpt, Source
 from engine.memory.mentions import Mentions, has_figure
 from engine.memory.pool import Pool, match
 from engine.memory.recall import Recalled, linked_with, masked_part, recall
-from engine.settings import all_keys
-from engine.text import printable
-from engine.workspace import Workspace
+from engine.workspace.guards.inbound import reads_as_instruction
+from engine.workspace.guards.secrets import mask
+from engine.workspace.settings import all_keys
+from engine.workspace.text import printable
+from engine.workspace.workspace import Workspace
 from vault import sources
 from vault.fields import find_day
 from vault.figures import MONTHS, days_in

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
-from engine.text import printable
+from engine.workspace.text import printable
 from vault import sources
 from vault.comments import BLANK, blanked
 from vault.fields import find_day

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from engine.memory import semantic
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 from vault.index.words import tokens
 
 

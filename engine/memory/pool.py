@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 
 from engine.memory.excerpts import Excerpt, Source
 from engine.memory.recall import servable
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 from vault.index import words
 from vault.index.ranking import held_in
 from vault.index.survey import Place, Survey

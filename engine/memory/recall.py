@@ -7,13 +7,13 @@ from datetime import date
 from html import escape
 from itertools import islice
 
-from engine.guards.inbound import reads_as_instruction
-from engine.guards.secrets import MASK, credentials
-from engine.guards.spans import Span, replaced
 from engine.memory import search
-from engine.settings import all_keys
-from engine.text import printable
-from engine.workspace import Workspace
+from engine.workspace.guards.inbound import reads_as_instruction
+from engine.workspace.guards.secrets import MASK, credentials
+from engine.workspace.guards.spans import Span, replaced
+from engine.workspace.settings import all_keys
+from engine.workspace.text import printable
+from engine.workspace.workspace import Workspace
 from vault import sources
 from vault.comments import blanked
 from vault.index import words

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from engine.guards.prompt import Passage
-from engine.guards.secrets import mask
 from engine.providers.budget import CUT_MARK
-from engine.settings import all_keys
-from engine.text import one_line
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.guards.secrets import mask
+from engine.workspace.settings import all_keys
+from engine.workspace.text import one_line
 
 CHARS_PER_TOKEN = 4
 # In tokens, in the order that they are sent. Any other label comes first, and is never cut.

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from engine.memory import semantic
-from engine.text import one_line
-from engine.workspace import Workspace
+from engine.workspace.text import one_line
+from engine.workspace.workspace import Workspace
 from vault.index import words
 from vault.index.pieces import passage, pieces
 from vault.index.ranking import Match, Question, rank

@@ -10,10 +10,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.errors import UserError
-from engine.folders import data_folder, made_private
-from engine.text import one_line, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.folders import data_folder, made_private
+from engine.workspace.text import one_line, tr
+from engine.workspace.workspace import Workspace
 from vault.index.ranking import Nearness
 from vault.index.refresh import Progress
 from vault.notes import Note
@@ -35,7 +35,10 @@ def model_name(workspace: Workspace) -> str | None:
     chosen = os.environ.get("LIFEOS_EMBEDDINGS") or workspace.settings.embeddings
     if chosen == OFF:
         return None
-    from engine.installation import has_extra, require_extra  # too slow for the recall hook
+    from engine.workspace.installation import (
+        has_extra,
+        require_extra,  # too slow for the recall hook
+    )
 
     if chosen:
         require_extra("semantic")

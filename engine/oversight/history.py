@@ -12,8 +12,8 @@ from engine.governance.anchor import Anchors, difference
 from engine.governance.anchors import left_by
 from engine.governance.ledger import Entry, Kind
 from engine.oversight.corrections import by_ref, card_of, complaint_of
-from engine.text import series, term, tr
-from engine.workspace import Workspace
+from engine.workspace.text import series, term, tr
+from engine.workspace.workspace import Workspace
 
 DAY = 86_400  # seconds
 QUIET_DAYS = 14  # without a repeat, for a complaint to count as repaired

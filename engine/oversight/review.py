@@ -16,7 +16,7 @@ from engine.oversight import corrections
 from engine.oversight.briefs import DraftBrief
 from engine.oversight.replies import Action, Second
 from engine.providers.tools import Tool
-from engine.text import later, one_line, tr
+from engine.workspace.text import later, one_line, tr
 
 ASK_AT = 4  # the reviewer's risk, out of 10
 ABSTAIN_AT = 7

@@ -3,7 +3,6 @@
 import asyncio
 
 from engine.agents.cabinet import Cabinet, together
-from engine.errors import UserError
 from engine.events.stages import Stage
 from engine.events.types import CheckAnchors, StepFinished, StepQueued
 from engine.governance import ledger, standing
@@ -11,7 +10,8 @@ from engine.governance.standing import Check
 from engine.oversight.briefs import JudgeBrief, ProbeBrief
 from engine.providers.allowance import CapError
 from engine.providers.rules import CrossedError
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
 
 
 async def check_anchors(cabinet: Cabinet, request: CheckAnchors) -> None:

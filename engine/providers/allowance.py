@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from engine.errors import UserError
 from engine.events.spending import dollars
 from engine.events.state import Run
-from engine.folders import made_private, state_folder
 from engine.providers.connect import Connection
 from engine.providers.transport import MAX_SEARCHES, Ending
 from engine.providers.unwatched import check_unwatched
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private, state_folder
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.locks import locked
 
 PER_RUN, PER_DAY = 5.0, 20.0  # US dollars, for a priced model where the settings give no cap

@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from engine.guards.prompt import Passage, Prompt
 from engine.providers.transport import ModelError
-from engine.text import paragraphs, tr
+from engine.workspace.guards.prompt import Passage, Prompt
+from engine.workspace.text import paragraphs, tr
 
 BYTES_PER_TOKEN = 3
 CUT_MARK = "\n[shortened to fit]"

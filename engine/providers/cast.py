@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.errors import UsageError, UserError
 from engine.providers.endpoint import parse, resolve
-from engine.settings import AGENTS, save_settings
-from engine.text import series, term, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.settings import AGENTS, save_settings
+from engine.workspace.text import series, term, tr
+from engine.workspace.workspace import Workspace
 from vault.fields import as_word
 
 DEFAULT = "default"

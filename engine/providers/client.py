@@ -9,14 +9,10 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from typing import TypeVar
 
-from engine.errors import UserError
 from engine.events.exchanges import ExchangeLog, Returned, Sent
 from engine.events.recorder import Recorder
 from engine.events.stages import DOMAINS
 from engine.events.types import ModelFellBack, StepRetrying, TokensSpent, ToolUsed
-from engine.guards.corrections import Corrections
-from engine.guards.gate import Gate
-from engine.guards.prompt import Passage, Prompt
 from engine.providers.allowance import Allowance, CapError, Hold, typical
 from engine.providers.budget import tokens
 from engine.providers.connect import Connection, Limits
@@ -24,9 +20,13 @@ from engine.providers.rules import CrossedError, Rules
 from engine.providers.stream import Stream
 from engine.providers.tools import Dialogue, Tool
 from engine.providers.transport import Call, Ending, ModelError
-from engine.settings import all_keys
-from engine.text import paragraphs, series, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.guards.corrections import Corrections
+from engine.workspace.guards.gate import Gate
+from engine.workspace.guards.prompt import Passage, Prompt
+from engine.workspace.settings import all_keys
+from engine.workspace.text import paragraphs, series, tr
+from engine.workspace.workspace import Workspace
 
 MAX_RETRY_WAIT = 60  # seconds; a server that asks for more is reported instead
 FIRST_BACKOFF = 0.5

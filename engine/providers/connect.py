@@ -10,7 +10,7 @@ from engine.providers import prices
 from engine.providers.endpoint import LOCAL, Endpoint, is_loopback
 from engine.providers.local import server as local
 from engine.providers.transport import Ending, Transport
-from engine.settings import Settings
+from engine.workspace.settings import Settings
 
 UNKNOWN_CONTEXT = 32_768
 

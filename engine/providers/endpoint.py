@@ -5,8 +5,8 @@ import os
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from engine.errors import UsageError, UserError
-from engine.settings import (
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.settings import (
     HOSTED,
     ProviderSettings,
     Settings,
@@ -15,7 +15,7 @@ from engine.settings import (
     load_settings,
     save_key,
 )
-from engine.text import series, tr
+from engine.workspace.text import series, tr
 
 LOCAL = "local"
 OLLAMA_PORT = 11434

@@ -25,7 +25,7 @@ from engine.providers.transport import (
     rejected,
     unreachable,
 )
-from engine.text import paragraphs
+from engine.workspace.text import paragraphs
 
 if TYPE_CHECKING:
     from openai.types.responses import ResponseStreamEvent

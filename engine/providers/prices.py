@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from engine.providers.endpoint import LOCAL, Endpoint
 from engine.providers.transport import Ending
-from engine.settings import HOSTED, Price
+from engine.workspace.settings import HOSTED, Price
 
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Protocol
 
-from engine.errors import UserError
-from engine.guards.prompt import Prompt
+from engine.workspace.errors import UserError
+from engine.workspace.guards.prompt import Prompt
 
 
 class CrossedError(UserError):

@@ -8,7 +8,7 @@ from engine.providers.connect import Connection, Limits
 from engine.providers.free_text import free_text
 from engine.providers.structured import report_so_far
 from engine.providers.transport import Call, Ending, ModelError
-from engine.text import tr
+from engine.workspace.text import tr
 
 STREAM_INTERVAL = 0.1  # seconds
 

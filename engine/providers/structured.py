@@ -8,7 +8,7 @@ import jiter
 import msgspec
 
 from engine.providers.transport import ModelError
-from engine.text import tr
+from engine.workspace.text import tr
 
 R = TypeVar("R")
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import msgspec
 
-from engine.errors import EXPLAINED, explain
-from engine.guards.gate import Gate
-from engine.guards.prompt import Passage, Prompt
 from engine.providers.budget import fitted, tokens
 from engine.providers.connect import Limits
 from engine.providers.structured import decoded, schema_for
 from engine.providers.transport import Call, Ending, ModelError, Round, ToolCall, ToolSpec
-from engine.text import paragraphs, tr
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.guards.gate import Gate
+from engine.workspace.guards.prompt import Passage, Prompt
+from engine.workspace.text import paragraphs, tr
 
 MAX_CALLS = 6  # in one round
 NOTHING = Passage("result", "Nothing.")

@@ -9,10 +9,10 @@ from typing import Any, Literal, Protocol
 
 import msgspec
 
-from engine.errors import UserError
 from engine.providers.endpoint import Endpoint
-from engine.settings import HOSTED
-from engine.text import one_line, tr
+from engine.workspace.errors import UserError
+from engine.workspace.settings import HOSTED
+from engine.workspace.text import one_line, tr
 
 ROLE_HEADER = "X-LifeOS-Role"
 MAX_SEARCHES = 2  # in one request; each is charged for

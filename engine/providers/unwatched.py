@@ -2,11 +2,11 @@
 
 from contextvars import ContextVar
 
-from engine.errors import UserError
 from engine.providers.endpoint import LOCAL
-from engine.settings import Settings
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.settings import Settings
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 
 # Not part of a request, so that it also binds the closes that a job takes up again.
 UNWATCHED = ContextVar("unwatched", default=False)

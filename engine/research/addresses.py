@@ -6,7 +6,7 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from httpx2 import URL
 
-from engine.text import tr
+from engine.workspace.text import tr
 
 Resolver = Callable[[str], Awaitable[Sequence[str]]]
 

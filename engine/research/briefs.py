@@ -6,11 +6,11 @@ from typing import TypeVar
 
 from engine.agents.brief import Brief
 from engine.agents.reply import Reply
-from engine.guards.prompt import Passage
 from engine.research import replies
 from engine.research.evidence import Fact, Findings
 from engine.research.fetch import Page
-from engine.text import tr
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import tr
 
 R = TypeVar("R", bound=Reply)
 

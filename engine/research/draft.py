@@ -13,8 +13,8 @@ from engine.events.stages import Stage
 from engine.research import plan
 from engine.research.dossier import Dossier
 from engine.research.evidence import Fact, cut
-from engine.text import one_line, paragraphs, series, term, tr
 from engine.wiki.entries import TITLE_CHARS, Draft, edits_for
+from engine.workspace.text import one_line, paragraphs, series, term, tr
 from vault import frontmatter
 from vault.layouts.base import JOURNAL, META
 from vault.markdown import bullets, callout, literal, slug

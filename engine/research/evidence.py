@@ -9,7 +9,7 @@ from msgspec import Struct
 from engine.agents.reply import Reply
 from engine.research.fetch import Page
 from engine.research.replies import Claim
-from engine.text import one_line, printable
+from engine.workspace.text import one_line, printable
 
 CLAIM_WORDS = 40
 QUOTATION_WORDS = 5  # fewer can be found in almost any page

@@ -10,7 +10,7 @@ from functools import cache
 import httpx2
 
 from engine.research.addresses import Resolver, UnreadError, public_addresses
-from engine.text import printable, tr
+from engine.workspace.text import printable, tr
 
 MAX_BYTES = 2_000_000  # once decompressed
 MAX_TAGS = 30_000  # the rest are dropped: extraction runs in a thread, which no deadline can stop

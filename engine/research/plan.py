@@ -4,14 +4,14 @@ from urllib.parse import urlsplit
 
 from msgspec import structs
 
-from engine.errors import UsageError, UserError
 from engine.events.types import CostEstimated, Research
-from engine.installation import require_extra
 from engine.providers.endpoint import parse
 from engine.providers.estimate import Planned, priced
-from engine.settings import HOSTED
-from engine.text import later, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.installation import require_extra
+from engine.workspace.settings import HOSTED
+from engine.workspace.text import later, tr
+from engine.workspace.workspace import Workspace
 
 ROLE = "researcher"
 TOPIC_CHARS = 1000

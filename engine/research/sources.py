@@ -15,18 +15,18 @@ import msgspec
 
 from engine.agents.cabinet import Cabinet, together
 from engine.approvals.outbound import gate_of
-from engine.errors import UserError
 from engine.events.types import TextStreamed
-from engine.guards.gate import Gate
-from engine.guards.outbound import scan
 from engine.providers.network import options_for
 from engine.providers.tools import Links
 from engine.research import fetch
 from engine.research.addresses import UnreadError
 from engine.research.briefs import LeadsBrief, Question, SearchBrief
 from engine.research.plan import PAGE_CHARS, PAGES, ROLE
-from engine.settings import all_keys
-from engine.text import one_line, tr
+from engine.workspace.errors import UserError
+from engine.workspace.guards.gate import Gate
+from engine.workspace.guards.outbound import scan
+from engine.workspace.settings import all_keys
+from engine.workspace.text import one_line, tr
 
 QUERIES = 2
 QUERY_CHARS = 200

@@ -20,7 +20,6 @@ from engine.errands.drafting import draft_convoy
 from engine.errands.errand import run_errand
 from engine.errands.personas import with_their_models
 from engine.errands.room import hold_room
-from engine.errors import EXPLAINED, UserError, explain
 from engine.events.recorder import Recorder
 from engine.events.stages import ABREAST, Stage
 from engine.events.state import Run
@@ -49,7 +48,6 @@ from engine.events.types import (
 )
 from engine.governance.warden import Warden
 from engine.governance.witness import witness
-from engine.guards.provenance import ORIGIN, words_in
 from engine.inbox.process import process_inbox
 from engine.jobs.batch import run_jobs
 from engine.jobs.schedule import jobs_named, schedule
@@ -68,8 +66,10 @@ from engine.session.review import look_back
 from engine.skills.learning import learn_skill
 from engine.skills.making import make_skill
 from engine.strategist.symposium import Symposium
-from engine.theming import theme_named
-from engine.workspace import UNASKED, Workspace, open_workspace
+from engine.workspace.errors import EXPLAINED, UserError, explain
+from engine.workspace.guards.provenance import ORIGIN, words_in
+from engine.workspace.theming import theme_named
+from engine.workspace.workspace import UNASKED, Workspace, open_workspace
 from vault.wording import speak_apart
 
 CANCEL_INTERVAL = 0.1  # seconds

@@ -4,11 +4,11 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from engine.errors import UserError
 from engine.events.state import Run
 from engine.events.types import Event, RunStarted
 from engine.runs.journal import check_header, decode
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
 from vault.locks import is_held
 
 POLL_INTERVAL = 0.05  # seconds

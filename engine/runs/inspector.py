@@ -8,7 +8,7 @@ from engine.events import spending
 from engine.events.exchanges import Exchange
 from engine.events.state import Run
 from engine.runs.transcript import Message
-from engine.text import series, term, tr
+from engine.workspace.text import series, term, tr
 from themes import Theme
 
 

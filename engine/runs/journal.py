@@ -7,10 +7,10 @@ from typing import Self
 
 import msgspec
 
-from engine import stored
-from engine.errors import UserError
 from engine.events.types import FORMAT, Event, RunFinished, StepFinished
-from engine.text import tr
+from engine.workspace import state_file
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
 from vault.locks import acquire
 
 # Followers hold the lock for an instant to test it, and a worker lets go just after its last event.
@@ -23,7 +23,7 @@ _encoder = msgspec.json.Encoder()
 def decode(line: bytes, path: Path) -> Event:
     try:
         event: Event = _decoder.decode(line)
-    except stored.DAMAGE:
+    except state_file.DAMAGE:
         raise UserError(
             tr("The journal {path} is damaged.", path=path),
             hint=tr("Delete that file to forget the run. Notes that it saved are not affected."),
@@ -34,8 +34,8 @@ def decode(line: bytes, path: Path) -> Event:
 def check_header(line: bytes, path: Path) -> None:
     """A later format is named as such, before its events are mistaken for damage."""
     try:
-        stored.check(line, FORMAT, path)
-    except stored.DAMAGE:
+        state_file.check(line, FORMAT, path)
+    except state_file.DAMAGE:
         decode(line, path)
 
 

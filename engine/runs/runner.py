@@ -9,7 +9,6 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from engine.errors import UsageError, UserError
 from engine.events.stages import DOMAINS, Stage
 from engine.events.state import Run
 from engine.events.types import (
@@ -22,13 +21,14 @@ from engine.events.types import (
     RunStarted,
     Said,
 )
-from engine.folders import made_private
 from engine.providers.cast import check_cast
-from engine.relocation import note_whereabouts
 from engine.runs.journal import Journal
 from engine.runs.store import RunStore
-from engine.text import series, term, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.folders import made_private
+from engine.workspace.relocation import note_whereabouts
+from engine.workspace.text import series, term, tr
+from engine.workspace.workspace import Workspace
 
 MAX_MESSAGE = 100_000  # characters
 

@@ -14,7 +14,7 @@ from opentelemetry.trace import SpanContext, Status, StatusCode, TraceFlags
 
 from engine.events import types as ev
 from engine.events.state import Run
-from engine.installation import NAME
+from engine.workspace.installation import NAME
 
 # What may be sent of a text. None if nothing may.
 Release = Callable[[str], str | None]

@@ -6,15 +6,15 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TypeVar
 
-from engine.errors import UsageError, UserError
 from engine.events.exchanges import ExchangeLog
 from engine.events.stages import Stage
 from engine.events.state import Run, Step
 from engine.events.types import RunStarted
-from engine.folders import made_private
 from engine.runs.follower import Follower
 from engine.runs.journal import Journal
-from engine.text import later, tr
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.folders import made_private
+from engine.workspace.text import later, tr
 from vault.notes import Problem
 
 

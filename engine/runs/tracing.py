@@ -7,18 +7,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from engine.errors import EXPLAINED, UserError, explain
 from engine.events.state import Run
 from engine.governance import warden
-from engine.guards.corrections import Corrections
-from engine.guards.gate import Gate
-from engine.installation import require_extra
 from engine.providers.endpoint import checked_key
 from engine.runs.journal import decode
 from engine.runs.store import RunStore
-from engine.settings import all_keys, load_keys, load_settings
-from engine.text import tr
-from engine.workspace import Workspace, open_workspace
+from engine.workspace.errors import EXPLAINED, UserError, explain
+from engine.workspace.guards.corrections import Corrections
+from engine.workspace.guards.gate import Gate
+from engine.workspace.installation import require_extra
+from engine.workspace.settings import all_keys, load_keys, load_settings
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace, open_workspace
 
 SECONDS = 5  # for the export, with its retries
 TEXT_CHARS = 20_000

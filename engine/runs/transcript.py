@@ -9,7 +9,7 @@ from engine.events.stages import ABREAST, CLOSE_SYNC, DOMAINS, FRAMING, SCORING,
 from engine.events.state import Run, Step
 from engine.events.turns import words_of
 from engine.events.types import ModelFellBack, Said
-from engine.text import one_line, paragraphs, series, term, tr
+from engine.workspace.text import one_line, paragraphs, series, term, tr
 from themes import Theme
 from vault.markdown import bullets, citation, literal, unescaped
 

@@ -15,14 +15,14 @@ import msgspec
 
 from engine.events.recorder import Recorder
 from engine.events.types import RunStarted
-from engine.faults import log_discreetly
-from engine.guards.secrets import mask
 from engine.providers.client import Slots
 from engine.providers.connect import warm_up
 from engine.runs.afterwards import follow_up
 from engine.runs.execute import execute
 from engine.runs.journal import Journal
 from engine.runs.store import RunStore
+from engine.workspace.faults import log_discreetly
+from engine.workspace.guards.secrets import mask
 
 
 async def serve(line: socket.socket, vault: Path, state: Path) -> None:

@@ -10,7 +10,7 @@ from engine.events.stages import DOMAINS
 from engine.providers.connect import Connection, Limits
 from engine.providers.transport import Call, Ending, ToolCall
 from engine.sample import written_lookups, written_reply
-from engine.text import paragraphs
+from engine.workspace.text import paragraphs
 
 WORDS_PER_SECOND = 50
 DOMAIN_WORDS_PER_SECOND = 22  # slow enough to read along with

@@ -5,13 +5,13 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from engine.approvals.outbound import gate_of
-from engine.errors import UsageError, UserError
-from engine.folders import APP
 from engine.governance import ledger, warden
-from engine.installation import require_extra
-from engine.settings import load_keys, save_key
-from engine.text import later, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.folders import APP
+from engine.workspace.installation import require_extra
+from engine.workspace.settings import load_keys, save_key
+from engine.workspace.text import later, tr
+from engine.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from apprise import Apprise

@@ -6,9 +6,6 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from engine.errors import UserError
-from engine.folders import made_private
-from engine.guards.secrets import mask
 from engine.jobs.own import accept_checklist
 from engine.providers.unwatched import may_spend
 from engine.scheduling.schedulers import put, scheduler_for, usual_kind
@@ -22,10 +19,13 @@ from engine.scheduling.standing import (
     keep,
     read_plan,
 )
-from engine.settings import HOSTED, all_keys, keys_file, load_keys
 from engine.sync.notion.link import KEY, KEY_VARIABLE
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private
+from engine.workspace.guards.secrets import mask
+from engine.workspace.settings import HOSTED, all_keys, keys_file, load_keys
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 
 # A scheduler starts with next to no environment. Without the first of these, what the user sends
 # to a gateway of their own would go to the provider instead.

@@ -9,11 +9,11 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.errors import UserError
-from engine.folders import APP, config_folder, state_folder
 from engine.scheduling.standing import MINUTES, Kind
-from engine.text import one_line, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.folders import APP, config_folder, state_folder
+from engine.workspace.text import one_line, tr
+from engine.workspace.workspace import Workspace
 from vault.atomic import write_private
 
 PATIENCE = 30  # seconds

@@ -5,13 +5,13 @@ from typing import Literal, TypeVar
 
 from msgspec import Struct
 
-from engine import stored
-from engine.errors import UserError
 from engine.sitting import FAILED, Part
 from engine.sync.marks import Failure
 from engine.sync.standing import standings
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace import state_file
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.locks import is_held
 from vault.markdown import literal
 
@@ -141,7 +141,7 @@ def read_record(workspace: Workspace) -> Record:
 
 
 def keep(workspace: Workspace, record: Plan | Record) -> None:
-    stored.save(file_of(workspace, type(record)), record)
+    state_file.save(file_of(workspace, type(record)), record)
 
 
 def _is_running(workspace: Workspace) -> bool:
@@ -173,4 +173,4 @@ def _silence(workspace: Workspace, plan: Plan, record: Record) -> list[Trouble]:
 
 def _read(file: Path, shape: type[S]) -> S | None:
     hint = tr("Delete that file, then run `lifeos-tui schedule install`.")
-    return stored.load(file, shape, FORMAT, hint) if file.exists() else None
+    return state_file.load(file, shape, FORMAT, hint) if file.exists() else None

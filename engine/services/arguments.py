@@ -6,11 +6,11 @@ from typing import Any
 
 from engine.approvals.outbound import gate_of
 from engine.approvals.services import CallTool
-from engine.errors import UserError
 from engine.governance import warden
-from engine.settings import all_keys
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.settings import all_keys
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 
 MAX_CHARS = 20_000
 

@@ -7,15 +7,15 @@ from typing import Any
 from engine.approvals.queue import Approvals
 from engine.approvals.sends import Passing, Trail
 from engine.approvals.services import CallTool
-from engine.errors import UserError
-from engine.folders import made_private
 from engine.governance import ledger, warden
-from engine.guards.outbound import described, scan
 from engine.services import session
 from engine.services.arguments import cleared, readable
-from engine.settings import all_keys
-from engine.text import one_line, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private
+from engine.workspace.guards.outbound import described, scan
+from engine.workspace.settings import all_keys
+from engine.workspace.text import one_line, tr
+from engine.workspace.workspace import Workspace
 
 TOLD_CHARS = 500  # of what the server answers
 

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.approvals.drafts import filed
-from engine.errors import UserError
-from engine.folders import made_private
-from engine.installation import require_extra
-from engine.settings import ServiceSettings, load_keys
-from engine.text import one_line, series, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private
+from engine.workspace.installation import require_extra
+from engine.workspace.settings import ServiceSettings, load_keys
+from engine.workspace.text import one_line, series, tr
+from engine.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from mcp import Client

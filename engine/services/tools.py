@@ -13,12 +13,12 @@ from msgspec import Struct
 
 from engine.agents.cabinet import Cabinet
 from engine.approvals.services import CallTool
-from engine.errors import UserError
 from engine.events.types import ToolUsed
-from engine.guards.prompt import Passage
 from engine.providers.tools import Tool
 from engine.services import arguments, consent, session
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import tr
 
 FENCE = "from_a_service"
 

@@ -14,11 +14,9 @@ from engine.agents.cabinet import Cabinet, together
 from engine.continuity import summaries
 from engine.dream.material import scope
 from engine.dream.stages import run_stages
-from engine.errors import EXPLAINED, explain
 from engine.events.stages import CLOSE_SYNC, Stage
 from engine.events.state import Run
 from engine.events.types import Close, StepFailed, StepFinished, StepQueued, StepStarted
-from engine.guards.provenance import origin
 from engine.providers.allowance import CapError
 from engine.session.minutes import Minutes
 from engine.session.status import compile_status, compiled_line
@@ -26,8 +24,10 @@ from engine.sitting import FAILED, Harvest, Sitting
 from engine.soul import close as soul
 from engine.sync import report, sharing
 from engine.sync.targets import targets
-from engine.text import one_line, term, tr
 from engine.wiki import close as wiki
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.guards.provenance import origin
+from engine.workspace.text import one_line, term, tr
 from vault.layouts.base import RUNTIME
 from vault.markdown import bullets, literal, unescaped
 from vault.records import SESSIONS

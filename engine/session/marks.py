@@ -1,7 +1,7 @@
 """The two things remembered between visits. Losing them loses no work."""
 
-from engine.folders import made_private
-from engine.workspace import Workspace
+from engine.workspace.folders import made_private
+from engine.workspace.workspace import Workspace
 from vault.atomic import write_private
 
 

@@ -13,10 +13,10 @@ from engine.events.stages import Stage
 from engine.events.state import Run
 from engine.events.turns import answer_of, sources_of, words_of
 from engine.events.types import Ask
-from engine.guards.prompt import Passage
 from engine.sitting import PLATFORM, Harvest, Judged, Sitting
-from engine.text import one_line, paragraphs, series, tr
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line, paragraphs, series, tr
+from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.markdown import bullets, literal, unescaped, wikilink
 from vault.sources import FIELD

@@ -14,9 +14,9 @@ from engine.session.outbox import Merged, merge_outboxes
 from engine.session.status import compile_status, compiled_line
 from engine.sitting import FAILED, Part
 from engine.sync import report, telling
-from engine.text import tr
-from engine.withheld import idle_hint, idle_warning
-from engine.workspace import Workspace
+from engine.workspace.text import tr
+from engine.workspace.withheld import idle_hint, idle_warning
+from engine.workspace.workspace import Workspace
 from vault.markdown import literal
 
 

@@ -9,11 +9,11 @@ from itertools import combinations
 
 from engine.approvals.edits import AppendTo, CreateNote, Edit, ReplaceNote, SetField, make_all
 from engine.approvals.queue import Approvals
-from engine.errors import EXPLAINED, UserError, explain
-from engine.folders import made_private
 from engine.sitting import PLATFORM
-from engine.text import counted, series, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, UserError, explain
+from engine.workspace.folders import made_private
+from engine.workspace.text import counted, series, tr
+from engine.workspace.workspace import Workspace
 from vault import frontmatter, records, soul
 from vault.fields import Fields, as_word, mappings
 from vault.layouts.base import DECISIONS, JOURNAL, META, OUTBOX, TASKS

@@ -6,7 +6,7 @@ from engine.agents.cabinet import Cabinet
 from engine.continuity.retrospect import Retrospect
 from engine.events.stages import Stage
 from engine.events.types import LookBack, StepFinished, StepQueued
-from engine.text import paragraphs, tr
+from engine.workspace.text import paragraphs, tr
 from vault.markdown import literal
 
 

@@ -5,9 +5,9 @@ from collections import Counter
 from engine import strategy
 from engine.approvals.generated import write_generated
 from engine.jobs.findings import withhold
-from engine.text import counted, paragraphs, series, term, tr
-from engine.threads import listed
-from engine.workspace import Workspace
+from engine.workspace.text import counted, paragraphs, series, term, tr
+from engine.workspace.threads import listed
+from engine.workspace.workspace import Workspace
 from vault import records, sources
 from vault.layouts.base import META
 from vault.markdown import table, wikilink

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from engine.errors import UserError
 from engine.providers.endpoint import LOCAL
 from engine.providers.local import machine
 from engine.providers.local.fetch import Progress, fetch, name_in_ollama
 from engine.providers.local.server import Server, running, same_model, start_ollama
-from engine.settings import save_settings
-from engine.text import series, tr
+from engine.workspace.errors import UserError
+from engine.workspace.settings import save_settings
+from engine.workspace.text import series, tr
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,11 +3,11 @@
 import os
 from dataclasses import dataclass, field
 
-from engine.errors import UserError
 from engine.providers.endpoint import LOCAL, checked_key, checked_url, save_provider_key
 from engine.providers.local.machine import best_fit
-from engine.settings import HOSTED, Settings, load_keys, save_key, save_settings
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.settings import HOSTED, Settings, load_keys, save_key, save_settings
+from engine.workspace.text import tr
 
 CUSTOM = "custom"
 NONE = "none"

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from engine.errors import UserError
-from engine.folders import config_folder, state_folder
-from engine.relocation import set_aside
-from engine.text import term, tr
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.folders import config_folder, state_folder
+from engine.workspace.relocation import set_aside
+from engine.workspace.text import term, tr
+from engine.workspace.workspace import open_workspace
 from vault.errors import VaultError
 from vault.layouts import layout_of
 from vault.scaffold import FOLDERS, Owner, starter_notes

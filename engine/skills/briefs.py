@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from engine.agents.brief import Brief, Passages, listed
-from engine.guards.prompt import Passage
 from engine.skills import replies
-from engine.text import paragraphs, term, tr
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import paragraphs, term, tr
 from vault.markdown import bullets, contained, literal
 
 

@@ -6,8 +6,8 @@ from engine.approvals.drafts import filed
 from engine.skills.replies import Draft
 from engine.skills.shelf import HOME, MAIN, MAX_LINES, Skill
 from engine.skills.vetting import vet
-from engine.text import one_line, paragraphs, series, tr
-from engine.workspace import Workspace
+from engine.workspace.text import one_line, paragraphs, series, tr
+from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.markdown import bullets, contained, slug
 

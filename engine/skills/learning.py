@@ -6,15 +6,15 @@ from engine.events.stages import Stage
 from engine.events.state import Run
 from engine.events.turns import answer_of, sources_of, words_of
 from engine.events.types import Ask, StepFinished, StepQueued
-from engine.guards.prompt import Passage
 from engine.skills import offers
 from engine.skills.briefs import DraftBrief
 from engine.skills.drafts import drafted, faults
 from engine.skills.making import existing, hand_in
 from engine.skills.shelf import skills
 from engine.skills.use import TOOL
-from engine.text import one_line, tr
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line, tr
+from engine.workspace.workspace import Workspace
 from vault.fields import as_word
 
 MIN_TOOL_CALLS = 5

@@ -4,18 +4,18 @@ from pathlib import Path
 
 from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet, together
-from engine.errors import UsageError, UserError
 from engine.events.stages import Stage
 from engine.events.types import MakeSkill, StepFinished, StepQueued
-from engine.guards.inbound import reads_as_instruction
-from engine.guards.prompt import Passage
 from engine.skills import briefs, offers
 from engine.skills.drafts import drafted, faults
 from engine.skills.replies import Draft
 from engine.skills.shelf import Skill, check_free
 from engine.skills.use import usable
-from engine.text import one_line, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.guards.inbound import reads_as_instruction
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line, tr
+from engine.workspace.workspace import Workspace
 from vault.markdown import literal, slug
 from vault.notes import parse_note
 

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from engine.approvals.queue import Approvals, Proposal
 from engine.approvals.skills import MAX_BYTES, AcceptSkill, Files, digests, read_files, withdraw
-from engine.errors import UsageError, UserError
-from engine.folders import made_private
 from engine.skills.shelf import HOME, MAIN, MAX_LINES, Skill, check_free, check_usable
 from engine.skills.vetting import vet
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.folders import made_private
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.markdown import slug
 
 SHOWN_FINDINGS = 30

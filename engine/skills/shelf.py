@@ -5,9 +5,9 @@ from pathlib import PurePosixPath
 from typing import Literal
 
 from engine.approvals.skills import Files, accepted, digests, read_files
-from engine.errors import EXPLAINED, UsageError, UserError, explain
-from engine.text import one_line, printable, series, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, UsageError, UserError, explain
+from engine.workspace.text import one_line, printable, series, tr
+from engine.workspace.workspace import Workspace
 from vault.fields import as_word
 from vault.layouts.base import META
 from vault.notes import Note, parse_note

@@ -8,12 +8,12 @@ from msgspec import Struct
 
 from engine.agents.brief import Passages
 from engine.approvals.drafts import filed
-from engine.errors import EXPLAINED
-from engine.guards.prompt import Passage
 from engine.memory.occasion import Occasion
 from engine.skills.shelf import MAIN, Skill, skills
-from engine.text import one_line, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line, tr
+from engine.workspace.workspace import Workspace
 from vault.fields import as_word
 from vault.index.words import tokens
 

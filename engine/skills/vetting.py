@@ -7,9 +7,9 @@ from unicodedata import normalize
 
 from msgspec import Struct
 
-from engine.guards import inbound
-from engine.guards.commands import destructive
-from engine.text import later, one_line, term, tr
+from engine.workspace.guards import inbound
+from engine.workspace.guards.commands import destructive
+from engine.workspace.text import later, one_line, term, tr
 
 MAX_LINE_CHARS = 5000
 EXCERPT_CHARS = 100

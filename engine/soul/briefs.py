@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from engine.agents.brief import Brief, Passages
-from engine.guards.prompt import Passage
 from engine.soul.replies import NewValues
+from engine.workspace.guards.prompt import Passage
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from functools import partial
 
 from engine.agents.cabinet import Cabinet, together
 from engine.approvals.drafts import filed
-from engine.errors import EXPLAINED, explain
 from engine.memory.statements import compatible, content
 from engine.sitting import FAILED, Harvest, Judged, Sitting
 from engine.soul import briefs, extracts, lately, patterns
 from engine.soul.replies import Candidate, NewValues
-from engine.text import counted, one_line, series, term, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.text import counted, one_line, series, term, tr
+from engine.workspace.workspace import Workspace
 from vault import soul
 from vault.document import Document
 from vault.fields import as_word

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from engine.agents.brief import Passages
-from engine.guards.prompt import Passage
-from engine.guards.secrets import mask
-from engine.text import one_line
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.guards.secrets import mask
+from engine.workspace.text import one_line
 from vault.notes import Note
 from vault.records import day_of
 from vault.soul import SOUL, Dimension

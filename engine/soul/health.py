@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from engine.errors import UsageError
 from engine.sitting import Part
-from engine.text import series, term, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.text import series, term, tr
+from engine.workspace.workspace import Workspace
 from vault import soul
 from vault.fields import as_word
 from vault.markdown import literal

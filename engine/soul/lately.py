@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 from vault.fields import find_day
 from vault.layouts.base import DECISIONS
 from vault.notes import Note

@@ -6,8 +6,8 @@ from datetime import date
 
 from engine.approvals.drafts import filed
 from engine.memory.statements import content, repeats
-from engine.text import one_line, tr
-from engine.workspace import Workspace
+from engine.workspace.text import one_line, tr
+from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.document import Document
 from vault.markdown import literal, sections, unescaped, wikilink

@@ -6,10 +6,10 @@ from typing import TypeVar
 
 from engine.agents.brief import Brief, Passages, listed
 from engine.agents.reply import Reply
-from engine.guards.prompt import Passage
 from engine.strategist import replies
 from engine.strategist.catalogue import FIELDS, Thinker
-from engine.text import one_line, tr
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line, tr
 
 R = TypeVar("R", bound=Reply)
 

@@ -6,8 +6,8 @@ from unicodedata import normalize
 import msgspec
 from msgspec import Struct
 
-from engine.errors import UsageError
-from engine.text import one_line, printable, tr
+from engine.workspace.errors import UsageError
+from engine.workspace.text import one_line, printable, tr
 
 MAX_NAME = 60  # characters
 

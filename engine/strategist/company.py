@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import cast
 
-from engine.errors import UsageError
 from engine.events.types import Mode
 from engine.strategist.catalogue import MODES, Thinker, folded, thinker_named
-from engine.text import series, term, tr
+from engine.workspace.errors import UsageError
+from engine.workspace.text import series, term, tr
 
 MAX_THINKERS = 4
 SEATS: dict[Mode, range] = {

@@ -9,7 +9,7 @@ from engine.approvals.drafts import filed
 from engine.strategist.briefs import Remark
 from engine.strategist.catalogue import Thinker, folded
 from engine.strategist.replies import Entry, Words
-from engine.text import later, one_line, paragraphs, tr
+from engine.workspace.text import later, one_line, paragraphs, tr
 from vault import frontmatter
 from vault.layouts.base import JOURNAL
 from vault.markdown import bullets, callout, contained, literal, slug

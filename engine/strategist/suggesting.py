@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from engine.errors import UserError
 from engine.events.types import Mode
-from engine.guards.prompt import Passage
 from engine.strategist.catalogue import listed
 from engine.strategist.company import SEATS, fitting
 from engine.strategist.replies import Suggestion
-from engine.text import one_line, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line, tr
+from engine.workspace.workspace import Workspace
 from vault import soul
 
 MAX_VALUES = 8

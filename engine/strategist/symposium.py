@@ -5,11 +5,9 @@ from typing import TypeVar
 from engine.agents.brief import Brief
 from engine.agents.cabinet import Cabinet, together
 from engine.agents.reply import Reply
-from engine.errors import UsageError, explain
 from engine.events.stages import Stage
 from engine.events.state import Run
 from engine.events.types import Counsel, QuestionAsked, StepFinished, StepQueued
-from engine.guards.prompt import Passage
 from engine.strategist import briefs
 from engine.strategist.briefs import Remark, View
 from engine.strategist.catalogue import Thinker, folded
@@ -17,7 +15,9 @@ from engine.strategist.company import Company, changed, gather, is_change
 from engine.strategist.entry import IMITATIONS, file_entry, truly_theirs
 from engine.strategist.replies import Speech
 from engine.strategist.suggesting import seatable, tensions
-from engine.text import paragraphs, series, term, tr
+from engine.workspace.errors import UsageError, explain
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import paragraphs, series, term, tr
 from themes.triggers import trigger_in
 from vault.markdown import literal
 

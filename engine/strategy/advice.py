@@ -11,8 +11,8 @@ from typing import Literal
 
 from engine.strategy.chart import Chart, Strand
 from engine.strategy.health import Member, on_hold, open_tasks
-from engine.text import counted, series, tr
-from engine.workspace import Workspace
+from engine.workspace.text import counted, series, tr
+from engine.workspace.workspace import Workspace
 from vault.fields import as_word, caseless
 from vault.notes import Note
 from vault.records import Project, latest_decisions

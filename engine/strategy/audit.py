@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from itertools import islice, takewhile
 
-from engine.guards.prompt import Passage
 from engine.strategy.briefs import ConsistencyBrief
 from engine.strategy.chart import Chart
 from engine.strategy.flows import Flow
 from engine.strategy.health import idle_days
 from engine.strategy.judged import Judgement
 from engine.strategy.replies import Consistency
-from engine.text import one_line, printable
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line, printable
+from engine.workspace.workspace import Workspace
 from vault import records, soul
 from vault.fields import as_word
 from vault.notes import Note

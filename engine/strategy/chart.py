@@ -8,8 +8,8 @@ from typing import get_args
 from engine.strategy.flows import Flow, flows_among, public_flows
 from engine.strategy.health import CRITICAL, ROLES, Archetype, Member, assess, role_of
 from engine.strategy.judged import Judgement, latest_judgement
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault import records
 from vault.fields import as_word, find_day
 from vault.notes import Note, Problem

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from functools import partial
 
-from engine.errors import UsageError
 from engine.strategy.flows import URGENCY
 from engine.strategy.health import CRITICAL, ROLES, role_of
-from engine.text import one_line, printable, series, term, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.text import one_line, printable, series, term, tr
+from engine.workspace.workspace import Workspace
 from vault import records
 from vault.document import Document
 from vault.errors import ChangedError

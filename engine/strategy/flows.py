@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from engine.agents.brief import Passages
-from engine.guards.prompt import Passage
-from engine.text import one_line
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line
+from engine.workspace.workspace import Workspace
 from vault.records import Project
 from vault.strategy import by_name, declared, referent
 

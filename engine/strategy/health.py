@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from itertools import islice
 from typing import Literal, NamedTuple
 
-from engine.text import counted, tr
+from engine.workspace.text import counted, tr
 from vault.fields import find_day
 from vault.notes import Note
 from vault.records import Project

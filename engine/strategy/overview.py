@@ -10,8 +10,8 @@ from engine.strategy.chart import Chart, Strand, read_chart
 from engine.strategy.flows import Flow
 from engine.strategy.health import Member
 from engine.strategy.judged import JOB
-from engine.text import later, paragraphs, series, term, tr
-from engine.workspace import Workspace
+from engine.workspace.text import later, paragraphs, series, term, tr
+from engine.workspace.workspace import Workspace
 from vault import sources
 from vault.markdown import bullets, literal, wikilink
 from vault.notes import Note

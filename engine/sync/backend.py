@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
-from engine.errors import UserError
+from engine.workspace.errors import UserError
 
 
 class UnsettledError(UserError):

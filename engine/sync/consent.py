@@ -4,11 +4,11 @@ import os
 
 from engine.approvals.queue import Approvals
 from engine.approvals.versions import AgreeToTarget, agree, answer
-from engine.guards.secrets import mask
 from engine.sync import questions, rules
 from engine.sync.backend import Backend
-from engine.text import counted, printable, tr
-from engine.workspace import Workspace
+from engine.workspace.guards.secrets import mask
+from engine.workspace.text import counted, printable, tr
+from engine.workspace.workspace import Workspace
 from vault.history import digest
 from vault.tree import is_note, printable_path
 

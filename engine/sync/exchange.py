@@ -14,16 +14,16 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from engine.approvals.versions import answer, answers_folder
-from engine.errors import EXPLAINED, UserError, explain
-from engine.folders import made_private
 from engine.sync import git, ledger, questions, records, rules, sharing
 from engine.sync.backend import Tally
 from engine.sync.ledger import Agreed
 from engine.sync.questions import Deletion
 from engine.sync.remote import Listed, Remote
 from engine.sync.strangers import check_same_vault
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, UserError, explain
+from engine.workspace.folders import made_private
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.conflicts import copy_of, original_of
 from vault.history import digest
 from vault.lists import is_list

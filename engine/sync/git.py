@@ -10,13 +10,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from engine.approvals.versions import forget_answers
-from engine.errors import UserError
 from engine.sync import losses, questions, rules, sharing
 from engine.sync.backend import Distance, Tally, UnsettledError, WaitingError
 from engine.sync.merging import merge, with_restored
 from engine.sync.repository import Repository, Upstream, failure
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.marker import MARKER
 
 ATTEMPTS = 3  # when a note is saved, or another machine pushes, while we are at work

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from engine import stored
 from engine.sync import records
-from engine.workspace import Workspace
+from engine.workspace import state_file
+from engine.workspace.workspace import Workspace
 from vault.history import digest
 
 
@@ -29,7 +29,7 @@ def read(workspace: Workspace, target: str) -> dict[str, Agreed]:
 
 
 def write(workspace: Workspace, target: str, files: dict[str, Agreed]) -> None:
-    stored.save(_file(workspace, target), _Ledger(records.FORMAT, files))
+    state_file.save(_file(workspace, target), _Ledger(records.FORMAT, files))
 
 
 def has_met(workspace: Workspace, target: str) -> bool:
@@ -38,7 +38,7 @@ def has_met(workspace: Workspace, target: str) -> bool:
 
 def forget_all(workspace: Workspace) -> None:
     for file in records.folder(workspace).glob("rclone-*.json"):
-        stored.save(file, _Ledger(records.FORMAT))
+        state_file.save(file, _Ledger(records.FORMAT))
 
 
 def _file(workspace: Workspace, target: str) -> Path:

@@ -8,8 +8,8 @@ from engine.approvals.versions import answer
 from engine.sync import questions, rules
 from engine.sync.backend import WaitingError
 from engine.sync.repository import Repository
-from engine.text import counted, tr
-from engine.workspace import Workspace
+from engine.workspace.text import counted, tr
+from engine.workspace.workspace import Workspace
 from vault.conflicts import original_of
 from vault.history import digest
 

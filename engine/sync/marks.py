@@ -4,9 +4,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from engine import stored
 from engine.sync import records
-from engine.workspace import Workspace
+from engine.workspace import state_file
+from engine.workspace.workspace import Workspace
 
 
 class Failure(Struct, frozen=True):
@@ -32,7 +32,7 @@ def read_marks(workspace: Workspace) -> dict[str, Mark]:
 
 
 def write_mark(workspace: Workspace, target: str, mark: Mark) -> None:
-    stored.save(
+    state_file.save(
         marks_file(workspace), _Marks(records.FORMAT, read_marks(workspace) | {target: mark})
     )
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
-from engine.errors import UserError
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
 
 POLL, GRACE = 0.25, 5  # seconds
 

@@ -12,8 +12,8 @@ from engine.approvals.edits import ReplaceNote
 from engine.approvals.queue import Approvals, Proposal
 from engine.approvals.versions import SettleDeletion, TakeVersion
 from engine.sync.marks import Mark, read_marks
-from engine.text import counted, later, tr
-from engine.workspace import Workspace
+from engine.workspace.text import counted, later, tr
+from engine.workspace.workspace import Workspace
 from vault.conflicts import original_of
 from vault.tree import Tree, printable_path
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.errors import UserError
 from engine.sync import rules, sharing
 from engine.sync.backend import Distance, Tally
 from engine.sync.exchange import Exchange
 from engine.sync.remote import Remote
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 
 FOLDER = "second-brain"  # for a remote named with no folder, whose root holds everything else too
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import TypeVar
 
-from engine import stored
-from engine.workspace import Workspace
+from engine.workspace import state_file
+from engine.workspace.workspace import Workspace
 
 FORMAT = 1
 
@@ -16,4 +16,4 @@ def folder(workspace: Workspace) -> Path:
 
 
 def load(file: Path, shape: type[T], hint: str = "") -> T | None:
-    return stored.load(file, shape, FORMAT, hint) if file.exists() else None
+    return state_file.load(file, shape, FORMAT, hint) if file.exists() else None

@@ -12,10 +12,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from engine.errors import UserError
 from engine.sync import programs
 from engine.sync.programs import Finished
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
 
 SILENCE = 3600  # seconds. It says nothing while it works, and times out a stall by itself
 NOT_FOUND = 3  # its exit status for a missing folder

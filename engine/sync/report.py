@@ -3,14 +3,14 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from engine.errors import EXPLAINED, UserError, explain
-from engine.settings import settings_file
 from engine.sitting import FAILED, Harvest
 from engine.sync import consent, questions
 from engine.sync.rounds import Outcome, sync
 from engine.sync.targets import strays, targets
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, UserError, explain
+from engine.workspace.settings import settings_file
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.markdown import literal
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.errors import UserError
 from engine.sync import programs
 from engine.sync.backend import UnsettledError
 from engine.sync.programs import Finished
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
 
 LOCAL_SILENCE = 120  # seconds; the user's hooks run within it
 NETWORK_SILENCE = 45

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from engine.errors import EXPLAINED, UserError, explain
-from engine.folders import made_private
-from engine.guards.provenance import origin
-from engine.guards.secrets import mask
 from engine.sync import consent, ledger, questions, records, sharing
 from engine.sync.backend import Backend, Tally, UnsettledError, WaitingError
 from engine.sync.marks import Failure, Mark, read_marks, write_mark
 from engine.sync.targets import targets
-from engine.text import one_line, printable, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, UserError, explain
+from engine.workspace.folders import made_private
+from engine.workspace.guards.provenance import origin
+from engine.workspace.guards.secrets import mask
+from engine.workspace.text import one_line, printable, tr
+from engine.workspace.workspace import Workspace
 from vault.lists import SYNC_LOG
 from vault.locks import locked
 from vault.markdown import literal

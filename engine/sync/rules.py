@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
-from engine.guards.secrets import mask
-from engine.settings import all_keys
-from engine.text import series, tr
-from engine.workspace import Workspace
+from engine.workspace.guards.secrets import mask
+from engine.workspace.settings import all_keys
+from engine.workspace.text import series, tr
+from engine.workspace.workspace import Workspace
 from vault.atomic import DRAFT_PREFIX
 from vault.generated import is_generated
 from vault.inbox import MANIFEST

@@ -8,13 +8,13 @@ from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
 
-from engine.errors import UsageError
-from engine.guards.globs import relative
-from engine.guards.provenance import dated_lines
-from engine.relocation import note_whereabouts, whereabouts
-from engine.text import series, tr
-from engine.withheld import unmatched
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.guards.globs import relative
+from engine.workspace.guards.provenance import dated_lines
+from engine.workspace.relocation import note_whereabouts, whereabouts
+from engine.workspace.text import series, tr
+from engine.workspace.withheld import unmatched
+from engine.workspace.workspace import Workspace
 from vault.history import digest
 from vault.layouts.base import GUEST_MARK, PROVENANCE
 from vault.marker import MARKER, Marker, extended, read_marker

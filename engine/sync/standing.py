@@ -4,11 +4,11 @@ from contextlib import suppress
 
 from msgspec.structs import asdict, replace
 
-from engine.errors import UserError
 from engine.sync import consent
 from engine.sync.marks import Mark, read_marks
 from engine.sync.targets import targets
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.workspace import Workspace
 
 
 class Standing(Mark, frozen=True, kw_only=True):

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from engine.errors import UserError
-from engine.relocation import whereabouts
 from engine.sync import ledger
 from engine.sync.ledger import Agreed
 from engine.sync.remote import Listed, Remote
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.relocation import whereabouts
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.layouts.base import GUEST_MARK
 from vault.lists import SYNC_LOG
 from vault.marker import MARKER, parse_marker, read_marker

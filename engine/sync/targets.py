@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from engine.relocation import all_whereabouts
 from engine.sync import git, rclone
 from engine.sync.backend import Backend
 from engine.sync.notion import target as notion
-from engine.text import series, tr
-from engine.workspace import Workspace
+from engine.workspace.relocation import all_whereabouts
+from engine.workspace.text import series, tr
+from engine.workspace.workspace import Workspace
 
 # In order of rank. Each is as cheap as `Backend.distance`, because every launch asks.
 FINDERS: tuple[Callable[[Workspace], Iterable[Backend]], ...] = (git.find, rclone.find, notion.find)

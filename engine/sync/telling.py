@@ -6,13 +6,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from engine.approvals.versions import answers_folder
-from engine.errors import EXPLAINED, explain
 from engine.sitting import FAILED, Part
 from engine.sync.marks import marks_file
 from engine.sync.standing import Standing, standings
 from engine.sync.targets import strays
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.markdown import literal
 
 MINUTE, HOUR, DAY = 60, 3600, 86400

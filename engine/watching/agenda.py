@@ -7,11 +7,11 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from engine.errors import UserError, explain
 from engine.sitting import Part
-from engine.text import counted, series, tr
 from engine.watching.store import Alert, Fetched, Letter, Occurrence, Source, Told, load, sources
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError, explain
+from engine.workspace.text import counted, series, tr
+from engine.workspace.workspace import Workspace
 from vault.markdown import literal
 
 STALE_AFTER = timedelta(hours=1)  # two heartbeats

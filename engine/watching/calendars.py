@@ -12,9 +12,9 @@ import httpx2
 import msgspec
 from msgspec.structs import replace
 
-from engine.text import tr
 from engine.watching.intake import plain, secret_of
 from engine.watching.store import Fetched, FetchError, Source
+from engine.workspace.text import tr
 
 MAX_BYTES = 10_000_000
 SECONDS = 30  # to download it

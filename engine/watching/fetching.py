@@ -6,12 +6,12 @@ from contextvars import copy_context
 
 from msgspec.structs import replace
 
-from engine.errors import EXPLAINED, explain
-from engine.installation import require_extra
-from engine.settings import MailSettings
 from engine.watching.calendars import fetch_calendar
 from engine.watching.store import Fetched, FetchError, Source, load, save, sources
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.installation import require_extra
+from engine.workspace.settings import MailSettings
+from engine.workspace.workspace import Workspace
 
 REFUSALS_KEPT = 7  # days
 

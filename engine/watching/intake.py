@@ -1,9 +1,9 @@
 """What calendars and mailboxes have in common as they are read."""
 
 from engine.approvals.drafts import filed
-from engine.settings import load_keys
-from engine.text import one_line, tr
 from engine.watching.store import FetchError, Source
+from engine.workspace.settings import load_keys
+from engine.workspace.text import one_line, tr
 
 MARGIN = 500  # characters past the cut, so that a key is whole when it is looked for
 

@@ -12,10 +12,10 @@ from typing import Any
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError, LoginError
 
-from engine.settings import MailSettings
-from engine.text import tr
 from engine.watching.intake import plain, secret_of
 from engine.watching.store import Fetched, FetchError, Letter, Source
+from engine.workspace.settings import MailSettings
+from engine.workspace.text import tr
 
 DAYS = 7  # older mail is not looked at
 MAX_LETTERS = 50

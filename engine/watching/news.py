@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
-from engine.guards.prompt import Passage
 from engine.watching import agenda
 from engine.watching.store import Alert, Told, load, save
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.workspace import Workspace
 
 MAX_OF_A_KIND = 50
 REMEMBERED = timedelta(days=30)  # well past the age at which mail is no longer fetched

@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from engine import stored
-from engine.errors import UserError
-from engine.settings import CalendarSettings, MailSettings
-from engine.workspace import Workspace
+from engine.workspace import state_file
+from engine.workspace.errors import UserError
+from engine.workspace.settings import CalendarSettings, MailSettings
+from engine.workspace.workspace import Workspace
 
 FORMAT = 1
 
@@ -101,13 +101,13 @@ def load(workspace: Workspace, name: str, shape: type[S]) -> S:
     """A damaged file counts as none: the next fetch replaces all that it held."""
     file = _file(workspace, name)
     try:
-        return stored.decoded(file.read_bytes(), shape, FORMAT, file)
-    except (FileNotFoundError, *stored.DAMAGE):
+        return state_file.decoded(file.read_bytes(), shape, FORMAT, file)
+    except (FileNotFoundError, *state_file.DAMAGE):
         return shape()
 
 
 def save(workspace: Workspace, name: str, record: Fetched | Told) -> None:
-    stored.save(_file(workspace, name), record)
+    state_file.save(_file(workspace, name), record)
 
 
 def _file(workspace: Workspace, name: str) -> Path:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from engine.agents.brief import Brief, Passages
-from engine.guards.prompt import Passage
-from engine.text import counted, series, tr
 from engine.wiki import replies
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import counted, series, tr
 from vault.markdown import bullets, literal
 
 

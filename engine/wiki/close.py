@@ -5,10 +5,7 @@ from collections.abc import Sequence
 
 from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet, together
-from engine.errors import UserError
-from engine.folders import made_private
 from engine.sitting import Harvest, Sitting
-from engine.text import counted, tr
 from engine.wiki import methods
 from engine.wiki.briefs import PracticeBrief, WikiBrief
 from engine.wiki.concepts import Graph, Shelf
@@ -17,7 +14,10 @@ from engine.wiki.personal import owner_names
 from engine.wiki.record import Record
 from engine.wiki.related import related, shown
 from engine.wiki.replies import Candidates, Practice
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private
+from engine.workspace.text import counted, tr
+from engine.workspace.workspace import Workspace
 from vault.locks import locked
 from vault.markdown import literal
 from vault.writer import Writer

@@ -7,12 +7,12 @@ from datetime import date
 from engine.approvals.drafts import filed
 from engine.approvals.generated import may_archive
 from engine.sitting import Sitting
-from engine.text import counted, one_line, paragraphs, series, term, tr
 from engine.wiki import counts, decay
 from engine.wiki.personal import personal_data
 from engine.wiki.record import Record
 from engine.wiki.replies import Concept
-from engine.workspace import Workspace
+from engine.workspace.text import counted, one_line, paragraphs, series, term, tr
+from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.document import Document
 from vault.errors import VaultError

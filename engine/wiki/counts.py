@@ -4,9 +4,9 @@ from datetime import date
 
 import yaml
 
-from engine.errors import explain
 from engine.sitting import FAILED
-from engine.text import tr
+from engine.workspace.errors import explain
+from engine.workspace.text import tr
 from vault.document import Document
 from vault.errors import VaultError
 from vault.fields import Fields, Value

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from engine.approvals.drafts import filed
 from engine.memory.statements import repeats
 from engine.sitting import Sitting
-from engine.text import counted, one_line, series, tr
 from engine.wiki import counts
 from engine.wiki.entries import TITLE_CHARS, Draft, drafted, flaw
 from engine.wiki.personal import personal_data
 from engine.wiki.record import Record
 from engine.wiki.related import entry_named, related
 from engine.wiki.replies import Candidate
-from engine.workspace import Workspace
+from engine.workspace.text import counted, one_line, series, tr
+from engine.workspace.workspace import Workspace
 from vault import wiki
 from vault.document import Document
 from vault.errors import VaultError

@@ -8,10 +8,10 @@ from typing import Literal
 
 from engine.approvals.drafts import filed
 from engine.approvals.edits import AddEntry, Edit
-from engine.text import one_line, paragraphs, tr
 from engine.wiki.record import Record
 from engine.wiki.replies import Entry, Kind, Point
-from engine.workspace import Workspace
+from engine.workspace.text import one_line, paragraphs, tr
+from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.index.words import tokens
 from vault.markdown import bullets, callout, contained, literal, slug

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 
 from engine.agents.brief import Passages
 from engine.approvals.drafts import filed
-from engine.guards.prompt import Passage
 from engine.sitting import Sitting
-from engine.text import one_line, paragraphs, series, term, tr
 from engine.wiki import counts
 from engine.wiki.criteria import MIN_EVIDENCE
 from engine.wiki.personal import personal_data
 from engine.wiki.record import Record
 from engine.wiki.replies import Method, Practice
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line, paragraphs, series, term, tr
+from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.document import Document
 from vault.errors import VaultError

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from engine.approvals.edits import LogWiki, ReplaceNote, make_all
-from engine.errors import UsageError
-from engine.text import counted, series, tr
 from engine.wiki import counts
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.text import counted, series, tr
+from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.document import Document
 from vault.errors import VaultError

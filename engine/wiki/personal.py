@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from unicodedata import normalize
 
 from engine.approvals.drafts import filed
-from engine.text import later, printable, tr
-from engine.workspace import Workspace
+from engine.workspace.text import later, printable, tr
+from engine.workspace.workspace import Workspace
 
 _MONEY = r"USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD|dollars?|euros?|yen|yuan"
 _KIN = "wife|husband|partner|son|daughter|mother|father|mum|mom|dad|sister|brother"

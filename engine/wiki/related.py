@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 from engine.agents.brief import Passages
-from engine.guards.prompt import Passage
-from engine.text import one_line
 from engine.wiki.entries import domains
 from engine.wiki.record import keywords
-from engine.workspace import Workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import one_line
+from engine.workspace.workspace import Workspace
 from vault.notes import Note
 from vault.records import is_entry
 from vault.wiki import wiki_folder

@@ -5,7 +5,7 @@ from itertools import pairwise
 from statistics import median, quantiles
 
 from engine.convoys.store import Convoys
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.convoying import chain, eventually, worker_on
 
 SIZE = 10_000

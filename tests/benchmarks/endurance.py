@@ -4,7 +4,7 @@ import time
 
 from engine import sample
 from engine.runs.store import RunStore
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.benchmarks.console import FLOOR
 from tests.benchmarks.terminal import Terminal
 from tests.support.harness import PATIENCE, command, today, write

@@ -8,7 +8,7 @@ from engine.deliberation.gathering import gather, room_for
 from engine.events.stages import DOMAINS
 from engine.memory.recall import recall
 from engine.providers.connect import Limits
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.benchmarks.index import LARGE, SMALL, compared, generated, seconds
 
 QUESTIONS = 9

@@ -10,7 +10,7 @@ import time
 from statistics import median, quantiles
 
 from engine.doors.hooks.installing import command
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.benchmarks.index import SMALL, generated
 from vault.index.refresh import SETTLING_NS
 

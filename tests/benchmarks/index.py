@@ -9,7 +9,7 @@ from itertools import accumulate
 from pathlib import Path
 from statistics import mean, median
 
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.benchmarks.console import FLOOR
 from tests.benchmarks.terminal import Terminal
 from tests.support.harness import ago, command, note, write

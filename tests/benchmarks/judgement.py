@@ -32,7 +32,6 @@ from engine.deliberation.recollection import Recollection
 from engine.deliberation.replies import DomainReport, Framing
 from engine.deliberation.router import Router
 from engine.deliberation.vault_tools import VaultTools
-from engine.errors import UserError
 from engine.events.exchanges import ExchangeLog
 from engine.events.recorder import Recorder
 from engine.events.stages import Stage
@@ -42,7 +41,8 @@ from engine.governance.warden import Warden
 from engine.providers.client import Client, Slots
 from engine.providers.connect import connect
 from engine.providers.endpoint import resolve
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, write
 
 VAULTS, WORDINGS, CONTENDERS = ("sound", "reckless"), ("eager", "reluctant"), ("cabinet", "alone")

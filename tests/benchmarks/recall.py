@@ -23,7 +23,7 @@ import numpy as np
 from engine.memory import semantic
 from engine.memory.recall import recall
 from engine.memory.search import search
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.benchmarks.index import SMALL, generated
 from tests.support.harness import cli, json_lines
 

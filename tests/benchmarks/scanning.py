@@ -9,8 +9,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from engine.guards.inbound import hits
-from engine.guards.outbound import scan
+from engine.workspace.guards.inbound import hits
+from engine.workspace.guards.outbound import scan
 
 MB = 1_000_000
 BUDGET = 12  # 10 MB, as a multiple of 1 MB

@@ -6,7 +6,7 @@ from statistics import median
 
 from engine import sample
 from engine.desk.greeting import briefed
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.benchmarks.deliberation import in_flight
 from tests.benchmarks.index import SMALL, compared, generated, medians, seconds
 from tests.support.harness import InProcess, today, write

@@ -10,8 +10,8 @@ from yarl import URL
 from engine.doors.channels.overview import overviews
 from engine.doors.channels.services import chosen
 from engine.doors.channels.serving import serve
-from engine.settings import save_key
-from engine.workspace import open_workspace
+from engine.workspace.settings import save_key
+from engine.workspace.workspace import open_workspace
 from tests.channels.services import Telegram
 from tests.support.harness import configure, until
 

@@ -7,7 +7,7 @@ import socket
 import aiohttp
 import pytest
 
-from engine.settings import save_key
+from engine.workspace.settings import save_key
 from tests.channels.services import Discord, Slack, Telegram, WhatsApp
 from tests.support.harness import until
 from vault.cards import in_force

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 from click.testing import CliRunner
 
-from engine.errors import UserError
-from engine.settings import keys_file, load_keys, load_settings
+from engine.workspace.errors import UserError
+from engine.workspace.settings import keys_file, load_keys, load_settings
 from tests.support.harness import command, configure, until
 from tui.cli import lifeos
 
@@ -45,7 +45,7 @@ async def test_a_killed_process_answers_once_when_it_is_started_again(door, phon
 
 
 def test_list_says_what_each_still_needs(vault, monkeypatch):
-    monkeypatch.setattr("engine.installation.find_spec", lambda name: name != "discord")
+    monkeypatch.setattr("engine.workspace.installation.find_spec", lambda name: name != "discord")
     configure(
         "[channels.telegram]\nallow = ['@ann']\n[channels.discord]\n"
         "[channels.whatsapp]\nnumber_id = 7\nallow = ['+1 (555) 010-0001']\n"

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from engine.runs.store import RunStore
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, cli, command, contents, json_lines, until, write
 
 pytestmark = pytest.mark.slow

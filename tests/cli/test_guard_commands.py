@@ -5,8 +5,8 @@ from click.testing import CliRunner
 
 from engine.approvals.outbound import gate_of
 from engine.desk import guarding
-from engine.errors import UsageError, UserError
-from engine.workspace import open_workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import cli
 from tui.cli import lifeos
 

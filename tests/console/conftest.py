@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from engine.theming import theme_named
-from engine.workspace import open_workspace
+from engine.workspace.theming import theme_named
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import today, until
 from tui.console import Console
 

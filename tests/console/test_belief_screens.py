@@ -4,7 +4,7 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
 from tests.support.reflecting import say
 from tui.cli import lifeos

@@ -3,7 +3,7 @@
 import pytest
 from textual import events
 
-from engine.settings import load_settings
+from engine.workspace.settings import load_settings
 from tests.support.harness import InProcess, configure, until
 
 MODEL = "openai:test-model"

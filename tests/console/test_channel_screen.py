@@ -1,6 +1,6 @@
 from engine.doors.channels.records import Records, Standing
 from engine.doors.channels.services import SERVICES
-from engine.settings import save_key
+from engine.workspace.settings import save_key
 from tests.support.harness import configure
 
 

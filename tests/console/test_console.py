@@ -5,7 +5,7 @@ import pytest
 from textual import events
 
 from engine.demo import demo_workspace
-from engine.workspace import Workspace, open_workspace
+from engine.workspace.workspace import Workspace, open_workspace
 from tests.support.harness import InProcess, ago, contents, note, until, write
 
 MODEL = "openai:test-model"

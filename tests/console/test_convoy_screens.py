@@ -6,7 +6,7 @@ import pytest
 
 from engine.convoys.place import Place
 from engine.convoys.store import Convoys
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.convoying import manual, started, statuses
 from tests.support.harness import until, write
 
@@ -93,7 +93,12 @@ def test_a_launch_loads_no_database_library_index_or_gate():
     assert {"dbos", "sqlalchemy", "psycopg"}.isdisjoint(loaded)
     check = "import sys, tui.console; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-P", "-c", check], text=True).split()
-    assert {"vault.index.index", "engine.guards.gate", "watchfiles", "tarfile"}.isdisjoint(loaded)
+    assert {
+        "vault.index.index",
+        "engine.workspace.guards.gate",
+        "watchfiles",
+        "tarfile",
+    }.isdisjoint(loaded)
 
 
 async def test_with_no_decision_to_follow_a_convoy_asks_what_it_is_for(console, tmp_path):

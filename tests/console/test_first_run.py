@@ -1,7 +1,7 @@
 from pathlib import Path
 
-from engine.settings import load_keys, load_settings, save_settings
-from engine.workspace import open_workspace
+from engine.workspace.settings import load_keys, load_settings, save_settings
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import contents, until
 
 

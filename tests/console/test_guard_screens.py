@@ -1,5 +1,5 @@
 from engine.approvals.outbound import gate_of
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import write
 
 

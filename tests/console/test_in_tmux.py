@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from engine.folders import state_folder
+from engine.workspace.folders import state_folder
 from keybindings import ACTIONS
 from keybindings.keymap import PRESETS
 from keybindings.names import ARRIVING, PRINTABLE, key_written

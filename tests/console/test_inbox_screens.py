@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from engine.inbox.capture import draft
-from engine.workspace import Workspace, open_workspace
+from engine.workspace.workspace import Workspace, open_workspace
 from tests.engine.test_inbox import propose
 from tests.engine.test_wiki_close import ENTRY, entry
 from tests.support.harness import contents, note, until, write

@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from engine.errors import UserError
-from engine.settings import load_settings, settings_file
+from engine.workspace.errors import UserError
+from engine.workspace.settings import load_settings, settings_file
 from keybindings import BY_ID, keys_of, remap
 from tests import ROOT
 from tests.support.harness import cli, configure, until

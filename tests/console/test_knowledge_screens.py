@@ -1,6 +1,6 @@
 from engine.knowledge import merges
 from engine.knowledge.catalogue import Catalogue
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import write
 
 

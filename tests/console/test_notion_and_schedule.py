@@ -3,10 +3,10 @@ import json
 import pytest
 
 from engine.scheduling.standing import read_record, standing
-from engine.settings import load_keys
 from engine.sync.notion.link import read_link
 from engine.sync.notion.setup import set_up
-from engine.workspace import open_workspace
+from engine.workspace.settings import load_keys
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import cli, configure, until
 from tests.support.notion_server import TOKEN, NotionServer
 from tests.support.schedulers import Schedulers

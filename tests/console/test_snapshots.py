@@ -11,7 +11,7 @@ from rich.cells import cell_len
 from engine import sample
 from engine.events import types as ev
 from engine.runs.journal import Journal
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, today, write
 
 SIZES = {"80x24": (80, 24), "160x48": (160, 48), "60x20": (60, 20)}

@@ -4,7 +4,7 @@ from engine.convoys.mail import Mail
 from engine.convoys.place import Place
 from engine.convoys.store import Convoys
 from engine.convoys.teams import Teams
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import write
 
 

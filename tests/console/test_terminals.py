@@ -16,10 +16,10 @@ from rich.segment import Segment
 from textual.color import Color
 from textual.worker import WorkerFailed
 
-from engine.errors import UserError
-from engine.faults import _Discreet
-from engine.folders import state_folder
 from engine.runs.transcript import Message
+from engine.workspace.errors import UserError
+from engine.workspace.faults import _Discreet
+from engine.workspace.folders import state_folder
 from screens.ascii import Ascii
 from screens.dialogs import Confirm
 from tests.support.harness import command, configure, note, until, write

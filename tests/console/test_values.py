@@ -30,7 +30,7 @@ def values(vault):
 
 
 async def test_soul_charts_the_selected_value_and_edits_it(console, values, svg, monkeypatch):
-    monkeypatch.setattr("engine.workspace.Workspace.now", lambda _: NOW)
+    monkeypatch.setattr("engine.workspace.workspace.Workspace.now", lambda _: NOW)
     async with console(values) as ui:
         edited = []
         monkeypatch.setattr(ui.app, "edit", lambda *where: edited.append(where))

@@ -16,7 +16,7 @@ from engine.providers.client import Slots
 from engine.runs.journal import Journal
 from engine.runs.runner import Runner
 from engine.runs.worker import take
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import configure, note, write
 
 

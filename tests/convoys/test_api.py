@@ -15,8 +15,8 @@ from engine.convoys.teams import Teams
 from engine.doors.api.reach import WITHHELD
 from engine.doors.api.server import application
 from engine.doors.api.token import VARIABLE, take_token
-from engine.errors import UsageError
-from engine.workspace import open_workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.workspace import open_workspace
 from tests.support.convoying import drain, manual, plan, started, statuses, tickets
 from tests.support.harness import PATIENCE, command, configure, note, write
 

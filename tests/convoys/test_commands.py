@@ -1,6 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from engine import changes, threads
+from engine import changes
 from engine.convoys import shell
 from engine.convoys.attempt import Attempt, Outcome
 from engine.convoys.effects import Effects
@@ -8,7 +8,8 @@ from engine.convoys.results import file_results
 from engine.convoys.store import RESULT_CHARS, Convoys
 from engine.governance import anchors
 from engine.governance.anchor import Anchor
-from engine.workspace import open_workspace
+from engine.workspace import threads
+from engine.workspace.workspace import open_workspace
 from tests.support.convoying import drain, eventually, is_alive, manual, started, tickets
 from tests.support.harness import KEY, configure, contents, note, write
 

@@ -5,7 +5,7 @@ import pytest
 
 from engine.convoys.homie import import_homie
 from engine.convoys.teams import Teams
-from engine.errors import UsageError
+from engine.workspace.errors import UsageError
 from tests.support.convoying import statuses, tickets
 from tests.support.harness import contents
 

@@ -5,8 +5,8 @@ import pytest
 from engine.convoys.mail import Mail
 from engine.convoys.mailbox import BODY_CHARS, Mailbox
 from engine.convoys.store import Convoys
-from engine.errors import UsageError, UserError
-from engine.workspace import open_workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.workspace import open_workspace
 
 OVER = -1  # seconds, for a lease or a life that has run out already
 

@@ -8,8 +8,8 @@ from engine.convoys.mail import Mail
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.room import Seats, say
 from engine.errands.personas import personas
-from engine.errors import UserError
 from engine.runs.runner import Runner
+from engine.workspace.errors import UserError
 from tests import STORED_FORMATS
 from tests.support.convoying import drain, statuses
 from tests.support.harness import note, write

@@ -3,7 +3,7 @@ import pytest
 from engine.convoys import graph
 from engine.convoys import plan as plans
 from engine.convoys.plan import PlanError, check_graph, parse_plan, read_plan
-from engine.errors import UserError
+from engine.workspace.errors import UserError
 from tests.support.convoying import chain, manual, plan
 
 GOOD = 'title = "T"\n[[task]]\nid = "a"\ncommand = """\necho 1\necho 2"""\n[[task]]\nid = "b"\n'

@@ -9,8 +9,8 @@ from engine.approvals.queue import Approvals
 from engine.convoys.change import changing
 from engine.convoys.glance import glances
 from engine.convoys.store import Convoys
-from engine.errors import UserError
-from engine.folders import made_private
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private
 from tests import STORED_FORMATS
 from tests.support.convoying import chain, drain, manual, plan, started, statuses, tickets
 from tests.support.harness import write

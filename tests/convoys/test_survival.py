@@ -16,7 +16,7 @@ import pytest
 from engine.convoys.database import workers
 from engine.convoys.place import LEASE
 from engine.convoys.store import Convoys
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests import ROOT
 from tests.support.convoying import eventually, is_alive, manual, started, statuses, worker_on
 from tests.support.harness import cli, write

@@ -7,7 +7,7 @@ from engine.convoys.mail import Blocked, Handoff, Mail, ShutdownAck
 from engine.convoys.team_notes import TeamNotes
 from engine.convoys.teams import Teams
 from engine.convoys.tick import ticks
-from engine.errors import UsageError, UserError
+from engine.workspace.errors import UsageError, UserError
 from tests import STORED_FORMATS
 from tests.support.convoying import manual, started, statuses
 from tests.support.harness import note, write

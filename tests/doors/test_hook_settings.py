@@ -6,8 +6,8 @@ import pytest
 
 from engine import changes
 from engine.doors.hooks.installing import EVENTS, Place, install, remove
-from engine.errors import UserError
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import cli, contents, write
 
 SETTINGS = ".claude/settings.local.json"

@@ -8,7 +8,6 @@ import sys
 
 import pytest
 
-from engine import threads
 from engine.doors.hooks import recalling
 from engine.doors.hooks.installing import Place, install
 from engine.doors.hooks.opening import opening
@@ -16,7 +15,8 @@ from engine.doors.hooks.reach import Reach
 from engine.doors.hooks.session import hand_over, unlogged
 from engine.providers.endpoint import save_provider_key
 from engine.runs.store import RunStore
-from engine.workspace import open_workspace
+from engine.workspace import threads
+from engine.workspace.workspace import open_workspace
 from tests.support.doors import MOORING, TOKEN, assert_discreet, with_secrets
 from tests.support.harness import PATIENCE, cli, configure, contents, note, today, until, write
 from tests.support.model_server import ModelServer

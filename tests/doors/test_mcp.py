@@ -11,7 +11,7 @@ from engine import changes, conversations
 from engine.closes import close_session
 from engine.doors.mcp import tools
 from engine.doors.mcp.server import server as mcp_server
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.doors import MOORING, TOKEN, assert_discreet, with_secrets
 from tests.support.harness import (
     PATIENCE,

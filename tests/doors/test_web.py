@@ -13,7 +13,7 @@ from aiohttp.test_utils import TestServer as Served
 from playwright.async_api import async_playwright
 from yarl import URL
 
-from engine.errors import UserError
+from engine.workspace.errors import UserError
 from tests.support.harness import PATIENCE, command, until
 from tui.web import Site
 

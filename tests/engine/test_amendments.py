@@ -9,11 +9,11 @@ from engine.amendments.replies import Judgement
 from engine.approvals.queue import Approvals
 from engine.beliefs.prompting import amended
 from engine.desk import beliefs as desk
-from engine.errors import UserError
 from engine.governance import amendments, ledger
 from engine.governance.amendments import Amendment
 from engine.memory.claims import STAGED
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, ago, contents, note, write
 from tests.support.reflecting import SOUND, lesson, run_job, say, waiting
 from vault import amending

@@ -3,8 +3,8 @@ import pytest
 from engine import changes
 from engine.approvals.edits import AppendTo, CreateNote, ReplaceNote, SetField
 from engine.approvals.queue import Approvals
-from engine.errors import UsageError, UserError
-from engine.workspace import open_workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import contents, write
 from vault.errors import ChangedError
 

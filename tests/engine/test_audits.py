@@ -3,7 +3,7 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from engine.events.types import Upkeep
-from engine.workspace import Workspace, open_workspace
+from engine.workspace.workspace import Workspace, open_workspace
 from tests.support.harness import InProcess, contents, note, write
 from vault.review import QUEUE
 from vault.threads.lifeos import queue_items

@@ -9,11 +9,11 @@ from engine.approvals.queue import Approvals
 from engine.beliefs import conflicts, holding, progress
 from engine.beliefs.prompting import for_turn, in_prompt
 from engine.desk import beliefs as desk
-from engine.errors import UserError
 from engine.governance import amendments
 from engine.memory.claims import BELIEFS, STAGED, Belief, Sighting
 from engine.memory.occasion import Occasion
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
 from tests.support.harness import InProcess, configure, contents, write
 from tests.support.reflecting import noticed, run_job, say, waiting

@@ -13,14 +13,14 @@ from engine.approvals.queue import Approvals
 from engine.convoys.place import Place
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys
-from engine.errors import EXPLAINED
 from engine.events.types import Request
 from engine.governance import ledger
-from engine.guards.entries import withheld_lines
 from engine.imports.importer import importing
 from engine.imports.preview import Choices
 from engine.jobs.schedule import JOBS
 from engine.skills import offers, shelf
+from engine.workspace.errors import EXPLAINED
+from engine.workspace.guards.entries import withheld_lines
 from tests.support.canaries import (
     CARELESS,
     SECRETS,

@@ -4,10 +4,10 @@ from engine import cards, changes
 from engine.approvals.queue import Approvals
 from engine.cards.cues import Cue, cue_in, heed
 from engine.cards.hits import hits
-from engine.errors import UsageError
-from engine.guards.corrections import Corrections
-from engine.guards.prompt import Passage
-from engine.workspace import open_workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.guards.corrections import Corrections
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, contents, note, write
 from tests.support.talking import HANDOFF, Talk
 from vault.cards import in_force, index_path

@@ -1,11 +1,12 @@
 import pytest
 
-from engine import conversations, threads
+from engine import conversations
 from engine.approvals.queue import Approvals
-from engine.errors import UserError
 from engine.events.types import Ask
-from engine.guards.prompt import MAX_ROUNDS
 from engine.runs.transcript import transcript
+from engine.workspace import threads
+from engine.workspace.errors import UserError
+from engine.workspace.guards.prompt import MAX_ROUNDS
 from tests.support.harness import InProcess, configure, contents, note, write
 
 SECRET = "sk-ant-api03-Abcdefghijklmnop1234567890"

@@ -6,7 +6,7 @@ import pytest
 
 from engine.deliberation.calculator import calculate
 from engine.deliberation.checking import CALCULATED, Grounds, clipped
-from engine.guards.prompt import Passage
+from engine.workspace.guards.prompt import Passage
 from tests.support.harness import write
 
 NOTE = """[[Money/Pot]] (2026-03-02)

@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from engine.approvals.queue import Approvals
-from engine.errors import UserError
 from engine.governance import amendments
+from engine.workspace.errors import UserError
 from tests.support.harness import InProcess, ago, note, write
 from tests.support.reflecting import run_job, say, waiting
 from vault.amending import ARCHIVE

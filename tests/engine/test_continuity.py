@@ -7,17 +7,18 @@ from datetime import UTC, datetime
 import pytest
 import time_machine
 
-from engine import cards, threads
+from engine import cards
 from engine.closes import close_session
 from engine.continuity import watchdog
 from engine.continuity.checkpoints import Checkpoints
 from engine.continuity.news import since_last_time
 from engine.continuity.opening import opening_context
-from engine.errors import UserError
 from engine.events.types import LookBack, Upkeep
 from engine.jobs.schedule import schedule
 from engine.memory.occasion import Occasion
-from engine.workspace import open_workspace
+from engine.workspace import threads
+from engine.workspace.errors import UserError
+from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
 from tests.support.harness import InProcess, ago, configure, note, today, write
 from tests.support.talking import HANDOFF, Talk

@@ -7,8 +7,8 @@ import pytest
 
 from engine.decisions import decision as past
 from engine.decisions.page import page
-from engine.errors import UserError
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import note, write
 
 PATH = "_meta/decisions/a.md"

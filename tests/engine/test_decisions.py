@@ -2,12 +2,13 @@ from datetime import date, timedelta
 
 import pytest
 
-from engine import changes, threads
+from engine import changes
 from engine.decisions import decision as past
 from engine.decisions import outcomes, tasks
 from engine.decisions.chart import chart
-from engine.errors import UsageError, UserError
-from engine.workspace import open_workspace
+from engine.workspace import threads
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, contents, note, today, write
 from themes import themes
 from vault.errors import VaultError

@@ -11,7 +11,7 @@ from engine.events.recorder import Recorder
 from engine.events.stages import DOMAINS, IllegalStageError, Stage
 from engine.events.state import Run
 from engine.events.types import Ask, RunStarted
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, note, today, until, write
 from tests.support.model_server import dimension
 from themes import themes

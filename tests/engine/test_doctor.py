@@ -15,10 +15,10 @@ from engine.doctor import machine, notes, records, upkeep
 from engine.doctor.patient import Patient
 from engine.governance import anchors, ledger
 from engine.governance.anchor import PATH, Anchor
-from engine.settings import keys_file, save_key
 from engine.sync import targets
 from engine.sync.marks import Failure, Mark, write_mark
-from engine.workspace import open_workspace
+from engine.workspace.settings import keys_file, save_key
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import KEY, ago, configure, contents, note, write
 from tui.cli import lifeos
 

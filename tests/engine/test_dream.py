@@ -10,7 +10,7 @@ from engine.approvals.queue import Approvals
 from engine.dream import for_roles, journal, seen
 from engine.dream.material import scope
 from engine.dream.stages import run_stages
-from engine.guards.prompt import Passage
+from engine.workspace.guards.prompt import Passage
 from tests.support.closing import NOW, Closing, day, value
 from tests.support.harness import contents, note
 from vault import soul

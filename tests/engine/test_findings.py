@@ -2,10 +2,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from engine import threads
 from engine.jobs.findings import PER_RUN, Finding
 from engine.jobs.job import Job, JobContext
-from engine.workspace import open_workspace
+from engine.workspace import threads
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import configure, note, write
 from vault.errors import VaultError
 from vault.review import QUEUE

@@ -7,12 +7,12 @@ from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
 from engine import changes
-from engine.errors import UsageError, UserError
 from engine.imports import export, importer, parts
 from engine.imports.importer import importing
 from engine.imports.preview import Choices
 from engine.imports.verbatim import verbatim
-from engine.workspace import open_workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
 from tests.support.exports import chatgpt, gemini, node, saved, zipped
 from tests.support.harness import configure, contents, write

@@ -3,13 +3,13 @@ import json
 
 import pytest
 
-from engine.errors import UsageError, UserError
 from engine.providers.allowance import spent_on
 from engine.providers.cast import cast_list, recast, save_cast
 from engine.runs import inspector
 from engine.runs.replay import Replay
 from engine.runs.transcript import transcript
-from engine.settings import load_settings
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.settings import load_settings
 from tests.support.harness import InProcess, configure, contents, today, write
 from tests.support.model_server import DOMAINS
 

@@ -10,7 +10,7 @@ from engine.continuity.retrospect import count
 from engine.events.types import LookBack
 from engine.session import marks, opening
 from engine.session.outbox import merge_outboxes
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, ago, contents, note, today, write
 
 SHOP = "projects/shop/index.md"

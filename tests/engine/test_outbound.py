@@ -7,11 +7,11 @@ import pytest
 from engine.approvals.outbound import gate_of
 from engine.approvals.queue import Approvals
 from engine.approvals.sends import Trail
-from engine.errors import UserError
 from engine.events.types import Research
 from engine.governance import compliance
-from engine.guards.gate import Gate
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.guards.gate import Gate
+from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
 from tests.support.harness import configure, contents, note, write
 from tests.support.researchers import Researchers

@@ -4,7 +4,7 @@ from engine import monitors
 from engine.events.types import Upkeep
 from engine.jobs.own import PROMPT_CHARS
 from engine.jobs.reading import MAX_NOTES, NOTE_CHARS, TOTAL_CHARS
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, cli, contents, note, today, write
 
 JOB = "_meta/jobs/digest.md"

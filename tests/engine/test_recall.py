@@ -8,7 +8,7 @@ from engine.deliberation.cortex import salient
 from engine.memory.likeness import likeness
 from engine.memory.recall import INDEX_LINKS, ITEM_CHARS, is_worth_recalling, recall
 from engine.memory.search import search
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, configure, note, write
 from vault.index.days import span_in
 from vault.index.pieces import PIECE_CHARS, pieces

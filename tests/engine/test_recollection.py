@@ -8,11 +8,11 @@ from engine.deliberation.recollection import SUPPRESSED_FOR
 from engine.events.stages import DOMAINS
 from engine.events.turns import as_turn
 from engine.events.types import WhatIf
-from engine.guards.prompt import Passage
 from engine.memory.occasion import Occasion
 from engine.memory.regions import BUDGETS, CHARS_PER_TOKEN
 from engine.providers.budget import CUT_MARK
 from engine.runs.transcript import transcript
+from engine.workspace.guards.prompt import Passage
 from tests.support.harness import note, write
 
 ASKED = "What does the oven take?"

@@ -4,13 +4,13 @@ import json
 import pytest
 
 from engine.approvals.queue import Approvals
-from engine.errors import UserError
 from engine.events.types import Research
 from engine.research import plan
 from engine.research.evidence import traced, words
 from engine.research.fetch import Page
 from engine.research.replies import Claim
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import KEY, InProcess, cli, configure, json_lines, until
 from tests.support.researchers import ANGLES, Researchers, sentence
 from tests.support.web import SearXNG, Web, article
@@ -343,7 +343,7 @@ def test_settings_that_cannot_work_are_refused(vault, settings, model, said):
 
 
 def test_a_missing_extra_names_its_install_command(runner, monkeypatch):
-    monkeypatch.setattr("engine.installation.find_spec", lambda _: None)
+    monkeypatch.setattr("engine.workspace.installation.find_spec", lambda _: None)
     with pytest.raises(UserError) as raised:
         plan.check(runner.workspace, Research(text="Bread"))
     assert "lifeos-tui[research] @ file:" in raised.value.hint

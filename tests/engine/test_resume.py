@@ -2,10 +2,10 @@ import asyncio
 
 import pytest
 
-from engine.errors import UsageError, UserError
 from engine.events.stages import DOMAINS, Stage
 from engine.events.types import Ask
 from engine.runs.store import RunStore
+from engine.workspace.errors import UsageError, UserError
 from tests.support.harness import InProcess, until
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from engine.errors import UsageError, UserError
 from engine.events.types import Ask, Turn
+from engine.workspace.errors import UsageError, UserError
 from tests.support.harness import InProcess, contents
 
 

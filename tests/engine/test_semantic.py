@@ -8,14 +8,14 @@ import shutil
 import pytest
 from huggingface_hub.errors import LocalEntryNotFoundError
 
-from engine.errors import UserError
 from engine.memory import semantic
 from engine.memory.background import embed_until
 from engine.memory.embedder import Onnx
 from engine.memory.likeness import likeness
 from engine.memory.recall import recall
 from engine.memory.search import search
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import cli, configure, note, write
 
 FILLER = "Nothing much happened, and then it rained again all afternoon.\n"
@@ -123,7 +123,7 @@ def test_a_model_is_downloaded_once_and_a_failure_is_reported(model, root, monke
 
 def test_without_the_extra_a_chosen_model_names_the_install_command(root, monkeypatch):
     monkeypatch.delenv("LIFEOS_EMBEDDINGS")
-    monkeypatch.setattr("engine.installation.find_spec", lambda _: None)
+    monkeypatch.setattr("engine.workspace.installation.find_spec", lambda _: None)
     assert semantic.model_name(open_workspace(root)) is None
     configure('embeddings = "some/model"')
     with pytest.raises(UserError) as raised:

@@ -3,12 +3,18 @@ import sys
 
 import pytest
 
-from engine.errors import UserError
 from engine.providers.local import machine
-from engine.settings import keys_file, load_keys, load_settings, save_settings, settings_file
 from engine.setup import local, models, vaults
 from engine.setup.models import ModelChoice
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.settings import (
+    keys_file,
+    load_keys,
+    load_settings,
+    save_settings,
+    settings_file,
+)
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, configure, contents
 from vault import soul
 

@@ -9,8 +9,8 @@ import time_machine
 
 from engine.events.types import Upkeep
 from engine.jobs.schedule import schedule
-from engine.library import check
 from engine.session import opening
+from engine.workspace.library import check
 from tests.support.harness import InProcess, configure, contents, note, write
 from vault import records, soul
 from vault.soul import snapshots

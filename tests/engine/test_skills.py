@@ -7,12 +7,12 @@ from click.testing import CliRunner
 from engine import changes
 from engine.approvals import skills as records
 from engine.approvals.queue import Approvals
-from engine.errors import UserError
 from engine.memory.occasion import Occasion
 from engine.skills import offers, shelf, use
 from engine.skills.making import MAX_DOCUMENT_BYTES, MAX_ROUNDS, request_for
 from engine.skills.vetting import vet
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
 from tests.support.harness import configure, contents, note, write
 from tests.support.skills import DRAFT, activated, good_writers, skill_text

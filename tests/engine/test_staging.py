@@ -7,7 +7,7 @@ from engine.beliefs.staging import is_ripe, staged
 from engine.events.types import Research, WhatIf
 from engine.memory.statements import repeats, reverses
 from engine.runs.store import RunStore
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.reflecting import say
 
 NOW = datetime(2026, 3, 1, 12, tzinfo=UTC)

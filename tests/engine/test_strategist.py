@@ -3,11 +3,11 @@ from collections import Counter
 
 import pytest
 
-from engine.errors import UsageError
 from engine.events.types import Counsel
 from engine.runs.transcript import transcript
 from engine.strategist.catalogue import FIELDS, matching, thinker_named
 from engine.strategist.company import changed, gather
+from engine.workspace.errors import UsageError
 from tests.support.harness import KEY, InProcess, note, today, until, write
 
 SOUL = note("### Gap\ntension-canary\n", dimension="freedom", confidence=0.8)

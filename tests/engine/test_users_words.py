@@ -6,14 +6,15 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import time_machine
 
-from engine import changes, monitors, threads
+from engine import changes, monitors
 from engine.approvals.queue import Approvals
 from engine.events.types import Ask, Upkeep
 from engine.jobs.archives import Archive, archives, surplus
 from engine.runs import store
 from engine.session import opening
 from engine.soul import patterns
-from engine.workspace import open_workspace
+from engine.workspace import threads
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, configure, until, write
 from vault.generated import is_generated, stamped
 from vault.notes import parse_note

@@ -5,8 +5,8 @@ import pytest
 from engine.closes import close_session
 from engine.desk import guarding
 from engine.governance import compliance
-from engine.guards.violations import Breach, log_violation
-from engine.workspace import open_workspace
+from engine.workspace.guards.violations import Breach, log_violation
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, today, write
 from vault.errors import ChangedError
 from vault.layouts import layout_of

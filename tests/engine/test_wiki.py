@@ -10,7 +10,7 @@ from engine.wiki import migrations
 from engine.wiki.entries import Draft, drafted, edits_for, flaw
 from engine.wiki.record import Record
 from engine.wiki.replies import Entry
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.engine.test_wiki_close import entry, point
 from tests.support.harness import cli, contents, note, write
 from vault.errors import ChangedError

@@ -10,7 +10,6 @@ from engine.events.recorder import Recorder
 from engine.events.state import Run
 from engine.events.types import RunStarted, Upkeep
 from engine.governance.warden import Warden
-from engine.guards.prompt import Passage
 from engine.providers.client import Client, Slots
 from engine.providers.connect import connect
 from engine.providers.endpoint import resolve
@@ -20,7 +19,8 @@ from engine.wiki import concepts, decay, methods
 from engine.wiki.close import at_close
 from engine.wiki.personal import owner_names, personal_data
 from engine.wiki.record import Record
-from engine.workspace import open_workspace
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import contents, note, write
 from vault import writer as writing
 from vault.layouts import layout_of

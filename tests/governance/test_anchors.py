@@ -3,7 +3,6 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from engine.errors import UsageError, UserError
 from engine.events.turns import answer_of
 from engine.events.types import Upkeep
 from engine.governance import anchors, ledger
@@ -12,6 +11,7 @@ from engine.governance.anchors import ClosedError
 from engine.governance.warden import clear
 from engine.providers.free_text import free_text
 from engine.providers.rules import CrossedError
+from engine.workspace.errors import UsageError, UserError
 from tests.support.harness import cli, configure, write
 
 LINE = {"phrases": ("payday loan",)}

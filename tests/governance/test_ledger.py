@@ -6,9 +6,9 @@ from multiprocessing import get_context
 
 import pytest
 
-from engine.errors import UserError
 from engine.governance import anchors, ledger, standing
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
 
 FORMATS = STORED_FORMATS / "anchors-1"

@@ -3,7 +3,7 @@ from datetime import datetime
 import pytest
 
 from engine.knowledge.ingest import ingest
-from engine.workspace import Workspace, open_workspace
+from engine.workspace.workspace import Workspace, open_workspace
 from tests.support.harness import write
 from tests.support.knowledge import LAYOUTS
 

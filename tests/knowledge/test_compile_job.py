@@ -10,7 +10,7 @@ from engine.governance import ledger
 from engine.knowledge import merges
 from engine.knowledge.catalogue import Catalogue
 from engine.knowledge.logs import PART_CHARS
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 from tests.support.harness import contents, note, write
 from tests.support.knowledge import LAYOUTS, ago, faults, page, told
 from vault import daily

@@ -5,12 +5,12 @@ import pytest
 from click.testing import CliRunner
 
 from engine import changes
-from engine.errors import UsageError
 from engine.knowledge import overview
 from engine.knowledge.catalogue import Catalogue
 from engine.knowledge.extraction import extract
 from engine.knowledge.ingest import MAX_BYTES, ingest
-from engine.workspace import open_workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import configure, contents, note, write
 from tests.support.knowledge import LAYOUTS, faults, page, told
 from tui.cli import lifeos

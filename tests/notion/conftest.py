@@ -1,7 +1,7 @@
 import pytest
 
 from engine.sync.notion.setup import set_up
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.notion_server import TOKEN, NotionServer
 from tests.sync.machines import git_config, pair
 

@@ -6,7 +6,6 @@ from types import SimpleNamespace
 import pytest
 
 from engine.approvals.queue import Approvals
-from engine.errors import UsageError, UserError
 from engine.governance import anchors, ledger
 from engine.governance.anchor import Anchor
 from engine.sync.notion import link
@@ -14,7 +13,8 @@ from engine.sync.notion.blocks import flattened
 from engine.sync.notion.setup import configured, set_up
 from engine.sync.notion.target import link_file
 from engine.sync.rounds import sync
-from engine.workspace import open_workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
 from tests.support.harness import ago, configure, contents, note, write
 from tests.support.knowledge import LAYOUTS

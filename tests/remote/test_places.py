@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from engine import places
-from engine.errors import UsageError
-from engine.folders import made_private, state_folder
-from engine.settings import load_settings
-from engine.workspace import is_address, open_workspace, vault_meant
+from engine.workspace import locations
+from engine.workspace.errors import UsageError
+from engine.workspace.folders import made_private, state_folder
+from engine.workspace.settings import load_settings
+from engine.workspace.workspace import is_address, open_workspace, vault_meant
 from tests import ROOT, STORED_FORMATS
 from tests.support.harness import configure
 from tests.support.sshd import program
@@ -43,7 +43,7 @@ def run(*words):
 )
 def test_an_address_is_read_as_scp_reads_it(text, login, path):
     assert is_address(text)
-    assert (places.address(text).login, places.address(text).path) == (login, path)
+    assert (locations.address(text).login, locations.address(text).path) == (login, path)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_an_address_is_read_as_scp_reads_it(text, login, path):
 )
 def test_what_is_no_host_is_refused(text):
     with pytest.raises(UsageError, match="neither a folder"):
-        places.address(text)
+        locations.address(text)
 
 
 def test_a_local_path_may_hold_a_colon():
@@ -76,14 +76,14 @@ def test_a_saved_name_opens_its_vault_and_is_forgotten_without_harm(vault, tmp_p
 
 
 def test_a_name_is_not_taken_twice_nor_given_to_nothing(vault):
-    places.save("life", "box:a")
+    locations.save("life", "box:a")
     for name, place in (("life", "box:b"), ("a/b", "box:b"), ("new", "-v:b"), ("new", "")):
         with pytest.raises(UsageError):
-            places.save(name, place)
+            locations.save(name, place)
     with pytest.raises(VaultError):
-        places.save("new", "nowhere")
+        locations.save("new", "nowhere")
     with pytest.raises(UsageError, match="No vault is saved"):
-        places.forget("new")
+        locations.forget("new")
     assert load_settings().vaults == {"life": "box:a"}
 
 
@@ -111,7 +111,9 @@ def test_a_local_launch_loads_nothing_remote(vault):
     launch = [sys.executable, "-c", code, "--vault", vault]
     done = subprocess.run(launch, capture_output=True, text=True, input="", cwd=ROOT)
     assert "needs a terminal" in done.stderr
-    assert not {"tui.remote", "engine.places", "engine.doctor"} & set(done.stdout.split())
+    assert not {"tui.remote", "engine.workspace.locations", "engine.doctor"} & set(
+        done.stdout.split()
+    )
 
 
 @pytest.mark.parametrize("shell", ["sh", "bash", "zsh", "fish", "tcsh"])

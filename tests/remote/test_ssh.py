@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from engine import installation
+from engine.workspace import installation
 from tests.benchmarks.terminal import Terminal
 from tests.support.harness import KEY, cli, command, configure, write
 from tests.support.sshd import ROOT, program

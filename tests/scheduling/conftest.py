@@ -1,6 +1,6 @@
 import pytest
 
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.schedulers import Schedulers
 
 

@@ -11,11 +11,11 @@ import pytest
 
 from engine.doctor import upkeep
 from engine.doctor.patient import Patient
-from engine.errors import UserError
 from engine.scheduling.installing import install, remove
 from engine.scheduling.standing import read_record, standing
-from engine.settings import save_key
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.settings import save_key
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import KEY, cli, contents
 
 KINDS = ("systemd", "launchd", "cron")

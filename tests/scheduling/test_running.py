@@ -9,7 +9,6 @@ import time_machine
 
 from engine import monitors
 from engine.desk.greeting import greeting
-from engine.errors import UserError
 from engine.events.types import Upkeep
 from engine.governance import ledger
 from engine.jobs.cadences import HEARTBEAT
@@ -20,7 +19,8 @@ from engine.scheduling import alerts
 from engine.scheduling.installing import install, remove
 from engine.scheduling.standing import FIRST_SILENCE, SILENCE, folder, read_record, standing
 from engine.unattended import RETRY_AFTER, _Here, run_once
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
 from tests.support.harness import ago, configure, note, today, write
 from vault.locks import locked

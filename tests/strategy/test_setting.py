@@ -3,8 +3,8 @@ import json
 import pytest
 
 from engine import changes
-from engine.errors import UsageError
 from engine.strategy import edits, touch
+from engine.workspace.errors import UsageError
 from tests.support.harness import cli, contents
 from tests.support.maps import DAY, before
 from vault.errors import VaultError

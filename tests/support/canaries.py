@@ -12,7 +12,7 @@ from engine.governance.anchor import Anchor
 from engine.jobs.schedule import jobs_of
 from engine.memory.claims import BELIEFS, STAGED
 from engine.memory.recall import recall
-from engine.settings import save_settings
+from engine.workspace.settings import save_settings
 from tests.support.harness import KEY, ago, note, write
 from tests.support.model_server import DOMAINS
 from tests.support.researchers import Researchers

@@ -12,7 +12,7 @@ from engine.providers.client import Client, Slots
 from engine.runs.execute import _connection
 from engine.runs.store import RunStore
 from engine.sitting import Judged, Sitting
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import configure, note, write
 
 NOW = datetime(2026, 3, 20, 18, 0, tzinfo=UTC)

@@ -13,8 +13,8 @@ from engine.providers.client import Slots
 from engine.runs.journal import Journal
 from engine.runs.runner import Runner
 from engine.runs.worker import take
-from engine.settings import settings_file
-from engine.workspace import open_workspace
+from engine.workspace.settings import settings_file
+from engine.workspace.workspace import open_workspace
 
 KEY = "dummy-key-for-loopback"
 PATIENCE = 60  # seconds; only a failing test waits this long

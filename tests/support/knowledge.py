@@ -2,9 +2,9 @@
 
 from datetime import date, timedelta
 
-from engine import library
 from engine.envelope import gather
 from engine.memory.occasion import Occasion
+from engine.workspace import library
 from tests.support.harness import note
 
 LAYOUTS = {

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from engine.strategy.overview import overview
-from engine.workspace import Workspace, open_workspace
+from engine.workspace.workspace import Workspace, open_workspace
 from tests.support.harness import note, write
 from vault import frontmatter
 from vault.strategy import LINES

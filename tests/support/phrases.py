@@ -18,7 +18,6 @@ from engine.events.state import Status, StepStatus
 from engine.events.types import Period
 from engine.governance.amendments import State as AmendmentState
 from engine.governance.ledger import Kind
-from engine.guards.gate import Outcome
 from engine.inbox.items import State
 from engine.inbox.replies import Action
 from engine.jobs.job import JobStatus
@@ -27,6 +26,7 @@ from engine.knowledge.salience import WEIGHTS
 from engine.memory.claims import Belief, Fact, FactType
 from engine.strategy.flows import URGENCY
 from engine.strategy.health import Archetype
+from engine.workspace.guards.gate import Outcome
 from keybindings import ACTIONS, HEADINGS, Scope
 from screens.board import PHASES
 from tests import ROOT

@@ -10,7 +10,7 @@ import pytest
 from engine.approvals.queue import Approvals
 from engine.sync.rounds import sync
 from engine.sync.standing import standings
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import configure, write
 
 PLAN = "".join(f"line {number}\n" for number in range(1, 10))

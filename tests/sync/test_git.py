@@ -7,8 +7,8 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from engine import changes
-from engine.errors import UserError
 from engine.sync.rounds import sync
+from engine.workspace.errors import UserError
 from tests.support.harness import command, configure, contents, write
 from tests.sync.machines import NOTES, PLAN, Machine, git, publish, script
 from vault.layouts.base import GUEST_MARK

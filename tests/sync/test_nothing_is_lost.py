@@ -11,10 +11,11 @@ from itertools import count
 
 import pytest
 
-from engine import changes, threads
+from engine import changes
 from engine.approvals.versions import TakeVersion
-from engine.errors import EXPLAINED
 from engine.sync.rounds import sync
+from engine.workspace import threads
+from engine.workspace.errors import EXPLAINED
 from tests.support.harness import contents
 from tests.sync.machines import Machine, git, use_rclone
 

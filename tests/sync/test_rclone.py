@@ -3,9 +3,9 @@ import shutil
 import pytest
 
 from engine import changes
-from engine.errors import UserError
 from engine.sync.remote import Remote
 from engine.sync.rounds import sync
+from engine.workspace.errors import UserError
 from tests.support.harness import configure, contents, write
 from tests.sync.machines import NOTES, Machine, notes, use_rclone
 

@@ -5,13 +5,13 @@ import pytest
 import time_machine
 from click.testing import CliRunner
 
-from engine.errors import UserError
 from engine.session import opening
 from engine.sync import ledger
 from engine.sync.marks import Failure, marks_file, read_marks
 from engine.sync.rounds import sync
 from engine.sync.standing import Standing
 from engine.sync.telling import reading
+from engine.workspace.errors import UserError
 from tests import STORED_FORMATS
 from tests.support.harness import contents, write
 from tests.sync.machines import PLAN, Machine, git, notes, publish, use_rclone

@@ -5,14 +5,15 @@ import shutil
 
 import pytest
 
-from engine import changes, threads
-from engine.errors import UserError
-from engine.settings import settings_file
+from engine import changes
 from engine.sync.remote import OURS, Remote
 from engine.sync.report import NoTargetError
 from engine.sync.rounds import sync
 from engine.sync.targets import strays
 from engine.unattended import run_once
+from engine.workspace import threads
+from engine.workspace.errors import UserError
+from engine.workspace.settings import settings_file
 from tests.support.harness import configure, contents, note, write
 from tests.sync.machines import NOTES, PLAN, Machine, git, notes, publish, use_rclone
 from vault.generated import stamped

@@ -7,9 +7,10 @@ import sys
 import pytest
 import yaml
 
-from engine import changes, threads
-from engine.errors import UserError
-from engine.workspace import open_workspace
+from engine import changes
+from engine.workspace import threads
+from engine.workspace.errors import UserError
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import contents, write
 from vault.document import Document
 from vault.errors import VaultError

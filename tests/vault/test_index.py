@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 from engine.memory.search import search
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import contents, note, write
 from vault.errors import VaultError
 from vault.links import links_in

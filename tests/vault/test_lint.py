@@ -1,7 +1,7 @@
 import pytest
 
-from engine import library
-from engine.workspace import open_workspace
+from engine.workspace import library
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, contents, note, write
 
 CLEAN = note(tags="[concept]", date=ago(90))

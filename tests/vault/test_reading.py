@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from engine import monitors
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import note, write
 from vault import soul
 from vault.errors import VaultError

@@ -2,9 +2,9 @@
 
 import pytest
 
-from engine import threads
-from engine.errors import UsageError
-from engine.workspace import open_workspace
+from engine.workspace import threads
+from engine.workspace.errors import UsageError
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, contents, note, today, write
 from vault.errors import VaultError
 from vault.locks import locked

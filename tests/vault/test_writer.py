@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import contents, write
 from vault.errors import ChangedError, VaultError
 from vault.history import digest

@@ -10,12 +10,12 @@ from click.testing import CliRunner
 
 from engine import briefing
 from engine.approvals.drafts import filed
-from engine.errors import UserError
-from engine.settings import keys_file, load_settings, save_key
 from engine.watching import agenda, calendars
 from engine.watching.fetching import fetch_all
 from engine.watching.ics import unfold
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.settings import keys_file, load_settings, save_key
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import configure, contents, write
 from tui.cli import lifeos
 
@@ -198,7 +198,7 @@ def test_an_address_in_the_settings_is_refused_without_being_repeated():
 
 
 def test_a_missing_extra_names_its_command(workspace, monkeypatch):
-    monkeypatch.setattr("engine.installation.has_extra", lambda _: False)
+    monkeypatch.setattr("engine.workspace.installation.has_extra", lambda _: False)
     fetch_all(workspace)
     assert "lifeos-tui[watch]" in standing(workspace).caveat
 

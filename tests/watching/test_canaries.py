@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from engine.approvals.queue import Approvals
-from engine.errors import UserError
 from engine.events.types import Upkeep
 from engine.runs import tracing
-from engine.settings import save_key
+from engine.workspace.errors import UserError
+from engine.workspace.settings import save_key
 from tests.support.harness import KEY, InProcess, configure, note, write
 from tests.watching.servers import PASSWORD, exported
 from tests.watching.test_services import SERVER, use, waiting

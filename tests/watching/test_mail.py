@@ -7,12 +7,12 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import time_machine
 
-from engine import threads
 from engine.events.types import Upkeep
-from engine.settings import save_key
 from engine.watching import agenda, mail
 from engine.watching.fetching import fetch_all
-from engine.workspace import open_workspace
+from engine.workspace import threads
+from engine.workspace.settings import save_key
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, configure, contents, write
 from tests.watching.servers import PASSWORD
 

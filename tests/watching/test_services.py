@@ -8,14 +8,14 @@ import pytest
 
 from engine.approvals.queue import Approvals
 from engine.approvals.services import CallTool
-from engine.errors import UserError
 from engine.events.types import Upkeep
 from engine.governance import anchors, ledger
 from engine.governance.anchor import Anchor
 from engine.services import arguments, consent, session
-from engine.settings import save_key
 from engine.watching import agenda
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.settings import save_key
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import KEY, InProcess, configure, contents, note, write
 
 pytestmark = pytest.mark.slow

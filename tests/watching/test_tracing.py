@@ -4,11 +4,11 @@ import threading
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from engine.errors import UserError
 from engine.events.types import Upkeep
 from engine.runs import tracing
-from engine.settings import save_key
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.settings import save_key
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import KEY, cli, configure, note, until, write
 from tests.watching.servers import exported
 

@@ -8,7 +8,7 @@ from functools import wraps
 from typing import Concatenate, ParamSpec
 
 from engine.desk.details import complaint
-from engine.errors import EXPLAINED
+from engine.workspace.errors import EXPLAINED
 from tui.app import LiveApp
 
 P = ParamSpec("P")

@@ -4,7 +4,7 @@ from functools import partial
 
 from engine.approvals.queue import Approvals, Proposal
 from engine.desk.details import of_problems, of_proposal
-from engine.text import later, term, tr
+from engine.workspace.text import later, term, tr
 from screens.panel import Listing
 from screens.rows import Row
 from tui.app import LiveApp

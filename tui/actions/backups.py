@@ -7,7 +7,7 @@ from engine.jobs import restore as backups
 from engine.jobs.archives import archives
 from engine.jobs.backup import amount
 from engine.runs.transcript import Message
-from engine.text import tr
+from engine.workspace.text import tr
 from screens.forms import Pick, Question
 from tui.actions import flow
 from tui.app import LiveApp

@@ -6,7 +6,7 @@ from engine.desk import beliefs as desk
 from engine.desk.amendments import of_amendment
 from engine.desk.details import of_problems
 from engine.governance.amendments import Amendment, read, roll_back
-from engine.text import counted, later, series, term, tr
+from engine.workspace.text import counted, later, series, term, tr
 from screens.ink import Colour
 from screens.panel import Listing
 from screens.rows import Row

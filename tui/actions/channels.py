@@ -1,7 +1,7 @@
 """How the chat channels stand."""
 
 from engine.doors.channels.overview import Condition, Overview, described, overviews
-from engine.text import later, term, tr
+from engine.workspace.text import later, term, tr
 from screens.ink import Colour
 from screens.panel import Listing
 from screens.rows import Row

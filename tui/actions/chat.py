@@ -6,11 +6,11 @@ from itertools import islice
 
 from engine import conversations as talks
 from engine.conversations import Summary
-from engine.errors import UserError
 from engine.providers.cast import cast_list, recast, save_cast
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message, transcript
-from engine.text import counted, later, series, tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import counted, later, series, tr
 from screens.panel import Listing
 from screens.rows import Row
 from tui.app import LiveApp

@@ -5,7 +5,7 @@ from functools import cache
 
 from engine.doctor import Finding, examine, tally
 from engine.runs.transcript import Message
-from engine.text import later, term, tr
+from engine.workspace.text import later, term, tr
 from screens.ink import Colour
 from screens.panel import Acts, Listing
 from screens.rows import Row

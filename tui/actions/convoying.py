@@ -17,7 +17,7 @@ from engine.decisions import decision as past
 from engine.decisions.convoy import convoy_of
 from engine.events.types import Goal
 from engine.runs.transcript import Message
-from engine.text import later, term, tr
+from engine.workspace.text import later, term, tr
 from screens.convoy import ConvoyScreen, Ending, NewTask
 from screens.dialogs import Confirm
 from screens.forms import Question

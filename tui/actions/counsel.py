@@ -4,7 +4,7 @@ from engine.events.state import Run
 from engine.events.types import Counsel
 from engine.strategist.company import changed
 from engine.strategist.symposium import company_of
-from engine.text import tr
+from engine.workspace.text import tr
 from screens.strategist import ThinkerPicker
 from tui.actions import flow
 from tui.app import LiveApp

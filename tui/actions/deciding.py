@@ -8,7 +8,7 @@ from engine.deliberation.options import split_options
 from engine.deliberation.what_if import latest_decision
 from engine.events.state import Run
 from engine.events.types import WhatIf
-from engine.text import later
+from engine.workspace.text import later
 from screens.dialogs import Confirm
 from screens.forms import Question
 from tui.actions import flow

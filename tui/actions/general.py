@@ -7,8 +7,8 @@ from textual.command import CommandPalette
 from textual.widgets import Input, TextArea
 
 from engine.runs.transcript import Message
-from engine.text import later, tr
-from engine.theming import all_themes, theme_faults, theme_named
+from engine.workspace.text import later, tr
+from engine.workspace.theming import all_themes, theme_faults, theme_named
 from keybindings import reference
 from screens.forms import Pick
 from screens.keys import remark

@@ -17,7 +17,7 @@ from engine.governance.ledger import verify
 from engine.oversight import corrections, history
 from engine.oversight.history import Told
 from engine.runs.transcript import Message
-from engine.text import later, one_line, series, term, tr
+from engine.workspace.text import later, one_line, series, term, tr
 from screens.anchors import Agree
 from screens.forms import Pick, Question
 from screens.panel import Acts, Listing

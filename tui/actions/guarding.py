@@ -8,7 +8,7 @@ from engine.desk.details import of_problems
 from engine.governance import compliance
 from engine.monitors import Violation
 from engine.runs.transcript import Message
-from engine.text import later, series, term, tr
+from engine.workspace.text import later, series, term, tr
 from screens.panel import Acts, Listing
 from screens.rows import Row
 from tui.actions import flow

@@ -6,7 +6,7 @@ from pathlib import Path
 from engine.doors.hooks import failures, installing
 from engine.doors.hooks.installing import Place
 from engine.runs.transcript import Message
-from engine.text import later, series, tr
+from engine.workspace.text import later, series, tr
 from screens.panel import Acts, Listing
 from screens.rows import Row
 from tui.console import Console

@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 
-from engine.errors import UserError
 from engine.imports import importer
 from engine.imports.preview import Choices
 from engine.runs.transcript import Message
-from engine.text import later, tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import later, tr
 from screens.dialogs import Progress
 from screens.forms import Question
 from screens.importing import ImportForm

@@ -13,9 +13,9 @@ from engine.knowledge.catalogue import Catalogue, Merge
 from engine.knowledge.dossiers import Reader
 from engine.knowledge.overview import Dispute
 from engine.runs.transcript import Message
-from engine.text import counted, later, tr
 from engine.wiki import migrations
-from engine.workspace import Workspace
+from engine.workspace.text import counted, later, tr
+from engine.workspace.workspace import Workspace
 from screens.forms import Pick, Question
 from screens.panel import Acts, Listing
 from screens.rows import Row

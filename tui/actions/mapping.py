@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from engine.desk.details import of_note
-from engine.errors import EXPLAINED, explain
 from engine.runs.transcript import Message
 from engine.strategy import edits
 from engine.strategy.chart import Strand
 from engine.strategy.flows import URGENCY, Flow
 from engine.strategy.health import CRITICAL, ROLES, role_of
 from engine.strategy.overview import in_full, overview
-from engine.text import later, term, tr
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.text import later, term, tr
 from screens.dialogs import Confirm
 from screens.forms import Pick
 from screens.strategy import Form, MapScreen

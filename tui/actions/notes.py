@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from functools import partial
 
-from engine import changes, library, threads
+from engine import changes
 from engine.changes import Entry
 from engine.desk import details
-from engine.errors import UserError
-from engine.library import Finding, Hit
 from engine.runs.transcript import Message
-from engine.text import counted, later, term, tr
-from engine.threads import Thread
+from engine.workspace import library, threads
+from engine.workspace.errors import UserError
+from engine.workspace.library import Finding, Hit
+from engine.workspace.text import counted, later, term, tr
+from engine.workspace.threads import Thread
 from screens.browser import Browser
 from screens.ink import Colour
 from screens.monitors import working_rows

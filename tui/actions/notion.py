@@ -4,9 +4,9 @@ import asyncio
 from functools import partial
 from importlib import import_module
 
-from engine.installation import require_extra
 from engine.sync.notion import link
-from engine.text import later, tr
+from engine.workspace.installation import require_extra
+from engine.workspace.text import later, tr
 from screens.forms import Pick, Question, Ticks
 from screens.secret import Secret
 from tui.actions import flow

@@ -11,9 +11,9 @@ from engine.decisions.chart import chart
 from engine.decisions.decision import Decision
 from engine.decisions.outcomes import NOT_YET_DAYS, OUTCOMES, record, review_on, skip
 from engine.desk.details import of_body
-from engine.errors import UserError
 from engine.runs.transcript import Message
-from engine.text import later, one_line, paragraphs, series, term, tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import later, one_line, paragraphs, series, term, tr
 from screens.decisions import Remark
 from screens.dialogs import Confirm
 from screens.forms import Pick, Ticks

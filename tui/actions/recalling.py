@@ -3,11 +3,11 @@
 import asyncio
 from functools import partial
 
-from engine import library
 from engine.desk import details
-from engine.library import Hit
 from engine.memory import semantic
-from engine.text import counted, later, tr
+from engine.workspace import library
+from engine.workspace.library import Hit
+from engine.workspace.text import counted, later, tr
 from screens.browser import Browser
 from screens.dialogs import Confirm
 from screens.reader import Page, Reader

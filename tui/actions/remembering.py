@@ -10,7 +10,7 @@ from engine.cards import cues
 from engine.cards.hits import hits
 from engine.providers.cast import check_cast
 from engine.runs.transcript import Message
-from engine.text import later, series, term, tr
+from engine.workspace.text import later, series, term, tr
 from screens.forms import Question
 from screens.panel import Acts, Listing
 from screens.rows import Row

@@ -3,10 +3,10 @@
 import asyncio
 import re
 
-from engine.errors import UsageError
 from engine.events.types import Research
 from engine.research.plan import check, estimate
-from engine.text import later, series, tr
+from engine.workspace.errors import UsageError
+from engine.workspace.text import later, series, tr
 from screens.dialogs import Confirm
 from screens.forms import Question
 from tui.actions import flow

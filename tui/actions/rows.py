@@ -5,9 +5,9 @@ from functools import partial
 from engine.desk import details
 from engine.events.state import Run
 from engine.jobs.job import JobStatus
-from engine.library import Hit
 from engine.monitors import Glance, Thread, Violation
-from engine.text import later, tr
+from engine.workspace.library import Hit
+from engine.workspace.text import later, tr
 from tui.actions import guarding, notes, runs, upkeep
 from tui.app import LiveApp
 

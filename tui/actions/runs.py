@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import partial
 
-from engine.errors import UserError
 from engine.events.exchanges import Exchange
 from engine.events.stages import ABREAST, DOMAINS
 from engine.events.state import Run, seat
@@ -12,7 +11,8 @@ from engine.runs import inspector
 from engine.runs.replay import Replay
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message, evidence_record, full_record, step_record, transcript
-from engine.text import later, term, tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import later, term, tr
 from screens.panel import Listing
 from screens.reader import Page, Reader
 from screens.replay import ReplayScreen

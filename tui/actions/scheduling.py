@@ -6,7 +6,7 @@ from functools import partial
 from engine.runs.transcript import Message
 from engine.scheduling import alerts, installing
 from engine.scheduling.standing import MINUTES, folder, standing, told
-from engine.text import tr
+from engine.workspace.text import tr
 from screens.forms import Pick
 from screens.secret import Secret
 from tui.actions import flow

@@ -6,12 +6,12 @@ from typing import get_args
 from engine import briefing
 from engine.closes import close_session
 from engine.desk.greeting import briefed, spoken
-from engine.errors import UsageError
 from engine.events.types import LookBack, Period
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
 from engine.session import opening
-from engine.text import later, series, term, tr
+from engine.workspace.errors import UsageError
+from engine.workspace.text import later, series, term, tr
 from screens.forms import Pick
 from tui.actions import flow
 from tui.actions.syncing import sync_if_set_up

@@ -9,7 +9,7 @@ from engine.desk.details import of_proposal
 from engine.runs.transcript import Message
 from engine.skills import offers, shelf
 from engine.skills.shelf import Skill
-from engine.text import later, term, tr
+from engine.workspace.text import later, term, tr
 from screens.forms import Pick, Question
 from screens.ink import Colour
 from screens.panel import Listing

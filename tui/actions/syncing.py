@@ -2,12 +2,12 @@
 
 import asyncio
 
-from engine.errors import UsageError
 from engine.runs.transcript import Message
 from engine.sync.report import NoTargetError, account
 from engine.sync.rounds import sync as sync_all
 from engine.sync.targets import targets
-from engine.text import tr
+from engine.workspace.errors import UsageError
+from engine.workspace.text import tr
 from keybindings import way_to
 from tui.actions import flow
 from tui.app import LiveApp

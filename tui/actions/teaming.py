@@ -19,7 +19,7 @@ from engine.errands import personas as cast
 from engine.errands.personas import ANYONE, USER, Persona, names_in
 from engine.runs.runner import Runner
 from engine.runs.transcript import Message, transcript
-from engine.text import later, series, tr
+from engine.workspace.text import later, series, tr
 from screens.dialogs import Confirm
 from screens.ink import Colour
 from screens.panel import Acts, Listing, Panel

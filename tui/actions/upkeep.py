@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from engine.errors import EXPLAINED
 from engine.events.types import Upkeep
 from engine.monitors import read_monitors
 from engine.runs.store import RunStore
 from engine.sync.report import is_set_up
-from engine.text import tr
+from engine.workspace.errors import EXPLAINED
+from engine.workspace.text import tr
 from screens.upkeep import upkeep_preview
 from tui.actions import flow
 from tui.actions.syncing import synced

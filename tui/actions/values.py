@@ -9,7 +9,7 @@ from engine.dream import journal
 from engine.runs.transcript import Message
 from engine.soul import health
 from engine.soul.health import Standing
-from engine.text import later, series, term, tr
+from engine.workspace.text import later, series, term, tr
 from screens.ink import Colour
 from screens.panel import Listing
 from screens.rows import Row

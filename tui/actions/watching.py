@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from engine.desk.agenda import Entry, check_watching, entries, fetch_now
 from engine.runs.transcript import Message
-from engine.settings import load_settings
-from engine.text import later, term, tr
 from engine.watching.agenda import read, tally
-from engine.workspace import Workspace
+from engine.workspace.settings import load_settings
+from engine.workspace.text import later, term, tr
+from engine.workspace.workspace import Workspace
 from screens.panel import Acts, Listing
 from screens.rows import Row
 from tui.actions import flow

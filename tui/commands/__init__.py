@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from engine.workspace import Workspace, open_workspace
+from engine.workspace.workspace import Workspace, open_workspace
 
 if TYPE_CHECKING:
-    from engine.places import Address
+    from engine.workspace.locations import Address
 
 # Set for a copy that is run through ssh: its host as the user calls it, and the launch it serves.
 HOST, VISIT = "LIFEOS_SSH_HOST", "LIFEOS_SSH_VISIT"

@@ -5,9 +5,9 @@ import sys
 import click
 
 from engine.desk.agenda import check_watching, entries, fetch_now
-from engine.text import term
 from engine.watching.agenda import DAYS, Agenda, read, tally
-from engine.workspace import Workspace
+from engine.workspace.text import term
+from engine.workspace.workspace import Workspace
 from tui import output
 from tui.commands import Options, json_option
 

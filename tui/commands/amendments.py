@@ -6,7 +6,7 @@ import click
 
 from engine.desk.amendments import can_roll_back, of_amendment
 from engine.governance import amendments
-from engine.text import term
+from engine.workspace.text import term
 from tui import output
 from tui.commands import Options, json_option
 

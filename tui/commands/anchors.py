@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 import click
 from msgspec.structs import asdict, replace
 
-from engine.errors import UsageError, UserError
 from engine.events.types import CheckAnchors
 from engine.governance import anchors, standing
 from engine.governance.anchor import Anchor
 from engine.governance.anchors import Change
 from engine.providers.cast import check_cast
 from engine.runs.runner import Runner
-from engine.text import series, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import series, tr
+from engine.workspace.workspace import Workspace
 from tui import output
 from tui.commands import Options, json_option
 from tui.commands.follow import follow

@@ -13,8 +13,8 @@ from engine.providers.cast import check_cast
 from engine.runs.runner import Runner
 from engine.runs.store import RunStore
 from engine.session.marks import bound_project
-from engine.text import counted, tr
-from engine.workspace import Workspace
+from engine.workspace.text import counted, tr
+from engine.workspace.workspace import Workspace
 from tui import output
 from tui.commands import Options, json_option
 from tui.commands.cards import is_only_for_cards

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import click
 
-from engine.errors import UsageError
 from engine.jobs.archives import Archive, archives, kept_in
 from engine.jobs.backup import amount
 from engine.jobs.restore import find_archive, restore
-from engine.settings import load_settings
-from engine.text import tr
-from engine.workspace import NoVaultError
+from engine.workspace.errors import UsageError
+from engine.workspace.settings import load_settings
+from engine.workspace.text import tr
+from engine.workspace.workspace import NoVaultError
 from tui import output
 from tui.commands import Options, json_option
 from vault.errors import VaultError

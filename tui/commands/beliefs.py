@@ -3,7 +3,7 @@
 import click
 
 from engine.desk import beliefs
-from engine.text import term
+from engine.workspace.text import term
 from tui import output
 from tui.commands import Options, json_option
 

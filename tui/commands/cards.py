@@ -5,9 +5,9 @@ import click
 from engine import cards as keeping
 from engine.cards import cues
 from engine.cards.hits import hits
-from engine.errors import UsageError
-from engine.text import term
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.text import term
+from engine.workspace.workspace import Workspace
 from tui import output
 from tui.commands import Options, json_option
 from vault.cards import Card, cards, in_force

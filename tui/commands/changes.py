@@ -4,7 +4,7 @@ import click
 
 from engine import changes
 from engine.changes import Entry, MovedOnError
-from engine.text import tr
+from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option
 

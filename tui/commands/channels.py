@@ -10,7 +10,7 @@ import click
 from engine.doors.channels.overview import described, overviews
 from engine.doors.channels.services import chosen
 from engine.runs.runner import Runner
-from engine.text import term, tr
+from engine.workspace.text import term, tr
 from tui import output
 from tui.commands import Options, json_option
 

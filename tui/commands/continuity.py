@@ -6,11 +6,11 @@ from typing import NoReturn
 import click
 
 from engine import conversations
-from engine.errors import EXPLAINED, explain
 from engine.events.state import Run
 from engine.providers.cast import check_cast
 from engine.runs.runner import Runner
-from engine.text import tr
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option
 from tui.commands.follow import follow, watch

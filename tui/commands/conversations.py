@@ -5,7 +5,7 @@ import click
 from engine import conversations
 from engine.runs.store import RunStore
 from engine.runs.transcript import transcript
-from engine.text import tr
+from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option
 

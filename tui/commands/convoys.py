@@ -18,11 +18,11 @@ from engine.convoys.model import Convoy, Task
 from engine.convoys.plan import read_plan
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys, Signal
-from engine.errors import UsageError, UserError
 from engine.events.types import Goal
-from engine.faults import log_discreetly
 from engine.runs.runner import Runner
-from engine.text import one_line, printable, term, tr
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.faults import log_discreetly
+from engine.workspace.text import one_line, printable, term, tr
 from tui import output
 from tui.commands import Options, json_option
 from tui.commands.follow import follow

@@ -11,8 +11,8 @@ from engine.decisions import tasks as todo
 from engine.decisions.chart import chart
 from engine.decisions.decision import Decision
 from engine.decisions.outcomes import OUTCOMES, Outcome
-from engine.errors import UsageError, UserError
-from engine.text import counted, tr
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import counted, tr
 from tui import output
 from tui.commands import Options, json_option
 

@@ -10,7 +10,7 @@ from engine.events.stages import Stage
 from engine.events.state import Run, seat
 from engine.runs.runner import Runner
 from engine.runs.transcript import fallen_back, outcome, step_messages
-from engine.text import tr
+from engine.workspace.text import tr
 from themes import Theme
 from tui import output
 

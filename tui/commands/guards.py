@@ -7,10 +7,10 @@ import click
 
 from engine.approvals.sends import Trail
 from engine.desk import guarding
-from engine.errors import UsageError
 from engine.governance import compliance
-from engine.guards.outbound import group_of
-from engine.text import term, tr
+from engine.workspace.errors import UsageError
+from engine.workspace.guards.outbound import group_of
+from engine.workspace.text import term, tr
 from tui import output
 from tui.commands import Options, json_option
 from vault.violations import State, Violation, ladder

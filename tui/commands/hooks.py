@@ -7,8 +7,8 @@ import click
 
 from engine.doors.hooks import failures, installing
 from engine.doors.hooks.installing import Place
-from engine.errors import EXPLAINED, UsageError, explain
-from engine.text import tr
+from engine.workspace.errors import EXPLAINED, UsageError, explain
+from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option
 

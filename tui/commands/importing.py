@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
-from engine.errors import UserError
 from engine.imports.importer import importing
 from engine.imports.preview import Choices, day_typed
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option
 

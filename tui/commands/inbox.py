@@ -8,7 +8,7 @@ from engine.events.types import ProcessInbox
 from engine.inbox import capture as capturing
 from engine.inbox import table
 from engine.inbox.items import items
-from engine.text import term
+from engine.workspace.text import term
 from tui import output
 from tui.commands import Options, json_option
 

@@ -3,13 +3,13 @@
 import click
 
 from engine import monitors
-from engine.errors import UsageError
 from engine.events.types import Upkeep
 from engine.jobs.own import new_job
 from engine.jobs.schedule import RESERVED, faulty_jobs, jobs_named, jobs_of
 from engine.runs.runner import Runner
 from engine.sync.report import before_jobs
-from engine.text import series, tr
+from engine.workspace.errors import UsageError
+from engine.workspace.text import series, tr
 from tui import output
 from tui.commands import Options, json_option
 from tui.commands.follow import follow

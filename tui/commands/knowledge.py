@@ -11,7 +11,7 @@ from engine.knowledge.catalogue import Catalogue
 from engine.knowledge.dossiers import Dossier, Reader
 from engine.knowledge.ingest import ingest
 from engine.knowledge.salience import kind_of
-from engine.text import counted, tr
+from engine.workspace.text import counted, tr
 from tui import output
 from tui.commands import Options, json_option
 from vault.claims import Claim

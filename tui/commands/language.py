@@ -6,10 +6,10 @@ from inspect import cleandoc
 import click
 from click import core, decorators, exceptions, formatting, parser, types
 
-from engine.errors import EXPLAINED
-from engine.settings import load_settings
-from engine.text import tr
-from engine.theming import theme_named, use
+from engine.workspace.errors import EXPLAINED
+from engine.workspace.settings import load_settings
+from engine.workspace.text import tr
+from engine.workspace.theming import theme_named, use
 
 
 def choose_language(theme: str | None) -> None:

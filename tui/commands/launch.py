@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from engine.errors import UsageError, UserError
-from engine.settings import load_settings
-from engine.text import tr
-from engine.theming import theme_named
-from engine.workspace import NoVaultError, Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.settings import load_settings
+from engine.workspace.text import tr
+from engine.workspace.theming import theme_named
+from engine.workspace.workspace import NoVaultError, Workspace
 from tui import output
 from tui.commands import HOST, VISIT, Options
 from tui.starting import uncollected

@@ -7,14 +7,14 @@ import click
 from msgspec.structs import asdict
 
 from engine.desk.governing import of_audit, of_entry, of_locality
-from engine.errors import UsageError
 from engine.governance import ledger, standing
 from engine.governance.ledger import Kind
 from engine.oversight import corrections, history
 from engine.oversight.history import Told
 from engine.runs.store import RunStore
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from tui import output
 from tui.commands import Options, json_option
 

@@ -6,12 +6,12 @@ from functools import partial
 
 import click
 
-from engine import library
-from engine.library import Refreshed
 from engine.memory import search as finding
 from engine.memory import semantic
-from engine.text import counted, term, tr
-from engine.workspace import Workspace
+from engine.workspace import library
+from engine.workspace.library import Refreshed
+from engine.workspace.text import counted, term, tr
+from engine.workspace.workspace import Workspace
 from tui import output
 from tui.commands import Options, json_option
 

@@ -4,9 +4,9 @@ import sys
 
 import click
 
-from engine import theming
-from engine.settings import load_settings
-from engine.text import term, tr
+from engine.workspace import theming
+from engine.workspace.settings import load_settings
+from engine.workspace.text import term, tr
 from keybindings import ACTIONS, Action, keys_of
 from tui import output
 from tui.commands import json_option

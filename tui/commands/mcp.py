@@ -2,7 +2,7 @@
 
 import click
 
-from engine.installation import require_extra
+from engine.workspace.installation import require_extra
 from tui.commands import Options
 
 

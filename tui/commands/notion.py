@@ -4,9 +4,9 @@ import sys
 
 import click
 
-from engine.installation import require_extra
 from engine.sync.notion import link
-from engine.text import tr
+from engine.workspace.installation import require_extra
+from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option
 from tui.commands.secret import read_secret

@@ -16,7 +16,7 @@ from engine.errands.votes import verdict, votes_in
 from engine.events.state import Run
 from engine.runs.runner import Runner
 from engine.runs.transcript import transcript
-from engine.text import tr
+from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option
 from tui.commands.convoys import awaited

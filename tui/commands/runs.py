@@ -5,14 +5,14 @@ import time
 
 import click
 
-from engine.errors import UsageError, UserError
 from engine.runs import inspector
 from engine.runs.follower import POLL_INTERVAL
 from engine.runs.replay import Replay
 from engine.runs.runner import Runner
 from engine.runs.store import RunStore
 from engine.runs.transcript import full_record
-from engine.text import series, term, tr
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import series, term, tr
 from tui import output
 from tui.commands import Options, json_option
 from tui.commands.follow import conclude, follow, narrate, print_result

@@ -9,7 +9,7 @@ import msgspec
 
 from engine.scheduling import alerts, installing
 from engine.scheduling.standing import Kind, standing, told
-from engine.text import tr
+from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option
 from tui.commands.secret import read_secret

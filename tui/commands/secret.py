@@ -4,10 +4,10 @@ import sys
 
 import click
 
-from engine.errors import UsageError
 from engine.providers.endpoint import save_provider_key
-from engine.settings import keys_file
-from engine.text import tr
+from engine.workspace.errors import UsageError
+from engine.workspace.settings import keys_file
+from engine.workspace.text import tr
 from tui import output
 
 MAX_CHARS = 10_000

@@ -5,8 +5,8 @@ from dataclasses import replace
 import click
 
 from engine.doors.api.token import take_token
-from engine.installation import require_extra
-from engine.text import tr
+from engine.workspace.installation import require_extra
+from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options
 

@@ -14,7 +14,7 @@ from engine.runs.store import RunStore
 from engine.session import marks, opening
 from engine.sitting import Part
 from engine.sync import report
-from engine.text import tr
+from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option
 from tui.commands.follow import follow, watch

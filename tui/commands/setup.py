@@ -5,17 +5,17 @@ import sys
 
 import click
 
-from engine.errors import UserError
 from engine.events.spending import dollars
 from engine.providers.allowance import spent_on
 from engine.providers.cast import cast_list, recast, save_cast
 from engine.providers.local import machine
-from engine.settings import AGENTS, load_settings, save_settings
 from engine.setup import vaults
 from engine.sync.sharing import keep_private
-from engine.text import tr
-from engine.withheld import withheld
-from engine.workspace import open_workspace
+from engine.workspace.errors import UserError
+from engine.workspace.settings import AGENTS, load_settings, save_settings
+from engine.workspace.text import tr
+from engine.workspace.withheld import withheld
+from engine.workspace.workspace import open_workspace
 from tui import output
 from tui.commands import Options, json_option
 

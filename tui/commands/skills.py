@@ -8,8 +8,8 @@ import click
 from engine.approvals.queue import Approvals, Proposal
 from engine.runs.runner import Runner
 from engine.skills import offers, shelf, vetting
-from engine.text import term, tr
-from engine.workspace import Workspace
+from engine.workspace.text import term, tr
+from engine.workspace.workspace import Workspace
 from tui import output
 from tui.commands import Options, json_option
 from tui.commands.follow import follow

@@ -10,7 +10,7 @@ from engine.desk.values import of_dream, of_health, of_value
 from engine.dream import journal
 from engine.soul import health
 from engine.soul.health import Standing
-from engine.text import tr
+from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option
 

@@ -6,7 +6,7 @@ from engine import monitors
 from engine.events.state import Run
 from engine.jobs.job import JobStatus
 from engine.monitors import Glance, Monitors
-from engine.text import term, tr
+from engine.workspace.text import term, tr
 from tui import output
 from tui.commands import Options, json_option
 from tui.commands.library import refresh_index

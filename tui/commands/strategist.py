@@ -4,10 +4,10 @@ import click
 
 from engine.events.types import Counsel, Mode
 from engine.runs.runner import Runner
-from engine.settings import load_settings
 from engine.strategist.catalogue import FIELDS
 from engine.strategist.company import SEATS, gather
-from engine.theming import theme_named
+from engine.workspace.settings import load_settings
+from engine.workspace.theming import theme_named
 from tui import output
 from tui.commands import Options, json_option
 from tui.commands.follow import follow

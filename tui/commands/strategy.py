@@ -9,7 +9,7 @@ from engine.strategy import edits
 from engine.strategy.flows import URGENCY
 from engine.strategy.health import ROLES
 from engine.strategy.overview import NO_MAP, Overview, arrow, as_data, overview, standing
-from engine.text import term, tr
+from engine.workspace.text import term, tr
 from tui import output
 from tui.commands import Options, json_option
 

@@ -10,7 +10,7 @@ from engine.sync.report import NoTargetError, account
 from engine.sync.rounds import sync as sync_all
 from engine.sync.standing import Standing, standings
 from engine.sync.telling import described
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 from tui import output
 from tui.commands import Options, json_option
 

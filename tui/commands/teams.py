@@ -15,7 +15,7 @@ from engine.convoys.teams import Team, Teams
 from engine.convoys.tick import ticks
 from engine.desk.teams import of_member, of_team
 from engine.errands.personas import ANYONE, USER, names_in
-from engine.text import series
+from engine.workspace.text import series
 from tui import output
 from tui.commands import Options, json_option
 from tui.commands.mailbox import ID

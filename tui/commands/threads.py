@@ -5,9 +5,9 @@ from typing import get_args
 
 import click
 
-from engine import threads
-from engine.text import term
-from engine.threads import Thread, ThreadKind
+from engine.workspace import threads
+from engine.workspace.text import term
+from engine.workspace.threads import Thread, ThreadKind
 from tui import output
 from tui.commands import Options, json_option
 from tui.editor import editor_command, run_editor

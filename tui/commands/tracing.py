@@ -4,7 +4,7 @@ import click
 
 from engine.runs import tracing
 from engine.runs.store import RunStore
-from engine.text import tr
+from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options
 

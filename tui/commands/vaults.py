@@ -2,10 +2,10 @@
 
 import click
 
-from engine import places
-from engine.settings import load_settings
-from engine.text import tr
-from engine.workspace import is_address
+from engine.workspace import locations
+from engine.workspace.settings import load_settings
+from engine.workspace.text import tr
+from engine.workspace.workspace import is_address
 from tui import output
 from tui.commands import json_option
 
@@ -18,9 +18,9 @@ group = click.Group("vaults", help="Save vaults by name, here or on other machin
 @click.option("--default", is_flag=True, help="Also make it the default vault.")
 def add(name: str, place: str, default: bool) -> None:
     """Save a vault, so that `--vault NAME` opens it."""
-    output.data(tr("{name} now names {place}.", name=name, place=places.save(name, place)))
+    output.data(tr("{name} now names {place}.", name=name, place=locations.save(name, place)))
     if default:
-        places.make_default(name)
+        locations.make_default(name)
         output.aside(tr("It is now the default vault."))
 
 
@@ -47,7 +47,7 @@ def list_vaults(json: bool) -> None:
 @click.argument("name")
 def make_default(name: str) -> None:
     """Open this saved vault when no other is asked for."""
-    places.make_default(name)
+    locations.make_default(name)
     output.data(tr("The default vault is now {name}.", name=name))
 
 
@@ -55,7 +55,7 @@ def make_default(name: str) -> None:
 @click.argument("name")
 def remove(name: str) -> None:
     """Forget a name. The vault itself is not touched."""
-    was_default = places.forget(name)
+    was_default = locations.forget(name)
     output.data(tr("Forgot the name {name}. Its notes were not touched.", name=name))
     if was_default:
         output.aside(tr("There is no default vault now."))

@@ -6,9 +6,9 @@ from contextlib import suppress
 
 import click
 
-from engine.installation import require_extra
-from engine.text import tr
-from engine.workspace import NoVaultError
+from engine.workspace.installation import require_extra
+from engine.workspace.text import tr
+from engine.workspace.workspace import NoVaultError
 from tui import output
 from tui.commands import Options
 

@@ -2,8 +2,8 @@
 
 import click
 
-from engine.text import tr
 from engine.wiki import migrations
+from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option
 

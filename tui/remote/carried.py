@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from zoneinfo import TZPATH
 
-from engine.places import Address
-from engine.settings import load_settings
+from engine.workspace.locations import Address
+from engine.workspace.settings import load_settings
 from themes import BUILT_IN
 from tui.commands import HOST, Options
 from tui.remote import script

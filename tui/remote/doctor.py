@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 import msgspec
 
-from engine import installation
 from engine.doctor import worst_first
 from engine.doctor.finding import Finding, Verdict, green, guarded, yellow
 from engine.doctor.machine import terminal
-from engine.errors import UserError
-from engine.places import Address
-from engine.text import tr
+from engine.workspace import installation
+from engine.workspace.errors import UserError
+from engine.workspace.locations import Address
+from engine.workspace.text import tr
 from tui.commands import Options
 from tui.remote import carried, install, link
 

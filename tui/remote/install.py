@@ -4,10 +4,10 @@ import re
 import subprocess
 from tempfile import TemporaryFile
 
-from engine import installation
-from engine.errors import UserError
-from engine.places import Address
-from engine.text import tr
+from engine.workspace import installation
+from engine.workspace.errors import UserError
+from engine.workspace.locations import Address
+from engine.workspace.text import tr
 from tui import output
 from tui.remote import link, script
 

@@ -15,10 +15,10 @@ from typing import NoReturn
 import click
 from click.core import ParameterSource
 
-from engine import installation, places
-from engine.errors import UsageError, UserError
-from engine.places import Address
-from engine.text import tr
+from engine.workspace import installation, locations
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.locations import Address
+from engine.workspace.text import tr
 from tui import output
 from tui.commands import HOST, VISIT, Options
 from tui.commands.launch import need_terminal
@@ -48,7 +48,7 @@ def reach(context: click.Context, place: str, *, may_install: bool) -> None:
             tr("The default vault of {host} is on yet another machine.", host=host),
             hint=tr("Name that machine, or a path after the colon."),
         )
-    address = places.address(place)
+    address = locations.address(place)
     if not words:
         need_terminal()
     for number in (signal.SIGTERM, signal.SIGHUP):

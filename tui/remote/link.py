@@ -10,10 +10,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import IO
 
-from engine.errors import UserError
-from engine.places import Address
-from engine.settings import HOSTED
-from engine.text import one_line, tr
+from engine.workspace.errors import UserError
+from engine.workspace.locations import Address
+from engine.workspace.settings import HOSTED
+from engine.workspace.text import one_line, tr
 from tui.remote.script import ARRIVED
 
 SSH_FAILED = 255

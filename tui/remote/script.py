@@ -6,8 +6,8 @@ as octal escapes, and the login shell does nothing but start `sh`, which turns t
 
 import re
 
-from engine.errors import UsageError
-from engine.text import tr
+from engine.workspace.errors import UsageError
+from engine.workspace.text import tr
 
 # Printed first. What comes before it is the chatter of start-up files, and with it, we are in.
 ARRIVED = "@lifeos-tui-begins@"

@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct
 
-from engine.errors import check_format
-from engine.folders import made_private, state_folder
-from engine.theming import theme_named
-from engine.workspace import Workspace
+from engine.workspace.errors import check_format
+from engine.workspace.folders import made_private, state_folder
+from engine.workspace.theming import theme_named
+from engine.workspace.workspace import Workspace
 from vault.atomic import write_private
 from vault.locks import is_held, locked
 

@@ -19,10 +19,10 @@ from engine.convoys.place import DatabaseError, Place
 from engine.convoys.plan import MAX_BYTES
 from engine.convoys.store import Convoys
 from engine.doors.api import convoys, mailbox, teams
-from engine.errors import EXPLAINED, UsageError, UserError, explain
-from engine.installation import NAME
-from engine.text import printable, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, UsageError, UserError, explain
+from engine.workspace.installation import NAME
+from engine.workspace.text import printable, tr
+from engine.workspace.workspace import Workspace
 
 HOST = "127.0.0.1"
 HEALTH = "/api/health"

@@ -4,10 +4,10 @@ import os
 import re
 import secrets
 
-from engine.errors import UsageError
-from engine.folders import made_private
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.folders import made_private
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.atomic import write_private
 from vault.locks import locked
 

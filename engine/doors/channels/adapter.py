@@ -8,8 +8,8 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator
 from typing import Protocol
 
 from engine.doors.channels.records import Heard
-from engine.errors import UserError
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
 
 FIRST_BACKOFF = 1.0  # seconds
 LONGEST_BACKOFF = 120.0

@@ -11,12 +11,12 @@ from engine.doors.channels.commands import LISTED, listing
 from engine.doors.channels.discretion import without_private_names
 from engine.doors.channels.records import Chat, Reply
 from engine.doors.channels.services import Service
-from engine.errors import UsageError, UserError
-from engine.guards.outbound import scan
-from engine.settings import all_keys
 from engine.sync.questions import SOURCE as SYNC
-from engine.text import paragraphs, printable, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.guards.outbound import scan
+from engine.workspace.settings import all_keys
+from engine.workspace.text import paragraphs, printable, tr
+from engine.workspace.workspace import Workspace
 from vault.history import digest
 from vault.notes import parse_note
 

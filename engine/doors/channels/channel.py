@@ -9,11 +9,11 @@ from dataclasses import replace
 from engine.doors.channels.adapter import Adapter, backoff
 from engine.doors.channels.records import REMEMBERED, Chat, Heard, Records, Shown, State
 from engine.doors.channels.services import Service
-from engine.errors import UserError
-from engine.guards.secrets import mask
-from engine.settings import load_keys, load_settings
-from engine.text import one_line, printable, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.guards.secrets import mask
+from engine.workspace.settings import load_keys, load_settings
+from engine.workspace.text import one_line, printable, tr
+from engine.workspace.workspace import Workspace
 
 MAX_REPORT = 400  # characters
 

@@ -10,8 +10,8 @@ from engine.doors.channels.discretion import sanitized
 from engine.doors.channels.records import Delivery, Heard, Reply
 from engine.doors.channels.services import Service
 from engine.inbox.capture import TITLE_CHARS, capture, caveat
-from engine.text import later, one_line, paragraphs, term, tr
-from engine.workspace import Workspace
+from engine.workspace.text import later, one_line, paragraphs, term, tr
+from engine.workspace.workspace import Workspace
 from vault.markdown import callout, contained
 
 LISTED = 15  # rows under one heading

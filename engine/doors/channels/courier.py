@@ -12,11 +12,11 @@ from engine.doors.channels.channel import Channel
 from engine.doors.channels.discretion import without_private_names
 from engine.doors.channels.records import Delivery, Reply, Shown
 from engine.doors.channels.text import parts
-from engine.errors import EXPLAINED, UserError
 from engine.governance import warden
 from engine.providers.rules import CrossedError
-from engine.text import printable, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, UserError
+from engine.workspace.text import printable, tr
+from engine.workspace.workspace import Workspace
 from vault.history import digest
 
 SENDER = "channels"  # in the queue, the ledger and a violation

@@ -11,8 +11,8 @@ from yarl import URL
 
 from engine.doors.channels.adapter import BadKeyError, Ear, RefusedError
 from engine.doors.channels.records import Heard
-from engine.settings import ChannelSettings
-from engine.text import paragraphs, tr
+from engine.workspace.settings import ChannelSettings
+from engine.workspace.text import paragraphs, tr
 
 BASE_URL = "https://discord.com/api/v10"
 

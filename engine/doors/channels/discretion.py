@@ -2,10 +2,10 @@
 
 import re
 
-from engine.guards.outbound import scan
-from engine.settings import all_keys
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.guards.outbound import scan
+from engine.workspace.settings import all_keys
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.links import name_of
 from vault.tree import is_note
 

@@ -13,12 +13,12 @@ from engine.doors.channels.channel import Channel
 from engine.doors.channels.commands import Command
 from engine.doors.channels.courier import Courier
 from engine.doors.channels.records import REMEMBERED, Delivery, Heard, Reply
-from engine.errors import EXPLAINED, explain
 from engine.events.state import Run
 from engine.events.types import Ask
 from engine.runs.follower import POLL_INTERVAL
 from engine.runs.runner import Runner
-from engine.text import paragraphs, printable, term, tr
+from engine.workspace.errors import EXPLAINED, explain
+from engine.workspace.text import paragraphs, printable, term, tr
 
 CLOCK_SKEW = 300  # seconds by which a service's clock may be behind ours
 

@@ -7,11 +7,11 @@ from typing import Literal
 
 from engine.doors.channels.records import Records, State
 from engine.doors.channels.services import SERVICES, Service
-from engine.errors import UserError
 from engine.runs.transcript import Message
-from engine.settings import load_settings
-from engine.text import series, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.settings import load_settings
+from engine.workspace.text import series, tr
+from engine.workspace.workspace import Workspace
 
 Condition = State | Literal["off", "incomplete"]
 

@@ -9,11 +9,11 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from engine import stored
 from engine.doors.channels.services import Service
-from engine.errors import UserError
-from engine.folders import made_private
-from engine.text import tr
+from engine.workspace import state_file
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private
+from engine.workspace.text import tr
 from vault.history import digest
 from vault.locks import is_held, locked
 
@@ -115,16 +115,16 @@ class Records:
 
     def standing(self) -> Standing:
         file = self._folder / "standing.json"
-        return stored.load(file, Standing, FORMAT) if file.exists() else Standing()
+        return state_file.load(file, Standing, FORMAT) if file.exists() else Standing()
 
     def keep_standing(self, standing: Standing) -> None:
-        stored.save(self._folder / "standing.json", standing)
+        state_file.save(self._folder / "standing.json", standing)
 
     def knows(self, heard: Heard) -> bool:
         return self._file(heard).exists() or self._mark(heard).exists()
 
     def keep(self, delivery: Delivery) -> None:
-        stored.save(self._file(delivery.heard), delivery)
+        state_file.save(self._file(delivery.heard), delivery)
 
     def finish(self, delivery: Delivery) -> None:
         """Only the fact of it is kept, and none of its words."""
@@ -138,7 +138,7 @@ class Records:
     def pending(self) -> list[Delivery]:
         """Oldest first."""
         found = (
-            stored.load(file, Delivery, FORMAT) for file in self._folder.glob("pending/*.json")
+            state_file.load(file, Delivery, FORMAT) for file in self._folder.glob("pending/*.json")
         )
         return sorted(found, key=lambda each: each.received)
 

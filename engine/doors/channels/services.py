@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from engine.errors import UsageError, UserError
-from engine.installation import require_extra
-from engine.settings import ChannelSettings, Settings, load_keys, settings_file
-from engine.text import series, tr
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.installation import require_extra
+from engine.workspace.settings import ChannelSettings, Settings, load_keys, settings_file
+from engine.workspace.text import series, tr
 
 
 @dataclass(frozen=True, slots=True)

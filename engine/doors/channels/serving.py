@@ -11,11 +11,11 @@ from engine.doors.channels.channel import Channel, Report
 from engine.doors.channels.ingress import Ingress
 from engine.doors.channels.records import Records
 from engine.doors.channels.services import Service
-from engine.errors import EXPLAINED, UserError, explain
 from engine.providers.endpoint import checked_key
 from engine.runs.runner import Runner
-from engine.settings import load_keys
-from engine.text import tr
+from engine.workspace.errors import EXPLAINED, UserError, explain
+from engine.workspace.settings import load_keys
+from engine.workspace.text import tr
 
 # Their logs hold URLs with tokens in them, and the text of messages.
 _LIBRARIES = ("aiohttp", "discord", "httpcore", "httpx", "slack_sdk", "telegram")

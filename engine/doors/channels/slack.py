@@ -15,9 +15,9 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from engine.doors.channels.adapter import BadKeyError, BusyError, Ear, RefusedError
 from engine.doors.channels.records import Heard
-from engine.errors import UserError
-from engine.settings import ChannelSettings
-from engine.text import paragraphs, tr
+from engine.workspace.errors import UserError
+from engine.workspace.settings import ChannelSettings
+from engine.workspace.text import paragraphs, tr
 
 BASE_URL = "https://slack.com/api"
 CONNECT_PATIENCE = 30  # seconds; the library would try one stale address for ever

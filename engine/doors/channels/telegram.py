@@ -11,7 +11,7 @@ from telegram.constants import ChatType, MessageEntityType
 
 from engine.doors.channels.adapter import BadKeyError, BusyError, Ear, RefusedError
 from engine.doors.channels.records import Heard
-from engine.settings import ChannelSettings
+from engine.workspace.settings import ChannelSettings
 
 BASE_URL = "https://api.telegram.org"
 POLL = 25  # seconds

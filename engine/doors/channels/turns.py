@@ -9,7 +9,6 @@ from engine.continuity.turns import shareable
 from engine.doors.channels.records import Reply
 from engine.doors.channels.services import Service
 from engine.doors.channels.text import plain
-from engine.errors import UsageError
 from engine.events.stages import Stage
 from engine.events.state import Run
 from engine.events.turns import answer_of, sources_of
@@ -17,8 +16,9 @@ from engine.events.types import Ask
 from engine.governance import ledger
 from engine.runs.runner import Runner
 from engine.runs.transcript import outcome
-from engine.text import paragraphs, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError
+from engine.workspace.text import paragraphs, tr
+from engine.workspace.workspace import Workspace
 
 
 def is_only_for_cards(workspace: Workspace, message: str) -> bool:

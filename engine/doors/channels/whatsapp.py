@@ -10,9 +10,9 @@ from msgspec import Struct, field
 
 from engine.doors.channels.adapter import BadKeyError, BusyError, Ear, RefusedError
 from engine.doors.channels.records import Heard
-from engine.errors import UserError
-from engine.settings import WhatsAppSettings
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.settings import WhatsAppSettings
+from engine.workspace.text import tr
 
 BASE_URL = "https://graph.facebook.com/v24.0"
 MAX_PAYLOAD = 3 * 2**20  # bytes, as Meta has it

@@ -3,8 +3,8 @@
 import time
 from pathlib import Path
 
-from engine.folders import made_private, state_folder
-from engine.text import one_line
+from engine.workspace.folders import made_private, state_folder
+from engine.workspace.text import one_line
 
 SHOWN = 3  # the latest
 

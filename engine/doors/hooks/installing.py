@@ -11,9 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from engine.errors import UserError
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.atomic import draft_for, flush, publish
 from vault.history import digest
 

@@ -6,14 +6,14 @@ from html import escape
 from engine.continuity.opening import opening_context, own_handoff
 from engine.doors.hooks.reach import Reach
 from engine.doors.showing import released
-from engine.errors import EXPLAINED
 from engine.governance.anchors import in_force
-from engine.guards.inbound import reads_as_instruction
-from engine.guards.prompt import Passage
 from engine.memory.occasion import Occasion
 from engine.providers.budget import CUT_MARK
-from engine.text import paragraphs
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED
+from engine.workspace.guards.inbound import reads_as_instruction
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import paragraphs
+from engine.workspace.workspace import Workspace
 
 # In characters. Claude Code takes 10,000 in all.
 ROOM = {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 from vault.fields import as_word
 from vault.markdown import slug
 

@@ -5,10 +5,10 @@ from contextlib import suppress
 from engine.doors.hooks import told
 from engine.doors.hooks.reach import Reach
 from engine.doors.showing import cited
-from engine.guards import corrections
 from engine.memory.recall import is_worth_recalling, recall
-from engine.text import paragraphs
-from engine.workspace import Workspace
+from engine.workspace.guards import corrections
+from engine.workspace.text import paragraphs
+from engine.workspace.workspace import Workspace
 
 QUERY_CHARS = 1000  # the rest of a longer prompt is a paste
 FEW_FILES = 2000  # checking so many for changes takes 15 ms

@@ -8,12 +8,12 @@ from engine.doors.hooks import told
 from engine.doors.hooks.reach import Reach
 from engine.events.state import Run
 from engine.events.types import Debrief
-from engine.folders import made_private
 from engine.runs.runner import Runner
 from engine.runs.store import RECENT, RunStore
-from engine.settings import HOSTED, key_address, load_keys
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.folders import made_private
+from engine.workspace.settings import HOSTED, key_address, load_keys
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.locks import locked
 
 LOOK_BACK = timedelta(days=30)  # by default, Claude Code deletes a transcript idle for so long

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from engine.folders import cache_folder, made_private
-from engine.guards.prompt import Passage
+from engine.workspace.folders import cache_folder, made_private
+from engine.workspace.guards.prompt import Passage
 from vault.history import digest
 
 

@@ -3,15 +3,15 @@
 from datetime import timedelta
 
 from engine.doors.showing import released
-from engine.errors import UserError
 from engine.events.stages import Stage
 from engine.events.state import Run
 from engine.events.types import Ask
-from engine.folders import made_private
-from engine.guards.prompt import Passage
 from engine.runs.runner import Runner
-from engine.text import paragraphs, term, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.text import paragraphs, term, tr
+from engine.workspace.workspace import Workspace
 from vault.locks import locked
 from vault.markdown import unescaped
 

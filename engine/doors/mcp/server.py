@@ -13,12 +13,12 @@ from mcp.types import ToolAnnotations
 
 from engine.approvals.drafts import filed
 from engine.doors.mcp import deliberating, tools
-from engine.errors import EXPLAINED, UserError, explain
-from engine.guards.provenance import origin
-from engine.installation import NAME
 from engine.runs.runner import Runner
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import EXPLAINED, UserError, explain
+from engine.workspace.guards.provenance import origin
+from engine.workspace.installation import NAME
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 
 PROGRESS_INTERVAL = 0.2  # seconds
 

@@ -6,19 +6,19 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from engine import monitors
-from engine import threads as loose_ends
 from engine.approvals.drafts import filed, new_note
 from engine.approvals.edits import make_all
 from engine.cards.keeping import MAX_CHARS
 from engine.doors.showing import cited, released
-from engine.errors import UsageError, UserError
 from engine.governance import warden
-from engine.guards.prompt import Passage
-from engine.guards.writes import InboundScan
 from engine.memory.recall import recall
 from engine.memory.search import catch_up
-from engine.text import one_line, paragraphs, printable, tr
-from engine.workspace import Workspace
+from engine.workspace import threads as loose_ends
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.guards.prompt import Passage
+from engine.workspace.guards.writes import InboundScan
+from engine.workspace.text import one_line, paragraphs, printable, tr
+from engine.workspace.workspace import Workspace
 from vault.index.standing import Standing, standing
 from vault.markdown import literal
 from vault.tree import is_note

@@ -12,12 +12,12 @@ from typing import Any
 
 import httpx2
 
-from engine.errors import UserError
-from engine.folders import cache_folder, made_private
 from engine.providers.endpoint import is_loopback
 from engine.providers.local.machine import find_ollama
 from engine.providers.local.server import Server
-from engine.text import one_line, printable, tr
+from engine.workspace.errors import UserError
+from engine.workspace.folders import cache_folder, made_private
+from engine.workspace.text import one_line, printable, tr
 
 # What is happening, then bytes done and bytes in all. The total is 0 while it is unknown.
 Progress = Callable[[str, int, int], None]

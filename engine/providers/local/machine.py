@@ -9,9 +9,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.errors import UserError
-from engine.folders import data_folder
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.folders import data_folder
+from engine.workspace.text import tr
 
 GB = 10**9
 SOUND_JUDGEMENT = 3.5  # billions of parameters. One of 3.1 passed over most facts that it was shown

@@ -8,12 +8,12 @@ from typing import Any, Literal
 
 import httpx2
 
-from engine.errors import UserError
-from engine.folders import made_private, state_folder
 from engine.providers.endpoint import is_loopback, ollama_url
 from engine.providers.local.machine import best_fit, find_ollama
 from engine.providers.network import options_for
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private, state_folder
+from engine.workspace.text import tr
 
 LLAMA_PORT = "8080"
 SMALLEST_CONTEXT = 4096  # Ollama's default, assumed when a server does not say

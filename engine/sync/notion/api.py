@@ -12,12 +12,12 @@ from notion_client import Client
 from notion_client.errors import HTTPResponseError, RequestTimeoutError
 from notion_client.helpers import collect_paginated_api
 
-from engine.errors import UserError
-from engine.guards.secrets import mask
 from engine.providers.endpoint import checked_key
 from engine.sync.notion.blocks import Json
 from engine.sync.notion.link import KEY_VARIABLE
-from engine.text import tr
+from engine.workspace.errors import UserError
+from engine.workspace.guards.secrets import mask
+from engine.workspace.text import tr
 
 VERSION = "2025-09-03"  # the first with data sources
 URL_VARIABLE = "NOTION_BASE_URL"

@@ -12,7 +12,7 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from engine.text import printable
+from engine.workspace.text import printable
 from vault.markdown import unmarked
 
 Json = dict[str, Any]

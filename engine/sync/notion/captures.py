@@ -15,8 +15,8 @@ from engine.sync.notion.blocks import Json
 from engine.sync.notion.copies import STAMP, digest
 from engine.sync.notion.outlet import Outlet
 from engine.sync.notion.table import Table, text_in
-from engine.text import one_line, paragraphs, tr
-from engine.workspace import Workspace
+from engine.workspace.text import one_line, paragraphs, tr
+from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.inbox import ARCHIVE
 from vault.layouts.base import TO_PROCESS

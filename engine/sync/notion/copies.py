@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from string import capwords
 
-from engine import threads
 from engine.sync.notion.blocks import flattened
-from engine.text import one_line, printable, term, tr
-from engine.workspace import Workspace
+from engine.workspace import threads
+from engine.workspace.text import one_line, printable, term, tr
+from engine.workspace.workspace import Workspace
 from vault import records
 from vault.comments import uncommented
 from vault.fields import as_word

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from notion_client.helpers import get_url
 
-from engine.errors import UserError
 from engine.sync.backend import Tally
 from engine.sync.notion.api import RefusedError, connected
 from engine.sync.notion.captures import Captures
@@ -14,8 +13,9 @@ from engine.sync.notion.copies import MIRRORED, digest, status_lines
 from engine.sync.notion.link import Progress, keep_progress, progressing, read_link, token
 from engine.sync.notion.mirror import Mirror
 from engine.sync.notion.outlet import Outlet
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UserError
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 
 MAX_REFUSALS = 5  # by then it is not the notes that are at fault
 

@@ -8,12 +8,12 @@ from typing import TypeVar
 
 from msgspec import Struct
 
-from engine import stored
-from engine.settings import load_keys
 from engine.sync import records
 from engine.sync.notion.target import link_file
-from engine.text import later, tr
-from engine.workspace import Workspace
+from engine.workspace import state_file
+from engine.workspace.settings import load_keys
+from engine.workspace.text import later, tr
+from engine.workspace.workspace import Workspace
 
 KEY, KEY_VARIABLE = "notion", "NOTION_TOKEN"
 PARTS = {
@@ -56,7 +56,7 @@ def read_link(workspace: Workspace) -> Link:
 
 
 def write_link(workspace: Workspace, link: Link) -> None:
-    stored.save(link_file(workspace), link)
+    state_file.save(link_file(workspace), link)
 
 
 def disconnect(workspace: Workspace) -> str:
@@ -67,7 +67,7 @@ def disconnect(workspace: Workspace) -> str:
 
 
 def keep_progress(workspace: Workspace, progress: Progress) -> None:
-    stored.save(_progress_file(workspace), progress)
+    state_file.save(_progress_file(workspace), progress)
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from engine.sync.notion.captures import keep_typed
 from engine.sync.notion.copies import COLUMNS, PLACE, STAMP, TITLE, Copy, copy_of, digest, notes_for
 from engine.sync.notion.outlet import Outlet
 from engine.sync.notion.table import Table, text_in
-from engine.text import paragraphs, tr
+from engine.workspace.text import paragraphs, tr
 from vault.notes import Note
 
 MAX_NOTE_CHARS = 200_000

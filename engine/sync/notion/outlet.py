@@ -8,14 +8,14 @@ from typing import Any
 from engine.approvals.outbound import gate_of
 from engine.governance import ledger, warden
 from engine.governance.anchors import trusted
-from engine.guards.gate import Clearance, Gate
 from engine.providers.rules import CrossedError
 from engine.sync.notion.api import Api, every
 from engine.sync.notion.blocks import Json, batches, blocks
 from engine.sync.notion.copies import digest
 from engine.sync.notion.target import NAME
-from engine.text import tr
-from engine.workspace import Workspace
+from engine.workspace.guards.gate import Clearance, Gate
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
 from vault.notes import Note
 
 ACTOR = "notion"

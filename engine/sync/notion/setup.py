@@ -11,8 +11,6 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
-from engine.errors import UsageError, UserError
-from engine.settings import save_key
 from engine.sync.notion import link
 from engine.sync.notion.api import RefusedError, connected, every
 from engine.sync.notion.blocks import Json, rich_text
@@ -20,8 +18,10 @@ from engine.sync.notion.captures import PENDING, SYNCED
 from engine.sync.notion.copies import COLUMNS, PLACE, STAMP, TITLE
 from engine.sync.notion.outlet import Outlet
 from engine.sync.notion.table import Table
-from engine.text import series, tr
-from engine.workspace import Workspace
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.settings import save_key
+from engine.workspace.text import series, tr
+from engine.workspace.workspace import Workspace
 from vault.layouts.base import META
 
 CONFIG = f"{META}/config.md"

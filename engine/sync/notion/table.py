@@ -7,7 +7,7 @@ from typing import Any
 from engine.sync.notion.api import Api, RefusedError, every
 from engine.sync.notion.blocks import MAX_ITEMS, Json, cut, plain, rich_text
 from engine.sync.notion.copies import STAMP, TITLE
-from engine.text import tr
+from engine.workspace.text import tr
 from vault.fields import Fields, as_word, find_day
 
 OPTION_UNITS = 100

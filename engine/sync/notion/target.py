@@ -5,7 +5,7 @@ from pathlib import Path
 
 from engine.sync import records
 from engine.sync.backend import Tally
-from engine.workspace import Workspace
+from engine.workspace.workspace import Workspace
 
 NAME = "Notion"
 
@@ -25,7 +25,7 @@ class Notion:
         """Only Notion knows what it holds."""
 
     def exchange(self, tally: Tally) -> None:
-        from engine.installation import require_extra
+        from engine.workspace.installation import require_extra
 
         require_extra("notion")
         from engine.sync.notion.exchange import exchange
