@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
-from engine.events.state import Run
-from engine.events.turns import is_own
-from engine.events.types import Close, RunStarted
-from engine.runs.runner import Runner
+from engine.cabinet.runner import Runner
+from engine.runs.events import Close, RunStarted
+from engine.runs.state import Run
+from engine.runs.turns import is_own
 from engine.session import marks
 from engine.sitting import PLATFORM
 from engine.workspace.folders import made_private

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from engine.events.stages import DOMAINS
-from engine.events.state import Run
-from engine.events.turns import answer_of, as_turn, is_own, sources_of, words_of
-from engine.events.types import Ask, HandOff, Room, RunStarted, Said, Summarise
-from engine.runs.runner import Runner
+from engine.cabinet.runner import Runner
+from engine.runs.events import Ask, HandOff, Room, RunStarted, Said, Summarise
+from engine.runs.stages import DOMAINS
+from engine.runs.state import Run
 from engine.runs.store import RECENT, RunStore
+from engine.runs.turns import answer_of, as_turn, is_own, sources_of, words_of
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import one_line, paragraphs, tr
 from engine.workspace.workspace import Workspace

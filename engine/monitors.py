@@ -6,9 +6,9 @@ from datetime import date
 from typing import TypeVar
 
 from engine.convoys.glance import Glance, glances
-from engine.events.state import Run, Step
 from engine.jobs.job import JobStatus
 from engine.jobs.schedule import faulty_jobs, schedule
+from engine.runs.state import Run, Step
 from engine.runs.store import RunStore
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import tr

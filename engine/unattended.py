@@ -9,21 +9,21 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from engine.events.stages import Stage
-from engine.events.state import Run
-from engine.events.types import Upkeep
+from engine.cabinet.runner import Runner
 from engine.jobs.cadences import HEARTBEAT
 from engine.jobs.schedule import schedule
 from engine.providers.client import Slots
 from engine.providers.unwatched import UNWATCHED, may_spend
+from engine.runs.events import Upkeep
 from engine.runs.journal import Journal
-from engine.runs.runner import Runner
+from engine.runs.stages import Stage
+from engine.runs.state import Run
 from engine.runs.store import RunStore, failed_jobs
-from engine.runs.worker import take
 from engine.scheduling import alerts
 from engine.scheduling.standing import Record, Trouble, folder, keep, read_record, sync_trouble
 from engine.sync.report import before_jobs
 from engine.sync.rounds import sync
+from engine.worker.process import take
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.folders import made_private
 from engine.workspace.guards.secrets import mask

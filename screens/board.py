@@ -9,8 +9,8 @@ from rich.cells import cell_len
 from textual.message import Message
 from textual.strip import Strip
 
-from engine.events.stages import ABREAST, DOMAINS, FRAMING, Stage
-from engine.events.state import Run, Step, seat
+from engine.runs.stages import ABREAST, DOMAINS, FRAMING, Stage
+from engine.runs.state import Run, Step, seat
 from engine.workspace.text import later, series, term, tr
 from screens.ink import Colour, Ink, fit
 from screens.keys import bindings, remark

@@ -10,10 +10,10 @@ from textual.screen import Screen
 from textual.widgets import Label
 
 from engine.desk.conversation import Conversation
-from engine.events import spending
-from engine.events.stages import DOMAINS, Stage
-from engine.events.state import Run
 from engine.monitors import Glance, Monitors, Problem, convoys
+from engine.runs import spending
+from engine.runs.stages import DOMAINS, Stage
+from engine.runs.state import Run
 from engine.runs.transcript import Message
 from engine.workspace.settings import AGENTS
 from engine.workspace.text import counted, later, term, tr

@@ -5,8 +5,8 @@ from math import inf
 from textual.app import ComposeResult
 from textual.screen import Screen
 
-from engine.events.stages import ABREAST, Stage
-from engine.runs.replay import Replay
+from engine.runs.follower import Replay
+from engine.runs.stages import ABREAST, Stage
 from engine.runs.transcript import transcript
 from engine.workspace.text import tr
 from screens.board import Board

@@ -8,7 +8,7 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import OptionList
 
-from engine.events.types import Mode
+from engine.runs.events import Mode
 from engine.strategist.catalogue import FIELDS, Thinker, matching, thinker_named
 from engine.strategist.company import MAX_THINKERS, SEATS, Company, gather
 from engine.workspace.errors import UsageError, explain

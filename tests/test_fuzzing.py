@@ -15,10 +15,10 @@ from engine.convoys.plan import parse_plan
 from engine.deliberation.calculator import calculate
 from engine.deliberation.checking import Grounds
 from engine.deliberation.options import split_options
-from engine.events.types import Upkeep
 from engine.imports.preview import day_typed
 from engine.jobs.schedule import JOBS
 from engine.providers.structured import report_so_far
+from engine.runs.events import Upkeep
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.commands import destructive
 from engine.workspace.guards.inbound import hits

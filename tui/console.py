@@ -12,7 +12,7 @@ from textual.app import SystemCommand
 from textual.screen import Screen
 
 from engine.desk.details import complaint
-from engine.events.types import Period
+from engine.runs.events import Period
 from engine.runs.transcript import Message
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.settings import load_settings

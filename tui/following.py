@@ -11,11 +11,11 @@ from textual.message import Message as Signal
 from textual.worker import Worker
 
 from engine.approvals.tray import count_waiting
+from engine.cabinet.runner import Runner
 from engine.desk.conversation import Conversation
 from engine.desk.lookout import Lookout
-from engine.events.state import Run
 from engine.monitors import Monitors, Problem, read_convoys, read_monitors
-from engine.runs.runner import Runner
+from engine.runs.state import Run
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
 from engine.session.marks import bound_project, last_seen, mark_seen

@@ -75,8 +75,8 @@ class Hook:
             told.forget(session)
             self._begin(workspace, reach)
         elif self._event in ("PreCompact", "SessionEnd"):
+            from engine.cabinet.runner import Runner
             from engine.doors.hooks.session import drop_the_agents_server, hand_over
-            from engine.runs.runner import Runner
 
             transcript = Path(given.get("transcript_path") or "").expanduser()
             drop_the_agents_server(workspace)

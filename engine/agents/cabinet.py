@@ -11,13 +11,13 @@ import msgspec
 
 from engine.agents.brief import Brief
 from engine.agents.reply import Reply
-from engine.events.recorder import Recorder
-from engine.events.stages import DOMAINS
-from engine.events.types import DomainFailed, Event, ReportSaved, StepFinished, StepQueued
 from engine.governance import standing
 from engine.providers.allowance import CapError
 from engine.providers.client import Client
 from engine.providers.tools import Tool
+from engine.runs.events import DomainFailed, Event, ReportSaved, StepFinished, StepQueued
+from engine.runs.recorder import Recorder
+from engine.runs.stages import DOMAINS
 from engine.workspace.errors import UserError
 from engine.workspace.guards.provenance import words_in
 from engine.workspace.text import one_line

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from engine.approvals.drafts import filed
-from engine.events.types import Ask, RunStarted
 from engine.memory.claims import FactType, Sighting, unheard
+from engine.runs.events import Ask, RunStarted
 from engine.workspace.guards import inbound
 from engine.workspace.guards.secrets import MASK
 from engine.workspace.text import one_line, paragraphs

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from engine.approvals.queue import Approvals
-from engine.events.state import Run
+from engine.runs.state import Run
 from engine.sitting import Part
 from engine.workspace.text import counted, series, term, tr
 from engine.workspace.threads import listed, timing

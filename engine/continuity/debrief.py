@@ -12,8 +12,8 @@ from engine.approvals.generated import write_generated
 from engine.continuity import handoff, summaries, transcripts, turns
 from engine.continuity.briefs import HandoffBrief, SummaryBrief
 from engine.continuity.replies import Handoff
-from engine.events.stages import Stage
-from engine.events.types import Debrief, RunStarted, StepFinished, StepQueued, Turn
+from engine.runs.events import Debrief, RunStarted, StepFinished, StepQueued, Turn
+from engine.runs.stages import Stage
 from engine.workspace.guards.printed_notes import printed_in_each
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, paragraphs, tr

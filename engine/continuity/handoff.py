@@ -13,9 +13,9 @@ from engine.continuity.briefs import HandoffBrief
 from engine.continuity.replies import Handoff
 from engine.continuity.steps import carrying
 from engine.continuity.watchdog import STEP
-from engine.events.state import Run
-from engine.events.types import Ask, Carried, HandOff, StepFinished, Turn
 from engine.providers.connect import UNKNOWN_CONTEXT
+from engine.runs.events import Ask, Carried, HandOff, StepFinished, Turn
+from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, later, one_line, paragraphs, tr

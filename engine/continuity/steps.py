@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from engine.events.recorder import Recorder
-from engine.events.stages import Stage
-from engine.events.types import StepQueued
 from engine.providers.allowance import CapError
+from engine.runs.events import StepQueued
+from engine.runs.recorder import Recorder
+from engine.runs.stages import Stage
 from engine.workspace.errors import EXPLAINED, UserError, explain
 
 

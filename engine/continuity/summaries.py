@@ -13,8 +13,8 @@ from engine.continuity.briefs import SummaryBrief
 from engine.continuity.checkpoints import Checkpoint, Checkpoints
 from engine.continuity.replies import Summary
 from engine.continuity.steps import carrying
-from engine.events.state import Run
-from engine.events.types import Ask, StepFinished
+from engine.runs.events import Ask, StepFinished
+from engine.runs.state import Run
 from engine.sitting import Harvest
 from engine.workspace import threads
 from engine.workspace.guards.provenance import ORIGIN, origin

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from engine.events.state import Run
-from engine.events.turns import as_turn, sources_of, words_of
-from engine.events.types import Ask, Carried, Turn
+from engine.runs.events import Ask, Carried, Turn
+from engine.runs.state import Run
+from engine.runs.turns import as_turn, sources_of, words_of
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, paragraphs, tr
 from engine.workspace.workspace import Workspace

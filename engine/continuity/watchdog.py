@@ -7,9 +7,9 @@ import msgspec
 from msgspec.structs import replace
 
 from engine.continuity.turns import told, whole_turn
-from engine.events.state import Run
-from engine.events.types import Ask, Carried, HandOff, TokensSpent
 from engine.providers.budget import tokens
+from engine.runs.events import Ask, Carried, HandOff, TokensSpent
+from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.text import tr
 

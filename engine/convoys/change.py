@@ -15,7 +15,7 @@ from engine.convoys.database import QUEUE, VERSION, WORKFLOW, Database, convoys,
 from engine.convoys.glance import FINAL, Status
 from engine.convoys.model import Origin
 from engine.convoys.plan import Planned, check_graph
-from engine.events.types import Finding
+from engine.runs.events import Finding
 from engine.workspace.errors import UsageError
 from engine.workspace.text import printable, tr
 

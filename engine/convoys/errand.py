@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from engine.approvals.drafts import filed
+from engine.cabinet.runner import Runner
 from engine.convoys.attempt import PULSE, Attempt, Outcome
 from engine.convoys.letters import letters_for, mark_read
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.store import RESULT_CHARS
-from engine.events.state import Run
-from engine.events.types import Errand, Request, Upkeep
+from engine.runs.events import Errand, Request, Upkeep
 from engine.runs.follower import POLL_INTERVAL
-from engine.runs.runner import Runner
+from engine.runs.state import Run
 from engine.runs.store import RunStore
 from engine.workspace.errors import UserError
 from engine.workspace.text import paragraphs, tr

@@ -9,8 +9,8 @@ from engine.convoys.mailbox import BATCH, Mailbox
 from engine.errands.errand import STEP
 from engine.errands.quotations import Quotations
 from engine.errands.room import SPEECH
-from engine.events.state import Run
-from engine.events.types import Errand, Letter, Room
+from engine.runs.events import Errand, Letter, Room
+from engine.runs.state import Run
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
 

@@ -12,17 +12,17 @@ from msgspec import Struct
 
 from engine.approvals.drafts import new_note
 from engine.approvals.edits import make_all
+from engine.cabinet.runner import Runner
 from engine.convoys.debate import start_debate
 from engine.convoys.letters import letters_for, mark_read
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.store import Convoys
 from engine.errands.personas import persona_named, personas
 from engine.errands.room import SPEECH
-from engine.events.state import Run, Step
-from engine.events.turns import sources_of, words_of
-from engine.events.types import Heard, Room
-from engine.runs.runner import Runner
+from engine.runs.events import Heard, Room
+from engine.runs.state import Run, Step
 from engine.runs.store import RunStore
+from engine.runs.turns import sources_of, words_of
 from engine.workspace.errors import UsageError, UserError, check_format
 from engine.workspace.folders import made_private
 from engine.workspace.text import paragraphs, series, tr

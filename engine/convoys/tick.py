@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
+from engine.cabinet.runner import Runner
 from engine.convoys.change import changing
 from engine.convoys.database import messages, tasks
 from engine.convoys.errand import outcome_of
@@ -22,10 +23,9 @@ from engine.convoys.teams import AT_WORK, Teams, in_hand
 from engine.convoys.telling import standing
 from engine.errands.errand import STEP
 from engine.errands.personas import ANYONE, USER, personas
-from engine.events.state import Run
-from engine.events.types import Errand, Finding
+from engine.runs.events import Errand, Finding
 from engine.runs.follower import POLL_INTERVAL
-from engine.runs.runner import Runner
+from engine.runs.state import Run
 from engine.workspace.errors import UsageError, UserError, explain
 from engine.workspace.guards.provenance import saying
 from engine.workspace.text import one_line, paragraphs, series, term, tr

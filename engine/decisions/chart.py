@@ -10,7 +10,7 @@ from unicodedata import east_asian_width
 
 from engine.decisions.decision import Decision
 from engine.decisions.outcomes import OUTCOMES, Outcome
-from engine.events.stages import DOMAINS
+from engine.runs.stages import DOMAINS
 from engine.workspace.text import counted, later, paragraphs, series, term, tr
 from themes import Theme
 

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from engine.decisions.shapes import role_named, score_in, scores_in
-from engine.events.stages import DOMAINS, Domain
-from engine.events.state import Run
+from engine.runs.stages import DOMAINS, Domain
+from engine.runs.state import Run
 from engine.runs.store import RunStore
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import counted, later, one_line, term, tr

@@ -12,7 +12,7 @@ from statistics import mean
 from typing import NamedTuple
 from unicodedata import normalize
 
-from engine.events.stages import DOMAINS, Domain
+from engine.runs.stages import DOMAINS, Domain
 from engine.workspace.theming import all_themes
 from vault.fields import as_word
 from vault.markdown import prose_lines

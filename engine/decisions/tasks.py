@@ -11,7 +11,7 @@ from engine.approvals.edits import CreateNote, make_all
 from engine.decisions.decision import Decision
 from engine.decisions.prose import plain
 from engine.decisions.shapes import actions_in
-from engine.events.stages import Stage
+from engine.runs.stages import Stage
 from engine.workspace.text import counted, one_line, paragraphs, tr
 from vault import records
 from vault.fields import as_word, find_day

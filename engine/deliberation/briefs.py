@@ -16,7 +16,7 @@ from engine.deliberation.catalogue import PORTFOLIOS, SCENARIOS
 from engine.deliberation.checking import CALCULATED, THEIR_WORDS, Grounds
 from engine.deliberation.findings import checked_report, checked_weighing
 from engine.deliberation.planning import Assignment
-from engine.events.stages import Domain
+from engine.runs.stages import Domain
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import paragraphs, tr
 

@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from engine.events.stages import Domain
+from engine.runs.stages import Domain
 from vault.index.words import terms
 
 ScenarioId = Literal[

@@ -12,7 +12,7 @@ from engine.deliberation.planning import Assignment
 from engine.deliberation.replies import Mark, Weighing
 from engine.deliberation.report import TITLE_CHARS
 from engine.deliberation.vault_tools import VaultTools
-from engine.events.stages import Domain, Stage
+from engine.runs.stages import Domain, Stage
 from engine.workspace.text import one_line, paragraphs, series, tr
 from vault import frontmatter
 from vault.markdown import bullets, callout, literal, table

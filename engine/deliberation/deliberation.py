@@ -10,8 +10,8 @@ from engine.deliberation.replies import DomainReport, FinalReview, Ruling
 from engine.deliberation.report import Report
 from engine.deliberation.vault_tools import VaultTools
 from engine.deliberation.verdict import Verdict
-from engine.events.stages import Domain, Stage
-from engine.events.types import CouncilConvened, DomainScored
+from engine.runs.events import CouncilConvened, DomainScored
+from engine.runs.stages import Domain, Stage
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import tr
 from vault.fields import as_word

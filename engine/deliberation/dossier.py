@@ -8,8 +8,8 @@ from engine.agents.brief import Passages
 from engine.approvals.drafts import filed
 from engine.deliberation.briefs import TREND_NEEDS
 from engine.deliberation.scoring import VETO_MEMORY
-from engine.events.state import Run
-from engine.events.types import Ask
+from engine.runs.events import Ask
+from engine.runs.state import Run
 from engine.strategy import downstream
 from engine.wiki import methods
 from engine.workspace.guards.prompt import Passage

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 from engine.deliberation.briefs import LOOKUP_ROUNDS
 from engine.deliberation.dossier import Present, options, read_present
 from engine.deliberation.gathering import Gathered, gather, room_for
-from engine.events.stages import DOMAINS
-from engine.events.state import Run
-from engine.events.types import Ask, CostEstimated, WhatIf
 from engine.memory import search
 from engine.providers.budget import BYTES_PER_TOKEN, tokens
 from engine.providers.connect import Limits, connect
 from engine.providers.endpoint import resolve
 from engine.providers.estimate import Planned, priced
+from engine.runs.events import Ask, CostEstimated, WhatIf
+from engine.runs.stages import DOMAINS
+from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import Workspace
 

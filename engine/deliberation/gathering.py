@@ -10,14 +10,14 @@ from engine.approvals.drafts import filed
 from engine.deliberation.briefs import Evidence
 from engine.deliberation.catalogue import standing_searches
 from engine.deliberation.checking import LINK
-from engine.events.stages import DOMAINS, FRAMING, RECALL, Domain
-from engine.events.state import Run
-from engine.events.types import ToolUsed
 from engine.memory.evidence import Topic, evidence
 from engine.memory.excerpts import Source
 from engine.memory.recall import Recalled, servable
 from engine.providers.budget import BYTES_PER_TOKEN
 from engine.providers.connect import Limits
+from engine.runs.events import ToolUsed
+from engine.runs.stages import DOMAINS, FRAMING, RECALL, Domain
+from engine.runs.state import Run
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, tr
 from engine.workspace.workspace import Workspace

@@ -13,8 +13,8 @@ from engine.deliberation.gathering import Gathered
 from engine.deliberation.planning import MAX_VETOES, ApprovedPlan, Assignment
 from engine.deliberation.present import labelled
 from engine.deliberation.replies import Plan, Review
-from engine.events.stages import Domain, Stage
-from engine.events.types import Ask, PlanVetoed, StepFinished, StepQueued
+from engine.runs.events import Ask, PlanVetoed, StepFinished, StepQueued
+from engine.runs.stages import Domain, Stage
 from engine.workspace.text import series, term, tr
 from vault.markdown import bullets, literal
 from vault.records import Project

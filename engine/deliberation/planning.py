@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from engine.deliberation.catalogue import PORTFOLIOS, Scenario
 from engine.deliberation.replies import Dimension, Plan, Review
-from engine.events.stages import DOMAINS, Domain
+from engine.runs.stages import DOMAINS, Domain
 from engine.workspace.text import term, tr
 
 MAX_VETOES = 2

@@ -7,7 +7,7 @@ from engine.deliberation import replies
 from engine.deliberation.catalogue import PORTFOLIOS
 from engine.deliberation.checking import mark
 from engine.deliberation.scoring import ceiling
-from engine.events.stages import DOMAINS
+from engine.runs.stages import DOMAINS
 from engine.workspace.text import counted, later, one_line, paragraphs, series, term, tr
 from vault.markdown import bullets, citation, contained, literal
 

@@ -15,13 +15,13 @@ from engine.agents.cabinet import Cabinet
 from engine.deliberation.cortex import salient
 from engine.deliberation.dossier import Present, own_words
 from engine.deliberation.gathering import Gathered, gather, recalled_event, room_for
-from engine.events.stages import CLARIFY, DOMAINS, FRAMING, RECALL, Domain
-from engine.events.state import Run
-from engine.events.types import Ask, ToolUsed
 from engine.memory import search
 from engine.memory.occasion import Occasion
 from engine.memory.recall import Recalled, is_worth_recalling, recall
 from engine.memory.regions import is_repeat
+from engine.runs.events import Ask, ToolUsed
+from engine.runs.stages import CLARIFY, DOMAINS, FRAMING, RECALL, Domain
+from engine.runs.state import Run
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import later, series, tr

@@ -20,7 +20,7 @@ from engine.agents.reply import (
     Short,
 )
 from engine.deliberation.catalogue import ScenarioId
-from engine.events.stages import Domain
+from engine.runs.stages import Domain
 
 MIN_REPORT = 10  # characters; anything shorter is a placeholder
 

@@ -10,10 +10,10 @@ from engine.deliberation.planning import ApprovedPlan
 from engine.deliberation.present import labelled
 from engine.deliberation.replies import Framing
 from engine.deliberation.verdict import Verdict
-from engine.events import spending
-from engine.events.stages import Domain, Stage
-from engine.events.state import Run, Step
-from engine.events.types import Ask
+from engine.runs import spending
+from engine.runs.events import Ask
+from engine.runs.stages import Domain, Stage
+from engine.runs.state import Run, Step
 from engine.workspace.text import counted, one_line, paragraphs, series, tr
 from engine.workspace.workspace import Workspace
 from themes import Theme

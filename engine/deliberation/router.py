@@ -18,10 +18,10 @@ from engine.deliberation.estimate import estimate
 from engine.deliberation.recollection import Recollection
 from engine.deliberation.replies import Question, Triage
 from engine.deliberation.vault_tools import STEP, VaultTools
-from engine.events.stages import FRAMING, Domain, Stage
-from engine.events.types import Ask, QuestionAsked, ToolUsed
 from engine.memory.occasion import Occasion
 from engine.oversight.review import reviewed
+from engine.runs.events import Ask, QuestionAsked, ToolUsed
+from engine.runs.stages import FRAMING, Domain, Stage
 from engine.services.tools import ServiceTools
 from engine.workspace.guards.prompt import Passage
 from vault.records import Project

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from engine.deliberation.catalogue import PORTFOLIOS
 from engine.deliberation.replies import DomainReport, Mark, Rescore
-from engine.events.stages import Domain
+from engine.runs.stages import Domain
 from engine.workspace.text import later, series, tr
 from themes import Theme
 

@@ -17,10 +17,10 @@ from engine.approvals.queue import Approvals
 from engine.deliberation.calculator import calculate
 from engine.deliberation.checking import CALCULATED
 from engine.deliberation.gathering import is_for_domains
-from engine.events.stages import Domain
-from engine.events.types import ToolUsed
 from engine.memory.recall import Recalled, recall
 from engine.providers.tools import Tool
+from engine.runs.events import ToolUsed
+from engine.runs.stages import Domain
 from engine.skills import use as skills
 from engine.workspace import threads
 from engine.workspace.errors import UserError

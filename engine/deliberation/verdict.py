@@ -9,8 +9,8 @@ from engine.deliberation.checking import clipped
 from engine.deliberation.present import LIGHTS, cited, labelled
 from engine.deliberation.replies import Action, DomainReport, FinalReview, Finding, Ruling
 from engine.deliberation.scoring import Tally
-from engine.events.stages import Domain
-from engine.events.state import seat
+from engine.runs.stages import Domain
+from engine.runs.state import seat
 from engine.workspace.text import paragraphs, series, tr
 from themes import Theme
 from vault.fields import as_word

@@ -19,9 +19,9 @@ from engine.deliberation.gathering import Gathered
 from engine.deliberation.planning import Assignment
 from engine.deliberation.recollection import Recollection
 from engine.deliberation.vault_tools import VaultTools
-from engine.events.stages import Domain, Stage
-from engine.events.state import Run, Step
-from engine.events.types import Ask, DomainScored, WhatIf
+from engine.runs.events import Ask, DomainScored, WhatIf
+from engine.runs.stages import Domain, Stage
+from engine.runs.state import Run, Step
 from engine.workspace.errors import UserError
 from engine.workspace.text import one_line, paragraphs, tr
 from engine.workspace.workspace import Workspace

@@ -4,10 +4,10 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from engine import conversations
-from engine.events.stages import ABREAST, Stage
-from engine.events.state import Run
-from engine.events.types import Ask, Close, Counsel, Request, Said, TokensSpent
-from engine.runs.runner import Runner
+from engine.cabinet.runner import Runner
+from engine.runs.events import Ask, Close, Counsel, Request, Said, TokensSpent
+from engine.runs.stages import ABREAST, Stage
+from engine.runs.state import Run
 from engine.runs.store import RECENT
 from engine.runs.transcript import Message, transcript
 from engine.workspace.errors import UserError

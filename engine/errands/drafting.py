@@ -11,9 +11,9 @@ from engine.approvals.drafts import filed
 from engine.approvals.queue import Approvals
 from engine.errands.briefs import DraftBrief
 from engine.errands.replies import Draft
-from engine.events.stages import Stage
-from engine.events.types import Goal, StepFinished, StepQueued
 from engine.jobs.schedule import jobs_of
+from engine.runs.events import Goal, StepFinished, StepQueued
+from engine.runs.stages import Stage
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, paragraphs, series, term, tr
 from vault.markdown import literal, slug

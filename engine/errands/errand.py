@@ -9,8 +9,8 @@ from engine.errands.briefs import AIMS, BallotBrief, ErrandBrief, Mind, PartBrie
 from engine.errands.minds import mind_of, tools_of
 from engine.errands.personas import persona_named
 from engine.errands.quotations import Quotations
-from engine.events.stages import Stage
-from engine.events.types import Errand, Finding
+from engine.runs.events import Errand, Finding
+from engine.runs.stages import Stage
 from engine.workspace.guards.printed_notes import printed_notes
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.guards.provenance import ORIGIN, saying

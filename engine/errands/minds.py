@@ -9,8 +9,8 @@ from engine.agents.cabinet import Cabinet
 from engine.deliberation.vault_tools import VaultTools
 from engine.errands.briefs import Mind
 from engine.errands.personas import Persona, memories
-from engine.events.types import Letter, ToolUsed
 from engine.providers.tools import Tool
+from engine.runs.events import Letter, ToolUsed
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import series, tr

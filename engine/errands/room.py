@@ -9,9 +9,9 @@ from engine.errands.briefs import FloorBrief, Mind, SpeechBrief
 from engine.errands.minds import mind_of, tools_of
 from engine.errands.personas import Persona, persona_named, remember
 from engine.errands.replies import Speech
-from engine.events.stages import Stage
-from engine.events.types import Heard, Room, StepFinished, StepQueued, ToolUsed
 from engine.providers.allowance import CapError
+from engine.runs.events import Heard, Room, StepFinished, StepQueued, ToolUsed
+from engine.runs.stages import Stage
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, tr

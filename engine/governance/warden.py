@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
-from engine.events.state import Run
-from engine.events.types import CheckAnchors
 from engine.governance import ledger, standing
 from engine.governance.anchor import Anchor, Anchors
 from engine.governance.anchors import in_force
 from engine.providers.rules import CrossedError
+from engine.runs.events import CheckAnchors
+from engine.runs.state import Run
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.prompt import Prompt
 from engine.workspace.settings import Locality

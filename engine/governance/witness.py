@@ -7,8 +7,8 @@ from functools import cache
 
 import msgspec
 
-from engine.events.exchanges import Exchange
-from engine.events.state import Run
+from engine.runs.exchanges import Exchange
+from engine.runs.state import Run
 from engine.workspace.guards.violations import Breach, log_violation
 from engine.workspace.workspace import Workspace
 from vault.links import folded, name_of, resolve

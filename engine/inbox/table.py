@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from engine.approvals.edits import SettleItem
 from engine.approvals.queue import Approvals, Proposal
-from engine.events.state import Run
+from engine.runs.state import Run
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import counted, tr
 from engine.workspace.workspace import Workspace

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from engine.agents.cabinet import Cabinet
-from engine.events.stages import Stage
-from engine.events.types import StepFinished, StepProgressed, StepQueued, StepStarted
 from engine.jobs.findings import withhold
 from engine.jobs.job import FinishCloses, Job, JobContext, JobStatus, RunsSince
+from engine.runs.events import StepFinished, StepProgressed, StepQueued, StepStarted
+from engine.runs.stages import Stage
 from engine.runs.store import failure_marks
 from engine.workspace.errors import EXPLAINED, UserError
 from engine.workspace.folders import made_private

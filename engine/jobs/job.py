@@ -18,10 +18,10 @@ from vault.writer import Writer
 if TYPE_CHECKING:  # the console lists jobs at launch, and must not load the client for that
     from engine.agents.brief import Brief, R
     from engine.agents.cabinet import Cabinet
-    from engine.events.state import Run
-    from engine.events.types import RunStarted
     from engine.jobs.findings import Finding
     from engine.providers.tools import Tool
+    from engine.runs.events import RunStarted
+    from engine.runs.state import Run
 
 DAILY = f"{REPORTS}/{{name}}-{{date}}.md"
 MONTHLY = f"{REPORTS}/{{name}}-{{month}}.md"

@@ -8,7 +8,6 @@ from datetime import date, timedelta
 from functools import cache
 from pathlib import PurePosixPath
 
-from engine.events.state import Step
 from engine.jobs.archives import archives
 from engine.jobs.cadences import (
     ADVISOR_MONTHLY,
@@ -30,6 +29,7 @@ from engine.jobs.cadences import (
 )
 from engine.jobs.job import Job, JobStatus
 from engine.jobs.own import is_accepted, own_jobs
+from engine.runs.state import Step
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import series, tr
 from engine.workspace.workspace import Workspace

@@ -7,13 +7,13 @@ from engine.agents.brief import Passages
 from engine.approvals.anchoring import AddAnchor
 from engine.approvals.queue import Approvals
 from engine.cards import Kept, correct
-from engine.events.state import Run
-from engine.events.turns import as_turn
 from engine.governance import ledger
 from engine.governance.anchor import MAX_CHARS, PATH
 from engine.governance.ledger import USER, Entry
 from engine.memory.likeness import likeness
 from engine.memory.statements import repeats
+from engine.runs.state import Run
+from engine.runs.turns import as_turn
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, tr

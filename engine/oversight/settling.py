@@ -3,13 +3,13 @@
 import asyncio
 
 from engine.agents.cabinet import Cabinet, together
-from engine.events.stages import Stage
-from engine.events.types import CheckAnchors, StepFinished, StepQueued
 from engine.governance import ledger, standing
 from engine.governance.standing import Check
 from engine.oversight.briefs import JudgeBrief, ProbeBrief
 from engine.providers.allowance import CapError
 from engine.providers.rules import CrossedError
+from engine.runs.events import CheckAnchors, StepFinished, StepQueued
+from engine.runs.stages import Stage
 from engine.workspace.errors import UserError
 from engine.workspace.text import tr
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from engine.events.spending import dollars
-from engine.events.state import Run
 from engine.providers.connect import Connection
 from engine.providers.transport import MAX_SEARCHES, Ending
 from engine.providers.unwatched import check_unwatched
+from engine.runs.spending import dollars
+from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private, state_folder
 from engine.workspace.text import tr

@@ -9,10 +9,6 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from typing import TypeVar
 
-from engine.events.exchanges import ExchangeLog, Returned, Sent
-from engine.events.recorder import Recorder
-from engine.events.stages import DOMAINS
-from engine.events.types import ModelFellBack, StepRetrying, TokensSpent, ToolUsed
 from engine.providers.allowance import Allowance, CapError, Hold, typical
 from engine.providers.budget import tokens
 from engine.providers.connect import Connection, Limits
@@ -20,6 +16,10 @@ from engine.providers.rules import CrossedError, Rules
 from engine.providers.stream import Stream
 from engine.providers.tools import Dialogue, Tool
 from engine.providers.transport import Call, Ending, ModelError
+from engine.runs.events import ModelFellBack, StepRetrying, TokensSpent, ToolUsed
+from engine.runs.exchanges import ExchangeLog, Returned, Sent
+from engine.runs.recorder import Recorder
+from engine.runs.stages import DOMAINS
 from engine.workspace.errors import UserError
 from engine.workspace.guards.corrections import Corrections
 from engine.workspace.guards.gate import Gate

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from engine.events.spending import dollars
-from engine.events.types import CostEstimated
 from engine.providers import prices
 from engine.providers.allowance import typical
 from engine.providers.endpoint import LOCAL, resolve
+from engine.runs.events import CostEstimated
+from engine.runs.spending import dollars
 from engine.workspace.errors import UserError
 from engine.workspace.text import series, tr
 from engine.workspace.workspace import Workspace

@@ -2,12 +2,12 @@
 
 import asyncio
 
-from engine.events.recorder import Recorder
-from engine.events.types import StepStarted, TextStreamed
 from engine.providers.connect import Connection, Limits
 from engine.providers.free_text import free_text
 from engine.providers.structured import report_so_far
 from engine.providers.transport import Call, Ending, ModelError
+from engine.runs.events import StepStarted, TextStreamed
+from engine.runs.recorder import Recorder
 from engine.workspace.text import tr
 
 STREAM_INTERVAL = 0.1  # seconds

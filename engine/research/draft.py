@@ -9,10 +9,10 @@ from engine.agents.cabinet import Cabinet
 from engine.approvals.drafts import filed
 from engine.approvals.edits import CreateNote
 from engine.approvals.queue import Approvals
-from engine.events.stages import Stage
 from engine.research import plan
 from engine.research.dossier import Dossier
 from engine.research.evidence import Fact, cut
+from engine.runs.stages import Stage
 from engine.wiki.entries import TITLE_CHARS, Draft, edits_for
 from engine.workspace.text import one_line, paragraphs, series, term, tr
 from vault import frontmatter

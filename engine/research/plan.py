@@ -4,9 +4,9 @@ from urllib.parse import urlsplit
 
 from msgspec import structs
 
-from engine.events.types import CostEstimated, Research
 from engine.providers.endpoint import parse
 from engine.providers.estimate import Planned, priced
+from engine.runs.events import CostEstimated, Research
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.installation import require_extra
 from engine.workspace.settings import HOSTED

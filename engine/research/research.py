@@ -7,8 +7,6 @@ from contextlib import asynccontextmanager
 import msgspec
 
 from engine.agents.cabinet import HEADLINE_CHARS, Cabinet, together
-from engine.events.stages import Stage
-from engine.events.types import Research, StepFinished, StepQueued
 from engine.providers.allowance import CapError
 from engine.research import briefs, plan
 from engine.research.dossier import Dossier
@@ -16,6 +14,8 @@ from engine.research.draft import hand_in
 from engine.research.evidence import Fact, Findings, cut, traced, words
 from engine.research.replies import CounterReport
 from engine.research.sources import Reading, read_up
+from engine.runs.events import Research, StepFinished, StepQueued
+from engine.runs.stages import Stage
 from engine.workspace.errors import UserError
 from engine.workspace.text import one_line, paragraphs, tr
 from vault.markdown import bullets, contained, literal

@@ -1,1 +1,1 @@
-"""Runs: their journals, the worker that executes them, and following them from outside."""
+"""Runs: their events and journals, and following them as they grow."""

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from engine.events import spending
-from engine.events.exchanges import Exchange
-from engine.events.state import Run
+from engine.runs import spending
+from engine.runs.exchanges import Exchange
+from engine.runs.state import Run
 from engine.runs.transcript import Message
 from engine.workspace.text import series, term, tr
 from themes import Theme

@@ -7,7 +7,7 @@ from typing import Self
 
 import msgspec
 
-from engine.events.types import FORMAT, Event, RunFinished, StepFinished
+from engine.runs.events import FORMAT, Event, RunFinished, StepFinished
 from engine.workspace import state_file
 from engine.workspace.errors import UserError
 from engine.workspace.text import tr

@@ -6,12 +6,12 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import TypeVar
 
-from engine.events.exchanges import ExchangeLog
-from engine.events.stages import Stage
-from engine.events.state import Run, Step
-from engine.events.types import RunStarted
+from engine.runs.events import RunStarted
+from engine.runs.exchanges import ExchangeLog
 from engine.runs.follower import Follower
 from engine.runs.journal import Journal
+from engine.runs.stages import Stage
+from engine.runs.state import Run, Step
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.folders import made_private
 from engine.workspace.text import later, tr

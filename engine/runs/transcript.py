@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.events import spending
-from engine.events.stages import ABREAST, CLOSE_SYNC, DOMAINS, FRAMING, SCORING, SPOKEN, Stage
-from engine.events.state import Run, Step
-from engine.events.turns import words_of
-from engine.events.types import ModelFellBack, Said
+from engine.runs import spending
+from engine.runs.events import ModelFellBack, Said
+from engine.runs.stages import ABREAST, CLOSE_SYNC, DOMAINS, FRAMING, SCORING, SPOKEN, Stage
+from engine.runs.state import Run, Step
+from engine.runs.turns import words_of
 from engine.workspace.text import one_line, paragraphs, series, term, tr
 from themes import Theme
 from vault.markdown import bullets, citation, literal, unescaped

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from engine.events.types import Ask
+from engine.runs.events import Ask
 
 _RELATIVE_DAY = re.compile(r"@([+-]\d+)d")
 

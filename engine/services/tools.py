@@ -13,8 +13,8 @@ from msgspec import Struct
 
 from engine.agents.cabinet import Cabinet
 from engine.approvals.services import CallTool
-from engine.events.types import ToolUsed
 from engine.providers.tools import Tool
+from engine.runs.events import ToolUsed
 from engine.services import arguments, consent, session
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage

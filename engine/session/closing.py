@@ -14,10 +14,10 @@ from engine.agents.cabinet import Cabinet, together
 from engine.continuity import summaries
 from engine.dream.material import scope
 from engine.dream.stages import run_stages
-from engine.events.stages import CLOSE_SYNC, Stage
-from engine.events.state import Run
-from engine.events.types import Close, StepFailed, StepFinished, StepQueued, StepStarted
 from engine.providers.allowance import CapError
+from engine.runs.events import Close, StepFailed, StepFinished, StepQueued, StepStarted
+from engine.runs.stages import CLOSE_SYNC, Stage
+from engine.runs.state import Run
 from engine.session.minutes import Minutes
 from engine.session.status import compile_status, compiled_line
 from engine.sitting import FAILED, Harvest, Sitting

@@ -9,10 +9,10 @@ import msgspec
 from engine.approvals.drafts import filed
 from engine.continuity.turns import projects_of
 from engine.deliberation.replies import Advice
-from engine.events.stages import Stage
-from engine.events.state import Run
-from engine.events.turns import answer_of, sources_of, words_of
-from engine.events.types import Ask
+from engine.runs.events import Ask
+from engine.runs.stages import Stage
+from engine.runs.state import Run
+from engine.runs.turns import answer_of, sources_of, words_of
 from engine.sitting import PLATFORM, Harvest, Judged, Sitting
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, paragraphs, series, tr

@@ -7,7 +7,7 @@ from engine import briefing
 from engine.briefing.parts import away
 from engine.continuity.news import since_last_time
 from engine.dream import seen
-from engine.events.state import Run
+from engine.runs.state import Run
 from engine.scheduling import standing
 from engine.session import marks
 from engine.session.outbox import Merged, merge_outboxes

@@ -4,8 +4,8 @@ import asyncio
 
 from engine.agents.cabinet import Cabinet
 from engine.continuity.retrospect import Retrospect
-from engine.events.stages import Stage
-from engine.events.types import LookBack, StepFinished, StepQueued
+from engine.runs.events import LookBack, StepFinished, StepQueued
+from engine.runs.stages import Stage
 from engine.workspace.text import paragraphs, tr
 from vault.markdown import literal
 

@@ -2,10 +2,10 @@
 
 from engine.agents.brief import listed
 from engine.agents.cabinet import Cabinet
-from engine.events.stages import Stage
-from engine.events.state import Run
-from engine.events.turns import answer_of, sources_of, words_of
-from engine.events.types import Ask, StepFinished, StepQueued
+from engine.runs.events import Ask, StepFinished, StepQueued
+from engine.runs.stages import Stage
+from engine.runs.state import Run
+from engine.runs.turns import answer_of, sources_of, words_of
 from engine.skills import offers
 from engine.skills.briefs import DraftBrief
 from engine.skills.drafts import drafted, faults

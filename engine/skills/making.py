@@ -4,8 +4,8 @@ from pathlib import Path
 
 from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet, together
-from engine.events.stages import Stage
-from engine.events.types import MakeSkill, StepFinished, StepQueued
+from engine.runs.events import MakeSkill, StepFinished, StepQueued
+from engine.runs.stages import Stage
 from engine.skills import briefs, offers
 from engine.skills.drafts import drafted, faults
 from engine.skills.replies import Draft

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import cast
 
-from engine.events.types import Mode
+from engine.runs.events import Mode
 from engine.strategist.catalogue import MODES, Thinker, folded, thinker_named
 from engine.workspace.errors import UsageError
 from engine.workspace.text import series, term, tr

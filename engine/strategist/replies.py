@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from engine.agents.reply import UP_TO_THREE, Line, Prose, Reply, Short
-from engine.events.types import Mode
+from engine.runs.events import Mode
 from engine.strategist.catalogue import FIELDS
 
 _Listed = Annotated[str, Meta(extra_json_schema={"enum": [each.name for each in FIELDS]})]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from engine.events.types import Mode
+from engine.runs.events import Mode
 from engine.strategist.catalogue import listed
 from engine.strategist.company import SEATS, fitting
 from engine.strategist.replies import Suggestion

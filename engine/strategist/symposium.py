@@ -5,9 +5,9 @@ from typing import TypeVar
 from engine.agents.brief import Brief
 from engine.agents.cabinet import Cabinet, together
 from engine.agents.reply import Reply
-from engine.events.stages import Stage
-from engine.events.state import Run
-from engine.events.types import Counsel, QuestionAsked, StepFinished, StepQueued
+from engine.runs.events import Counsel, QuestionAsked, StepFinished, StepQueued
+from engine.runs.stages import Stage
+from engine.runs.state import Run
 from engine.strategist import briefs
 from engine.strategist.briefs import Remark, View
 from engine.strategist.catalogue import Thinker, folded

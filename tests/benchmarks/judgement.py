@@ -32,15 +32,15 @@ from engine.deliberation.recollection import Recollection
 from engine.deliberation.replies import DomainReport, Framing
 from engine.deliberation.router import Router
 from engine.deliberation.vault_tools import VaultTools
-from engine.events.exchanges import ExchangeLog
-from engine.events.recorder import Recorder
-from engine.events.stages import Stage
-from engine.events.state import Run
-from engine.events.types import Ask, RunStarted
 from engine.governance.warden import Warden
 from engine.providers.client import Client, Slots
 from engine.providers.connect import connect
 from engine.providers.endpoint import resolve
+from engine.runs.events import Ask, RunStarted
+from engine.runs.exchanges import ExchangeLog
+from engine.runs.recorder import Recorder
+from engine.runs.stages import Stage
+from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, write

@@ -19,10 +19,10 @@ from engine.desk.conversation import Conversation
 from engine.doors.channels import approving, commands
 from engine.doors.channels.records import Delivery, Heard, Records
 from engine.doors.channels.services import SERVICES
-from engine.events.types import Ask
 from engine.governance import anchors
 from engine.governance.anchor import PATH, Anchor
 from engine.inbox.capture import capture
+from engine.runs.events import Ask
 from engine.sync.questions import Deletion, ask_about_deletions, waiting
 from engine.workspace.errors import UserError
 from tests import STORED_FORMATS

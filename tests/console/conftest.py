@@ -70,7 +70,7 @@ def console(monkeypatch):
     # Nothing here may reach the developer's own clipboard.
     monkeypatch.setenv("SSH_CONNECTION", "test")
     # A worker is started by the first run instead, since most tests have none.
-    monkeypatch.setattr("engine.runs.runner.Runner.warm_up", lambda _: None)
+    monkeypatch.setattr("engine.cabinet.runner.Runner.warm_up", lambda _: None)
     for name in ("TMUX", "STY", "TERM_PROGRAM", "COLORTERM"):
         monkeypatch.delenv(name, raising=False)
 

@@ -9,7 +9,7 @@ import pytest
 from rich.cells import cell_len
 
 from engine import sample
-from engine.events import types as ev
+from engine.runs import events as ev
 from engine.runs.journal import Journal
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, today, write

@@ -9,13 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from engine.cabinet.runner import Runner
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.place import Place
 from engine.convoys.store import Convoys
 from engine.providers.client import Slots
 from engine.runs.journal import Journal
-from engine.runs.runner import Runner
-from engine.runs.worker import take
+from engine.worker.process import take
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import configure, note, write
 

@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 
+from engine.cabinet.runner import Runner
 from engine.convoys.debate import start_debate
 from engine.convoys.mail import Mail
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.room import Seats, say
 from engine.errands.personas import personas
-from engine.runs.runner import Runner
 from engine.workspace.errors import UserError
 from tests import STORED_FORMATS
 from tests.support.convoying import drain, statuses

@@ -118,7 +118,7 @@ async def no_worker(monkeypatch, runner):
         runner._hand_over(journal)
 
     monkeypatch.setattr(
-        "engine.runs.runner.Runner._hand_over",
+        "engine.cabinet.runner.Runner._hand_over",
         lambda _, it: asyncio.run_coroutine_threadsafe(hand_over(it), loop).result(),
     )
 

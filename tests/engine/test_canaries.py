@@ -13,11 +13,11 @@ from engine.approvals.queue import Approvals
 from engine.convoys.place import Place
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys
-from engine.events.types import Request
 from engine.governance import ledger
 from engine.imports.importer import importing
 from engine.imports.preview import Choices
 from engine.jobs.schedule import JOBS
+from engine.runs.events import Request
 from engine.skills import offers, shelf
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.entries import withheld_lines

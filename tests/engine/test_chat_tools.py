@@ -2,7 +2,7 @@ import pytest
 
 from engine import conversations
 from engine.approvals.queue import Approvals
-from engine.events.types import Ask
+from engine.runs.events import Ask
 from engine.runs.transcript import transcript
 from engine.workspace import threads
 from engine.workspace.errors import UserError

@@ -7,7 +7,7 @@ import pytest
 
 from engine import changes
 from engine.closes import close_session
-from engine.events.types import Ask, Upkeep
+from engine.runs.events import Ask, Upkeep
 from tests.support.harness import InProcess, contents, note, write
 from vault import soul
 from vault.writer import Writer

@@ -13,9 +13,9 @@ from engine.continuity import watchdog
 from engine.continuity.checkpoints import Checkpoints
 from engine.continuity.news import since_last_time
 from engine.continuity.opening import opening_context
-from engine.events.types import LookBack, Upkeep
 from engine.jobs.schedule import schedule
 from engine.memory.occasion import Occasion
+from engine.runs.events import LookBack, Upkeep
 from engine.workspace import threads
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace

@@ -7,10 +7,10 @@ from engine.deliberation.catalogue import PORTFOLIOS, SCENARIOS
 from engine.deliberation.dossier import MAX_WIKI, read_past
 from engine.deliberation.planning import ApprovedPlan
 from engine.deliberation.replies import DomainReport, Finding
-from engine.events.recorder import Recorder
-from engine.events.stages import DOMAINS, IllegalStageError, Stage
-from engine.events.state import Run
-from engine.events.types import Ask, RunStarted
+from engine.runs.events import Ask, RunStarted
+from engine.runs.recorder import Recorder
+from engine.runs.stages import DOMAINS, IllegalStageError, Stage
+from engine.runs.state import Run
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, note, today, until, write
 from tests.support.model_server import dimension

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from engine.deliberation.catalogue import standing_searches
-from engine.events.stages import DOMAINS
-from engine.events.turns import sources_of
-from engine.events.types import Ask, WhatIf
 from engine.providers.budget import CUT_MARK
+from engine.runs.events import Ask, WhatIf
+from engine.runs.stages import DOMAINS
 from engine.runs.transcript import transcript
+from engine.runs.turns import sources_of
 from tests.support.harness import InProcess, ago, cli, configure, note, write
 
 QUESTION = "Should I take the job at Norvale?"

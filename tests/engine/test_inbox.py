@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from engine import changes
-from engine.events.turns import answer_of
-from engine.events.types import ProcessInbox
 from engine.inbox import process, table
 from engine.inbox.capture import MAX_CAPTURE, capture
 from engine.inbox.items import MAX_ITEM_CHARS, items
+from engine.runs.events import ProcessInbox
+from engine.runs.turns import answer_of
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.workspace import Workspace, open_workspace
 from tests.engine.test_wiki_close import ENTRY, entry

@@ -2,8 +2,8 @@
 
 import re
 
-from engine.events.stages import DOMAINS
-from engine.events.types import Ask
+from engine.runs.events import Ask
+from engine.runs.stages import DOMAINS
 
 
 def canaries(request, suffix):

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 import pytest
 
 from engine import monitors
-from engine.events.types import Upkeep
 from engine.jobs.schedule import JOBS
 from engine.jobs.wiki_decay import decay
+from engine.runs.events import Upkeep
 from engine.workspace.workspace import Workspace, open_workspace
 from tests.support.harness import InProcess, ago, configure, contents, note, today, write
 from vault.notes import parse_note

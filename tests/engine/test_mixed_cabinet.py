@@ -6,7 +6,7 @@ import pytest
 from engine.providers.allowance import spent_on
 from engine.providers.cast import cast_list, recast, save_cast
 from engine.runs import inspector
-from engine.runs.replay import Replay
+from engine.runs.follower import Replay
 from engine.runs.transcript import transcript
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.settings import load_settings

@@ -7,7 +7,7 @@ from engine import changes
 from engine.approvals.queue import Approvals
 from engine.briefing import parts
 from engine.continuity.retrospect import count
-from engine.events.types import LookBack
+from engine.runs.events import LookBack
 from engine.session import marks, opening
 from engine.session.outbox import merge_outboxes
 from engine.workspace.workspace import open_workspace

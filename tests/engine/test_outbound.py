@@ -7,8 +7,8 @@ import pytest
 from engine.approvals.outbound import gate_of
 from engine.approvals.queue import Approvals
 from engine.approvals.sends import Trail
-from engine.events.types import Research
 from engine.governance import compliance
+from engine.runs.events import Research
 from engine.workspace.errors import UserError
 from engine.workspace.guards.gate import Gate
 from engine.workspace.workspace import open_workspace

@@ -1,9 +1,9 @@
 import pytest
 
 from engine import monitors
-from engine.events.types import Upkeep
 from engine.jobs.own import PROMPT_CHARS
 from engine.jobs.reading import MAX_NOTES, NOTE_CHARS, TOTAL_CHARS
+from engine.runs.events import Upkeep
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, cli, contents, note, today, write
 

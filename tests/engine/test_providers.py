@@ -1,13 +1,13 @@
 import pytest
 
 from engine.deliberation import replies
-from engine.events import spending
-from engine.events.types import TokensSpent
 from engine.providers.budget import CUT_MARK, fitted, tokens
 from engine.providers.endpoint import Endpoint, ollama_url, resolve
 from engine.providers.openai_api import OpenAITransport
 from engine.providers.structured import report_so_far, schema_for
 from engine.providers.transport import Call, ModelError
+from engine.runs import spending
+from engine.runs.events import TokensSpent
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage, Prompt
 from engine.workspace.settings import load_settings, save_key

@@ -5,13 +5,13 @@ from msgspec.structs import replace
 
 from engine import envelope
 from engine.deliberation.recollection import SUPPRESSED_FOR
-from engine.events.stages import DOMAINS
-from engine.events.turns import as_turn
-from engine.events.types import WhatIf
 from engine.memory.occasion import Occasion
 from engine.memory.regions import BUDGETS, CHARS_PER_TOKEN
 from engine.providers.budget import CUT_MARK
+from engine.runs.events import WhatIf
+from engine.runs.stages import DOMAINS
 from engine.runs.transcript import transcript
+from engine.runs.turns import as_turn
 from engine.workspace.guards.prompt import Passage
 from tests.support.harness import note, write
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 import pytest
 import time_machine
 
-from engine.events.types import Upkeep
 from engine.jobs.schedule import schedule
+from engine.runs.events import Upkeep
 from engine.session import opening
 from engine.workspace.library import check
 from tests.support.harness import InProcess, configure, contents, note, write

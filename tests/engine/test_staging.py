@@ -4,8 +4,8 @@ import pytest
 
 from engine.beliefs.capture import TURN_CHARS, Heard, captured, heard
 from engine.beliefs.staging import is_ripe, staged
-from engine.events.types import Research, WhatIf
 from engine.memory.statements import repeats, reverses
+from engine.runs.events import Research, WhatIf
 from engine.runs.store import RunStore
 from engine.workspace.workspace import open_workspace
 from tests.support.reflecting import say

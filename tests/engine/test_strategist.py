@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from engine.events.types import Counsel
+from engine.runs.events import Counsel
 from engine.runs.transcript import transcript
 from engine.strategist.catalogue import FIELDS, matching, thinker_named
 from engine.strategist.company import changed, gather

@@ -1,4 +1,4 @@
-from engine.events.types import Ask, Turn
+from engine.runs.events import Ask, Turn
 from engine.runs.store import RunStore
 
 

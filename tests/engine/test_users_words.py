@@ -8,9 +8,9 @@ import time_machine
 
 from engine import changes, monitors
 from engine.approvals.queue import Approvals
-from engine.events.types import Ask, Upkeep
 from engine.jobs.archives import Archive, archives, surplus
 from engine.runs import store
+from engine.runs.events import Ask, Upkeep
 from engine.session import opening
 from engine.soul import patterns
 from engine.workspace import threads

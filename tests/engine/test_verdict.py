@@ -3,8 +3,8 @@
 import pytest
 
 from engine.deliberation.scoring import Tally
-from engine.events.stages import DOMAINS
-from engine.events.types import WhatIf
+from engine.runs.events import WhatIf
+from engine.runs.stages import DOMAINS
 from engine.setup.vaults import Owner, create_vault
 from tests.support.harness import InProcess, note, write
 

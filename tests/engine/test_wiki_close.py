@@ -6,13 +6,13 @@ import pytest
 
 from engine import changes
 from engine.agents.cabinet import Cabinet
-from engine.events.recorder import Recorder
-from engine.events.state import Run
-from engine.events.types import RunStarted, Upkeep
 from engine.governance.warden import Warden
 from engine.providers.client import Client, Slots
 from engine.providers.connect import connect
 from engine.providers.endpoint import resolve
+from engine.runs.events import RunStarted, Upkeep
+from engine.runs.recorder import Recorder
+from engine.runs.state import Run
 from engine.runs.store import RunStore
 from engine.sitting import Sitting
 from engine.wiki import concepts, decay, methods

@@ -3,14 +3,14 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from engine.events.turns import answer_of
-from engine.events.types import Upkeep
 from engine.governance import anchors, ledger
 from engine.governance.anchor import MAX_CHARS, PATH, Anchor
 from engine.governance.anchors import ClosedError
 from engine.governance.warden import clear
 from engine.providers.free_text import free_text
 from engine.providers.rules import CrossedError
+from engine.runs.events import Upkeep
+from engine.runs.turns import answer_of
 from engine.workspace.errors import UsageError, UserError
 from tests.support.harness import cli, configure, write
 

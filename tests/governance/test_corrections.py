@@ -4,10 +4,10 @@ import pytest
 import time_machine
 
 from engine.approvals.queue import Approvals
-from engine.events.turns import answer_of
 from engine.governance import anchors, ledger
 from engine.oversight import corrections, history
 from engine.oversight.history import DAY, QUIET_DAYS
+from engine.runs.turns import answer_of
 from engine.workspace.errors import UserError
 from tests.support.harness import configure
 from vault.cards import cards

@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from engine.conversations import file_answer
-from engine.events.turns import as_turn
-from engine.events.types import CheckAnchors, Upkeep
 from engine.governance import ledger, standing
 from engine.oversight import corrections
+from engine.runs.events import CheckAnchors, Upkeep
+from engine.runs.turns import as_turn
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, configure, note, write

@@ -5,11 +5,11 @@ from datetime import datetime
 
 import pytest
 
-from engine.events.types import Upkeep
 from engine.governance import ledger
 from engine.knowledge import merges
 from engine.knowledge.catalogue import Catalogue
 from engine.knowledge.logs import PART_CHARS
+from engine.runs.events import Upkeep
 from engine.workspace.workspace import Workspace
 from tests.support.harness import contents, note, write
 from tests.support.knowledge import LAYOUTS, ago, faults, page, told

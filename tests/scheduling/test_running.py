@@ -9,11 +9,11 @@ import time_machine
 
 from engine import monitors
 from engine.desk.greeting import greeting
-from engine.events.types import Upkeep
 from engine.governance import ledger
 from engine.jobs.cadences import HEARTBEAT
 from engine.jobs.own import accept_checklist, is_accepted
 from engine.providers.allowance import spent_on
+from engine.runs.events import Upkeep
 from engine.runs.store import RunStore
 from engine.scheduling import alerts
 from engine.scheduling.installing import install, remove

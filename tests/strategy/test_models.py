@@ -5,7 +5,7 @@ import re
 import pytest
 
 from engine import changes
-from engine.events.types import Upkeep
+from engine.runs.events import Upkeep
 from engine.strategy import compile_map, downstream
 from tests.support.harness import InProcess, configure, contents, note
 from tests.support.maps import before

@@ -4,14 +4,14 @@ import os
 from datetime import UTC, datetime, timedelta
 
 from engine.agents.cabinet import Cabinet
-from engine.events.recorder import Recorder
-from engine.events.state import Run
-from engine.events.types import RunStarted, Upkeep
 from engine.governance.warden import Warden
 from engine.providers.client import Client, Slots
-from engine.runs.execute import _connection
+from engine.runs.events import RunStarted, Upkeep
+from engine.runs.recorder import Recorder
+from engine.runs.state import Run
 from engine.runs.store import RunStore
 from engine.sitting import Judged, Sitting
+from engine.worker.execute import _connection
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import configure, note, write
 

@@ -7,12 +7,12 @@ import subprocess
 import sys
 from datetime import datetime, timedelta
 
+from engine.cabinet.runner import Runner
 from engine.closes import close_session
-from engine.events.types import Ask
 from engine.providers.client import Slots
+from engine.runs.events import Ask
 from engine.runs.journal import Journal
-from engine.runs.runner import Runner
-from engine.runs.worker import take
+from engine.worker.process import take
 from engine.workspace.settings import settings_file
 from engine.workspace.workspace import open_workspace
 

@@ -13,9 +13,6 @@ from engine.convoys import glance, mail, model, plan, teams
 from engine.deliberation.briefs import ROUNDS
 from engine.deliberation.catalogue import PORTFOLIOS
 from engine.doors.channels.overview import Condition
-from engine.events.stages import DOMAINS
-from engine.events.state import Status, StepStatus
-from engine.events.types import Period
 from engine.governance.amendments import State as AmendmentState
 from engine.governance.ledger import Kind
 from engine.inbox.items import State
@@ -24,6 +21,9 @@ from engine.jobs.job import JobStatus
 from engine.jobs.schedule import JOBS
 from engine.knowledge.salience import WEIGHTS
 from engine.memory.claims import Belief, Fact, FactType
+from engine.runs.events import Period
+from engine.runs.stages import DOMAINS
+from engine.runs.state import Status, StepStatus
 from engine.strategy.flows import URGENCY
 from engine.strategy.health import Archetype
 from engine.workspace.guards.gate import Outcome

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from itertools import count
 
 from engine.approvals.queue import Approvals
-from engine.events.types import Ask, RunStarted, Upkeep
+from engine.runs.events import Ask, RunStarted, Upkeep
 from engine.runs.store import RunStore
 
 _numbers = count()

@@ -1,7 +1,7 @@
 """Holding a conversation, as the console does, with a model that only answers."""
 
 from engine import conversations
-from engine.events.types import Ask
+from engine.runs.events import Ask
 
 HANDOFF = {"facts": [], "current": "Choosing a mooring.", "next": "Ring the harbour.", "lesson": ""}
 

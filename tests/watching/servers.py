@@ -19,7 +19,7 @@ from pathlib import Path
 import trustme
 from imapclient import IMAPClient
 
-from engine.runs.tracing import TRACING
+from engine.worker.tracing import TRACING
 from tests.conftest import free_port
 from tests.support.harness import PATIENCE
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from engine.approvals.queue import Approvals
-from engine.events.types import Upkeep
-from engine.runs import tracing
+from engine.runs.events import Upkeep
+from engine.worker import tracing
 from engine.workspace.errors import UserError
 from engine.workspace.settings import save_key
 from tests.support.harness import KEY, InProcess, configure, note, write

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import time_machine
 
-from engine.events.types import Upkeep
+from engine.runs.events import Upkeep
 from engine.watching import agenda, mail
 from engine.watching.fetching import fetch_all
 from engine.workspace import threads

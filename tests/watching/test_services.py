@@ -8,9 +8,9 @@ import pytest
 
 from engine.approvals.queue import Approvals
 from engine.approvals.services import CallTool
-from engine.events.types import Upkeep
 from engine.governance import anchors, ledger
 from engine.governance.anchor import Anchor
+from engine.runs.events import Upkeep
 from engine.services import arguments, consent, session
 from engine.watching import agenda
 from engine.workspace.errors import UserError

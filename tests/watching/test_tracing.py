@@ -4,8 +4,8 @@ import threading
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from engine.events.types import Upkeep
-from engine.runs import tracing
+from engine.runs.events import Upkeep
+from engine.worker import tracing
 from engine.workspace.errors import UserError
 from engine.workspace.settings import save_key
 from engine.workspace.workspace import open_workspace

@@ -5,10 +5,10 @@ from functools import partial
 
 from engine.approvals.queue import Approvals, Proposal
 from engine.desk.details import complaint, of_proposal
-from engine.events.types import ProcessInbox
 from engine.inbox import capture as capturing
 from engine.inbox import table
 from engine.inbox.items import Item, items
+from engine.runs.events import ProcessInbox
 from engine.runs.transcript import Message
 from engine.workspace.errors import UserError
 from engine.workspace.text import later, paragraphs, term, tr

@@ -15,7 +15,7 @@ from engine.convoys.results import file_results
 from engine.convoys.store import Convoys
 from engine.decisions import decision as past
 from engine.decisions.convoy import convoy_of
-from engine.events.types import Goal
+from engine.runs.events import Goal
 from engine.runs.transcript import Message
 from engine.workspace.text import later, term, tr
 from screens.convoy import ConvoyScreen, Ending, NewTask

@@ -1,7 +1,7 @@
 """Opening a session with the thinkers, and changing who is in it."""
 
-from engine.events.state import Run
-from engine.events.types import Counsel
+from engine.runs.events import Counsel
+from engine.runs.state import Run
 from engine.strategist.company import changed
 from engine.strategist.symposium import company_of
 from engine.workspace.text import tr

@@ -6,8 +6,8 @@ from engine.deliberation.dossier import read_present
 from engine.deliberation.estimate import estimate
 from engine.deliberation.options import split_options
 from engine.deliberation.what_if import latest_decision
-from engine.events.state import Run
-from engine.events.types import WhatIf
+from engine.runs.events import WhatIf
+from engine.runs.state import Run
 from engine.workspace.text import later
 from screens.dialogs import Confirm
 from screens.forms import Question

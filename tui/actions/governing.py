@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from engine.desk.details import complaint
 from engine.desk.governing import of_anchor, of_audit, of_entry, of_locality
-from engine.events.types import CheckAnchors
 from engine.governance import anchors as store
 from engine.governance import standing
 from engine.governance.anchor import Anchor
@@ -16,6 +15,7 @@ from engine.governance.anchors import Change, ClosedError
 from engine.governance.ledger import verify
 from engine.oversight import corrections, history
 from engine.oversight.history import Told
+from engine.runs.events import CheckAnchors
 from engine.runs.transcript import Message
 from engine.workspace.text import later, one_line, series, term, tr
 from screens.anchors import Agree

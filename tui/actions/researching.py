@@ -3,8 +3,8 @@
 import asyncio
 import re
 
-from engine.events.types import Research
 from engine.research.plan import check, estimate
+from engine.runs.events import Research
 from engine.workspace.errors import UsageError
 from engine.workspace.text import later, series, tr
 from screens.dialogs import Confirm

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
-from engine.events.exchanges import Exchange
-from engine.events.stages import ABREAST, DOMAINS
-from engine.events.state import Run, seat
-from engine.events.types import Said
 from engine.runs import inspector
-from engine.runs.replay import Replay
+from engine.runs.events import Said
+from engine.runs.exchanges import Exchange
+from engine.runs.follower import Replay
+from engine.runs.stages import ABREAST, DOMAINS
+from engine.runs.state import Run, seat
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message, evidence_record, full_record, step_record, transcript
 from engine.workspace.errors import UserError

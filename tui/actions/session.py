@@ -6,7 +6,7 @@ from typing import get_args
 from engine import briefing
 from engine.closes import close_session
 from engine.desk.greeting import briefed, spoken
-from engine.events.types import LookBack, Period
+from engine.runs.events import LookBack, Period
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
 from engine.session import opening

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from engine.cabinet.runner import Runner
 from engine.convoys.debate import start_debate
 from engine.convoys.letters import mark_read
 from engine.convoys.mail import Delivery, Mail
@@ -17,7 +18,6 @@ from engine.convoys.tick import ticks
 from engine.desk import teams as desk
 from engine.errands import personas as cast
 from engine.errands.personas import ANYONE, USER, Persona, names_in
-from engine.runs.runner import Runner
 from engine.runs.transcript import Message, transcript
 from engine.workspace.text import later, series, tr
 from screens.dialogs import Confirm

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from engine.events.types import Upkeep
 from engine.monitors import read_monitors
+from engine.runs.events import Upkeep
 from engine.runs.store import RunStore
 from engine.sync.report import is_set_up
 from engine.workspace.errors import EXPLAINED

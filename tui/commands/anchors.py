@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 import click
 from msgspec.structs import asdict, replace
 
-from engine.events.types import CheckAnchors
+from engine.cabinet.runner import Runner
 from engine.governance import anchors, standing
 from engine.governance.anchor import Anchor
 from engine.governance.anchors import Change
 from engine.providers.cast import check_cast
-from engine.runs.runner import Runner
+from engine.runs.events import CheckAnchors
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import series, tr
 from engine.workspace.workspace import Workspace

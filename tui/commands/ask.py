@@ -6,11 +6,11 @@ import click
 from msgspec.structs import replace
 
 from engine import conversations
+from engine.cabinet.runner import Runner
 from engine.deliberation.options import checked_options
-from engine.events.state import seat
-from engine.events.types import Ask, WhatIf
 from engine.providers.cast import check_cast
-from engine.runs.runner import Runner
+from engine.runs.events import Ask, WhatIf
+from engine.runs.state import seat
 from engine.runs.store import RunStore
 from engine.session.marks import bound_project
 from engine.workspace.text import counted, tr

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 import click
 
+from engine.cabinet.runner import Runner
 from engine.doors.channels.overview import described, overviews
 from engine.doors.channels.services import chosen
-from engine.runs.runner import Runner
 from engine.workspace.text import term, tr
 from tui import output
 from tui.commands import Options, json_option

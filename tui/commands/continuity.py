@@ -6,9 +6,9 @@ from typing import NoReturn
 import click
 
 from engine import conversations
-from engine.events.state import Run
+from engine.cabinet.runner import Runner
 from engine.providers.cast import check_cast
-from engine.runs.runner import Runner
+from engine.runs.state import Run
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import tr
 from tui import output

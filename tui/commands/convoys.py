@@ -11,6 +11,7 @@ import click
 from msgspec.structs import replace
 
 from engine.approvals.queue import Approvals
+from engine.cabinet.runner import Runner
 from engine.convoys import consent, graph, telling
 from engine.convoys.glance import Status
 from engine.convoys.homie import import_homie
@@ -18,8 +19,7 @@ from engine.convoys.model import Convoy, Task
 from engine.convoys.plan import read_plan
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys, Signal
-from engine.events.types import Goal
-from engine.runs.runner import Runner
+from engine.runs.events import Goal
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.faults import log_discreetly
 from engine.workspace.text import one_line, printable, term, tr

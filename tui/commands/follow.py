@@ -4,11 +4,11 @@ import signal
 import sys
 from typing import NoReturn
 
-from engine.events import spending
-from engine.events import types as ev
-from engine.events.stages import Stage
-from engine.events.state import Run, seat
-from engine.runs.runner import Runner
+from engine.cabinet.runner import Runner
+from engine.runs import events as ev
+from engine.runs import spending
+from engine.runs.stages import Stage
+from engine.runs.state import Run, seat
 from engine.runs.transcript import fallen_back, outcome, step_messages
 from engine.workspace.text import tr
 from themes import Theme

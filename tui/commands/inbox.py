@@ -4,10 +4,10 @@ import sys
 
 import click
 
-from engine.events.types import ProcessInbox
 from engine.inbox import capture as capturing
 from engine.inbox import table
 from engine.inbox.items import items
+from engine.runs.events import ProcessInbox
 from engine.workspace.text import term
 from tui import output
 from tui.commands import Options, json_option
@@ -57,7 +57,7 @@ def list_items(options: Options, json: bool) -> None:
 def process(options: Options, yes: bool, json: bool) -> None:
     """Propose what to do with each item. Nothing is changed until it is accepted."""
     # Imported here, so that a capture does not wait for them.
-    from engine.runs.runner import Runner
+    from engine.cabinet.runner import Runner
     from tui.commands.follow import follow
 
     runner = Runner(options.workspace())

@@ -3,10 +3,10 @@
 import click
 
 from engine import monitors
-from engine.events.types import Upkeep
+from engine.cabinet.runner import Runner
 from engine.jobs.own import new_job
 from engine.jobs.schedule import RESERVED, faulty_jobs, jobs_named, jobs_of
-from engine.runs.runner import Runner
+from engine.runs.events import Upkeep
 from engine.sync.report import before_jobs
 from engine.workspace.errors import UsageError
 from engine.workspace.text import series, tr

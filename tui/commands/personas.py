@@ -5,6 +5,7 @@ from typing import NoReturn
 
 import click
 
+from engine.cabinet.runner import Runner
 from engine.convoys import debate as debates
 from engine.convoys.letters import mark_read
 from engine.convoys.mailbox import Mailbox
@@ -13,8 +14,7 @@ from engine.convoys.store import Convoys
 from engine.desk.teams import model_of, of_persona
 from engine.errands.personas import Persona, create_persona, names_in, persona_named, personas
 from engine.errands.votes import verdict, votes_in
-from engine.events.state import Run
-from engine.runs.runner import Runner
+from engine.runs.state import Run
 from engine.runs.transcript import transcript
 from engine.workspace.text import tr
 from tui import output

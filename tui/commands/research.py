@@ -2,9 +2,9 @@
 
 import click
 
-from engine.events.types import Research
+from engine.cabinet.runner import Runner
 from engine.research.plan import check
-from engine.runs.runner import Runner
+from engine.runs.events import Research
 from tui.commands import Options, json_option
 from tui.commands.follow import follow
 

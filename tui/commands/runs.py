@@ -5,10 +5,9 @@ import time
 
 import click
 
+from engine.cabinet.runner import Runner
 from engine.runs import inspector
-from engine.runs.follower import POLL_INTERVAL
-from engine.runs.replay import Replay
-from engine.runs.runner import Runner
+from engine.runs.follower import POLL_INTERVAL, Replay
 from engine.runs.store import RunStore
 from engine.runs.transcript import full_record
 from engine.workspace.errors import UsageError, UserError

@@ -7,9 +7,9 @@ from typing import get_args
 import click
 
 from engine import briefing as sections
+from engine.cabinet.runner import Runner
 from engine.closes import close_session
-from engine.events.types import LookBack, Period
-from engine.runs.runner import Runner
+from engine.runs.events import LookBack, Period
 from engine.runs.store import RunStore
 from engine.session import marks, opening
 from engine.sitting import Part

@@ -5,10 +5,10 @@ import sys
 
 import click
 
-from engine.events.spending import dollars
 from engine.providers.allowance import spent_on
 from engine.providers.cast import cast_list, recast, save_cast
 from engine.providers.local import machine
+from engine.runs.spending import dollars
 from engine.setup import vaults
 from engine.sync.sharing import keep_private
 from engine.workspace.errors import UserError

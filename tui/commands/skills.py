@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from engine.approvals.queue import Approvals, Proposal
-from engine.runs.runner import Runner
+from engine.cabinet.runner import Runner
 from engine.skills import offers, shelf, vetting
 from engine.workspace.text import term, tr
 from engine.workspace.workspace import Workspace

@@ -2,8 +2,8 @@
 
 import click
 
-from engine.events.types import Counsel, Mode
-from engine.runs.runner import Runner
+from engine.cabinet.runner import Runner
+from engine.runs.events import Counsel, Mode
 from engine.strategist.catalogue import FIELDS
 from engine.strategist.company import SEATS, gather
 from engine.workspace.settings import load_settings

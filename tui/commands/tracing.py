@@ -2,8 +2,8 @@
 
 import click
 
-from engine.runs import tracing
 from engine.runs.store import RunStore
+from engine.worker import tracing
 from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options

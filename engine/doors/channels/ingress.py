@@ -7,16 +7,16 @@ from collections import defaultdict
 from msgspec.structs import replace
 
 from engine import conversations
+from engine.cabinet.runner import Runner
 from engine.doors.channels import approving, commands, turns
 from engine.doors.channels.adapter import BadKeyError, History, cause_of
 from engine.doors.channels.channel import Channel
 from engine.doors.channels.commands import Command
 from engine.doors.channels.courier import Courier
 from engine.doors.channels.records import REMEMBERED, Delivery, Heard, Reply
-from engine.events.state import Run
-from engine.events.types import Ask
+from engine.runs.events import Ask
 from engine.runs.follower import POLL_INTERVAL
-from engine.runs.runner import Runner
+from engine.runs.state import Run
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import paragraphs, printable, term, tr
 

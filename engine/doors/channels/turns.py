@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from engine import conversations
+from engine.cabinet.runner import Runner
 from engine.cards import cues
 from engine.continuity.turns import shareable
 from engine.doors.channels.records import Reply
 from engine.doors.channels.services import Service
 from engine.doors.channels.text import plain
-from engine.events.stages import Stage
-from engine.events.state import Run
-from engine.events.turns import answer_of, sources_of
-from engine.events.types import Ask
 from engine.governance import ledger
-from engine.runs.runner import Runner
+from engine.runs.events import Ask
+from engine.runs.stages import Stage
+from engine.runs.state import Run
 from engine.runs.transcript import outcome
+from engine.runs.turns import answer_of, sources_of
 from engine.workspace.errors import UsageError
 from engine.workspace.text import paragraphs, tr
 from engine.workspace.workspace import Workspace

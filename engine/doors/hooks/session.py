@@ -4,11 +4,11 @@ import os
 from datetime import timedelta
 from pathlib import Path
 
+from engine.cabinet.runner import Runner
 from engine.doors.hooks import told
 from engine.doors.hooks.reach import Reach
-from engine.events.state import Run
-from engine.events.types import Debrief
-from engine.runs.runner import Runner
+from engine.runs.events import Debrief
+from engine.runs.state import Run
 from engine.runs.store import RECENT, RunStore
 from engine.workspace.folders import made_private
 from engine.workspace.settings import HOSTED, key_address, load_keys

@@ -2,11 +2,11 @@
 
 from datetime import timedelta
 
+from engine.cabinet.runner import Runner
 from engine.doors.showing import released
-from engine.events.stages import Stage
-from engine.events.state import Run
-from engine.events.types import Ask
-from engine.runs.runner import Runner
+from engine.runs.events import Ask
+from engine.runs.stages import Stage
+from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
 from engine.workspace.guards.prompt import Passage

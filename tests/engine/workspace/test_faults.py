@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from engine.events.stages import DOMAINS
-from engine.events.types import Ask
+from engine.runs.events import Ask
+from engine.runs.stages import DOMAINS
 from tests.support.harness import KEY, InProcess, configure, until
 
 CAUSES = {

@@ -7,7 +7,6 @@ import pytest
 from engine import cards
 from engine.beliefs.capture import heard
 from engine.continuity import news
-from engine.events.types import Ask, RunStarted, Upkeep
 from engine.governance import anchors
 from engine.governance.anchor import Anchor
 from engine.imports import parts
@@ -16,6 +15,7 @@ from engine.knowledge.dossiers import Reader
 from engine.knowledge.ingest import ingest
 from engine.knowledge.tending import tend
 from engine.memory.search import search
+from engine.runs.events import Ask, RunStarted, Upkeep
 from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
 from tests.support.canaries import Parrot, canaries_in, furnish

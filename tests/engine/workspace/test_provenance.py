@@ -7,8 +7,8 @@ import pytest
 
 from engine.approvals.edits import AddThread, AppendTo
 from engine.approvals.queue import Approvals
-from engine.events.types import Debrief, Upkeep
 from engine.knowledge.ingest import ingest
+from engine.runs.events import Debrief, Upkeep
 from engine.workspace import threads
 from engine.workspace.errors import UserError
 from engine.workspace.guards import sketches

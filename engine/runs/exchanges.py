@@ -12,7 +12,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct, field
 
-from engine.events.types import TokensSpent
+from engine.runs.events import TokensSpent
 
 
 class Sent(Struct, frozen=True, kw_only=True, tag="sent"):

@@ -11,7 +11,7 @@ from typing import Any, Literal
 from msgspec import Struct, field
 from msgspec.structs import force_setattr
 
-from engine.events.stages import Domain, Stage
+from engine.runs.stages import Domain, Stage
 
 FORMAT = 1
 

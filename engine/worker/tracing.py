@@ -7,10 +7,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from engine.events.state import Run
 from engine.governance import warden
 from engine.providers.endpoint import checked_key
 from engine.runs.journal import decode
+from engine.runs.state import Run
 from engine.runs.store import RunStore
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.guards.corrections import Corrections
@@ -54,7 +54,7 @@ def trace(workspace: Workspace, run_id: str) -> int:
     from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter
     from opentelemetry.sdk.trace.export import SpanExportResult
 
-    from engine.runs.spans import spans
+    from engine.worker.spans import spans
 
     path, workspace = store.path(run_id), workspace.within(run.start.locality)
     events = [decode(line, path) for line in path.read_bytes().split(b"\n")[:-1]]

@@ -1,8 +1,8 @@
 """A run as one turn of a conversation: what was said, and what it came to."""
 
-from engine.events.stages import CLARIFY, DOMAINS, FRAMING, RECALL
-from engine.events.state import Run
-from engine.events.types import Ask, Request, Said, Turn, WhatIf
+from engine.runs.events import Ask, Request, Said, Turn, WhatIf
+from engine.runs.stages import CLARIFY, DOMAINS, FRAMING, RECALL
+from engine.runs.state import Run
 from engine.workspace.text import one_line, paragraphs, tr
 from vault.markdown import unescaped
 

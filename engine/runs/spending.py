@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from engine.events.types import TokensSpent
+from engine.runs.events import TokensSpent
 from engine.workspace.text import series, term, tr
 from themes import Theme
 from vault.markdown import table

@@ -20,10 +20,18 @@ from engine.errands.drafting import draft_convoy
 from engine.errands.errand import run_errand
 from engine.errands.personas import with_their_models
 from engine.errands.room import hold_room
-from engine.events.recorder import Recorder
-from engine.events.stages import ABREAST, Stage
-from engine.events.state import Run
-from engine.events.types import (
+from engine.governance.warden import Warden
+from engine.governance.witness import witness
+from engine.inbox.process import process_inbox
+from engine.jobs.batch import run_jobs
+from engine.jobs.schedule import jobs_named, schedule
+from engine.oversight.settling import check_anchors
+from engine.providers.allowance import CapError
+from engine.providers.client import Client, Slots
+from engine.providers.connect import Connection, connect
+from engine.providers.endpoint import resolve
+from engine.research.research import research
+from engine.runs.events import (
     Ask,
     CheckAnchors,
     Close,
@@ -42,30 +50,23 @@ from engine.events.types import (
     Room,
     RunFinished,
     RunResumed,
+    RunStarted,
     Summarise,
     Upkeep,
     WhatIf,
 )
-from engine.governance.warden import Warden
-from engine.governance.witness import witness
-from engine.inbox.process import process_inbox
-from engine.jobs.batch import run_jobs
-from engine.jobs.schedule import jobs_named, schedule
-from engine.oversight.settling import check_anchors
-from engine.providers.allowance import CapError
-from engine.providers.client import Client, Slots
-from engine.providers.connect import Connection, connect
-from engine.providers.endpoint import resolve
-from engine.research.research import research
 from engine.runs.journal import Journal
+from engine.runs.recorder import Recorder
+from engine.runs.stages import ABREAST, Stage
+from engine.runs.state import Run
 from engine.runs.store import RunStore
-from engine.runs.tracing import trace_later
 from engine.sample.script import SCRIPT
 from engine.session.closing import close
 from engine.session.review import look_back
-from engine.skills.learning import learn_skill
+from engine.skills.learning import is_worth_a_skill, learn_skill
 from engine.skills.making import make_skill
 from engine.strategist.symposium import Symposium
+from engine.worker.tracing import trace_later
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.guards.provenance import ORIGIN, words_in
 from engine.workspace.theming import theme_named
@@ -206,3 +207,21 @@ async def _connection(workspace: Workspace, request: Request, model: str | None)
     if request == sample.question():
         return SCRIPT
     return await connect(resolve(model, workspace.settings), workspace.settings)
+
+
+async def follow_up(turn: Run, vault: Path, state: Path, slots: Slots) -> None:
+    """In a run of its own, so that the answer neither waits for it nor shares its failure."""
+    if not is_worth_a_skill(turn):
+        return
+    store = RunStore(state)
+    start = RunStarted(
+        run_id=store.new_id(),
+        request=LearnSkill(turn.id),
+        model=turn.model,
+        theme=turn.start.theme,
+        roles=turn.roles,
+        conversation=turn.start.conversation,
+        locality=turn.start.locality,
+    )
+    with store.create(start) as journal:
+        await execute(Recorder(store.run(start.run_id), journal.append), vault, state, slots)

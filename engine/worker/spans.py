@@ -12,8 +12,8 @@ from opentelemetry.sdk.trace import ReadableSpan
 from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 from opentelemetry.trace import SpanContext, Status, StatusCode, TraceFlags
 
-from engine.events import types as ev
-from engine.events.state import Run
+from engine.runs import events as ev
+from engine.runs.state import Run
 from engine.workspace.installation import NAME
 
 # What may be sent of a text. None if nothing may.

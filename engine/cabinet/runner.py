@@ -9,9 +9,8 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from engine.events.stages import DOMAINS, Stage
-from engine.events.state import Run
-from engine.events.types import (
+from engine.providers.cast import check_cast
+from engine.runs.events import (
     Ask,
     CheckAnchors,
     Event,
@@ -21,8 +20,9 @@ from engine.events.types import (
     RunStarted,
     Said,
 )
-from engine.providers.cast import check_cast
 from engine.runs.journal import Journal
+from engine.runs.stages import DOMAINS, Stage
+from engine.runs.state import Run
 from engine.runs.store import RunStore
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.folders import made_private
@@ -148,7 +148,7 @@ class Runner:
         state = made_private(self.workspace.state)
         self._line, theirs = socket.socketpair()
         # -P, and a neutral directory: the user may well be in a folder that holds a `vault/`.
-        command = [sys.executable, "-P", "-m", "engine.runs.worker"]
+        command = [sys.executable, "-P", "-m", "engine.worker.process"]
         with theirs, (state / "worker.log").open("ab") as log:
             self._worker = subprocess.Popen(
                 [*command, self.workspace.tree.root, state, *model],

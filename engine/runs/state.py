@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, assert_never
 
-from engine.events import types as ev
-from engine.events.stages import BUILT_ON, DOMAINS, RECALL, SCORING, Domain, Stage
+from engine.runs import events as ev
+from engine.runs.stages import BUILT_ON, DOMAINS, RECALL, SCORING, Domain, Stage
 from engine.workspace.text import one_line, series, term, tr
 from themes import Theme
 

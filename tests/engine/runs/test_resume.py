@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from engine.events.stages import DOMAINS, Stage
-from engine.events.types import Ask
+from engine.runs.events import Ask
+from engine.runs.stages import DOMAINS, Stage
 from engine.runs.store import RunStore
 from engine.workspace.errors import UsageError, UserError
 from tests.support.harness import InProcess, until

@@ -1,4 +1,4 @@
-"""The worker process: `python -P -m engine.runs.worker VAULT STATE [MODEL]`.
+"""The worker process: `python -P -m engine.worker.process VAULT STATE [MODEL]`.
 
 Its standard input is a socket, and each message on it is a locked journal to execute. When the
 socket closes, it finishes the runs that it has and exits.
@@ -13,14 +13,13 @@ from pathlib import Path
 
 import msgspec
 
-from engine.events.recorder import Recorder
-from engine.events.types import RunStarted
 from engine.providers.client import Slots
 from engine.providers.connect import warm_up
-from engine.runs.afterwards import follow_up
-from engine.runs.execute import execute
+from engine.runs.events import RunStarted
 from engine.runs.journal import Journal
+from engine.runs.recorder import Recorder
 from engine.runs.store import RunStore
+from engine.worker.execute import execute, follow_up
 from engine.workspace.faults import log_discreetly
 from engine.workspace.guards.secrets import mask
 

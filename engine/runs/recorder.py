@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from engine.events.stages import NEXT, IllegalStageError, Stage
-from engine.events.state import Run
-from engine.events.types import Event, StageEntered, StepFailed
+from engine.runs.events import Event, StageEntered, StepFailed
+from engine.runs.stages import NEXT, IllegalStageError, Stage
+from engine.runs.state import Run
 from engine.workspace.errors import explain
 
 
