@@ -127,8 +127,8 @@ def file_answer(workspace: Workspace, runs: Sequence[Run], title: str = "") -> s
             else tr("There is no answer to file."),
             hint=tr("Ask something first."),
         )
-    from engine.approvals.drafts import new_note  # not at launch
-    from engine.approvals.edits import make_all
+    from engine.rules.approvals.drafts import new_note  # not at launch
+    from engine.rules.approvals.edits import make_all
 
     owner = run.request.project if isinstance(run.request, Ask) else None
     note = new_note(

@@ -10,11 +10,11 @@ from textual import work
 from textual.message import Message as Signal
 from textual.worker import Worker
 
-from engine.approvals.tray import count_waiting
 from engine.cabinet.runner import Runner
 from engine.desk.conversation import Conversation
 from engine.desk.lookout import Lookout
 from engine.monitors import Monitors, Problem, read_convoys, read_monitors
+from engine.rules.approvals.tray import count_waiting
 from engine.runs.state import Run
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
@@ -280,9 +280,9 @@ class FollowingApp(ThemedApp):
     @work(group="standing", exclusive=True)
     async def _read_standing(self) -> None:
         def read() -> tuple[str, str]:
-            from engine.governance import standing  # in the thread, and after the first paint
+            from engine.rules import settling  # in the thread, and after the first paint
 
-            found = standing.read(self.workspace)
+            found = settling.read(self.workspace)
             return found.name, found.flag
 
         with suppress(*EXPLAINED):  # the next run says what is wrong

@@ -11,10 +11,10 @@ import msgspec
 
 from engine.agents.brief import Brief
 from engine.agents.reply import Reply
-from engine.governance import standing
 from engine.providers.allowance import CapError
 from engine.providers.client import Client
 from engine.providers.tools import Tool
+from engine.rules import settling
 from engine.runs.events import DomainFailed, Event, ReportSaved, StepFinished, StepQueued
 from engine.runs.recorder import Recorder
 from engine.runs.stages import DOMAINS
@@ -72,7 +72,7 @@ class Cabinet:
         if reply := self.recall(step, brief.shape):
             return reply
         # The router is the voice of the whole cabinet, so it bears the name that the user gave.
-        name = brief.name or (standing.name(self.workspace) if brief.speaker == "router" else "")
+        name = brief.name or (settling.name(self.workspace) if brief.speaker == "router" else "")
         self.recorder.emit(StepQueued(step=step, role=brief.speaker, name=name))
         try:
             reply = enforce(await self.consult(step, brief, tools, streamed=streamed))

@@ -5,9 +5,9 @@ from collections.abc import Awaitable, Callable
 
 from engine.amendments.briefs import JudgeBrief
 from engine.amendments.replies import Judgement
-from engine.approvals.drafts import filed
-from engine.governance.amendments import Amendment
 from engine.memory.statements import content
+from engine.rules.amendments import Amendment
+from engine.rules.approvals.drafts import filed
 from engine.workspace.guards import inbound
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.guards.secrets import MASK

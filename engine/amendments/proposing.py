@@ -8,12 +8,12 @@ from operator import eq
 import msgspec
 
 from engine.amendments import gate, golden, replay
-from engine.approvals.drafts import filed
-from engine.approvals.edits import Edit
-from engine.approvals.identity import Amend
-from engine.approvals.queue import Approvals
-from engine.governance import amendments
-from engine.governance.amendments import Amendment
+from engine.rules import amendments
+from engine.rules.amendments import Amendment
+from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.edits import Edit
+from engine.rules.approvals.identity import Amend
+from engine.rules.approvals.queue import Approvals
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace

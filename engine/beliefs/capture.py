@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from engine.approvals.drafts import filed
 from engine.memory.claims import FactType, Sighting, unheard
+from engine.rules.approvals.drafts import filed
 from engine.runs.events import Ask, RunStarted
 from engine.workspace.guards import inbound
 from engine.workspace.guards.secrets import MASK

@@ -5,12 +5,12 @@ from itertools import combinations
 
 from msgspec.structs import replace
 
-from engine.approvals.identity import DropBelief
-from engine.approvals.queue import Approvals
 from engine.beliefs.holding import beaten, merged, weaker_first
 from engine.memory.claims import BELIEFS, Belief
 from engine.memory.likeness import likeness
 from engine.memory.statements import compatible, reverses
+from engine.rules.approvals.identity import DropBelief
+from engine.rules.approvals.queue import Approvals
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
 

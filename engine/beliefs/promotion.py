@@ -7,9 +7,9 @@ from typing import get_args
 from engine.beliefs.briefs import Asker, DistilBrief
 from engine.beliefs.replies import Lesson, Target
 from engine.beliefs.staging import said_since, target_of
-from engine.governance.amendments import Amendment
 from engine.memory.claims import FOLDER, STAGED, Fact, id_for
 from engine.memory.statements import repeats
+from engine.rules.amendments import Amendment
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, printable
 from engine.workspace.workspace import Workspace

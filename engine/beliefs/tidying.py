@@ -7,8 +7,8 @@ from datetime import date
 
 from engine.beliefs.capture import SAVE, Heard
 from engine.beliefs.replies import Overlap
-from engine.governance.amendments import Amendment, Pruning
 from engine.memory.claims import id_for
+from engine.rules.amendments import Amendment, Pruning
 from engine.workspace.text import counted, one_line, tr
 from vault import amending
 from vault.amending import ARCHIVE, Item

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 
-from engine.approvals.queue import Approvals
+from engine.rules.approvals.queue import Approvals
 from engine.runs.state import Run
 from engine.sitting import Part
 from engine.workspace.text import counted, series, term, tr

@@ -51,7 +51,7 @@ class Runner:
             )
             request = structs.replace(request, project=project.id if project else None)
         if isinstance(request, Said) and not (isinstance(request, Ask) and request.sample):
-            from engine.governance.standing import claim_replay  # not at launch
+            from engine.rules.settling import claim_replay  # not at launch
 
             if claim_replay(self.workspace):
                 self.start(CheckAnchors())

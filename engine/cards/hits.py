@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from engine.governance import ledger
+from engine.rules import ledger
 from engine.workspace.workspace import Workspace
 from vault.cards import Card
 

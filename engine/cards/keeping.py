@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from engine.approvals.edits import SupersedeCard
-from engine.approvals.queue import Approvals
 from engine.cards.matching import contradicted, is_surely_meant
+from engine.rules.approvals.edits import SupersedeCard
+from engine.rules.approvals.queue import Approvals
 from engine.workspace.errors import UsageError
 from engine.workspace.guards.secrets import mask
 from engine.workspace.text import one_line, paragraphs, printable, tr

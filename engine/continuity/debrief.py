@@ -7,11 +7,11 @@ from datetime import datetime
 from pathlib import Path
 
 from engine.agents.cabinet import Cabinet
-from engine.approvals.drafts import filed
-from engine.approvals.generated import write_generated
 from engine.continuity import handoff, summaries, transcripts, turns
 from engine.continuity.briefs import HandoffBrief, SummaryBrief
 from engine.continuity.replies import Handoff
+from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.generated import write_generated
 from engine.runs.events import Debrief, RunStarted, StepFinished, StepQueued, Turn
 from engine.runs.stages import Stage
 from engine.workspace.guards.printed_notes import printed_in_each

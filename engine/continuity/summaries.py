@@ -7,12 +7,12 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from engine.agents.cabinet import Cabinet
-from engine.approvals.drafts import filed
 from engine.continuity import turns
 from engine.continuity.briefs import SummaryBrief
 from engine.continuity.checkpoints import Checkpoint, Checkpoints
 from engine.continuity.replies import Summary
 from engine.continuity.steps import carrying
+from engine.rules.approvals.drafts import filed
 from engine.runs.events import Ask, StepFinished
 from engine.runs.state import Run
 from engine.sitting import Harvest

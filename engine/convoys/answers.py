@@ -1,8 +1,8 @@
 """What a yes or a no in the approvals queue does."""
 
-from engine.approvals.convoys import Question, StartConvoy
 from engine.convoys.plan import parse_plan
 from engine.convoys.store import Convoys
+from engine.rules.approvals.convoys import Question, StartConvoy
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from engine.approvals.convoys import RunCommand
-from engine.approvals.queue import Approvals, Proposal
 from engine.convoys.change import Row
 from engine.convoys.glance import FINAL
 from engine.convoys.model import Origin
 from engine.convoys.plan import Planned
+from engine.rules.approvals.convoys import RunCommand
+from engine.rules.approvals.queue import Approvals, Proposal
 from engine.workspace.guards.commands import destructive
 from engine.workspace.text import later, tr
 from engine.workspace.workspace import Workspace

@@ -5,12 +5,12 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
-from engine.approvals.drafts import filed
 from engine.cabinet.runner import Runner
 from engine.convoys.attempt import PULSE, Attempt, Outcome
 from engine.convoys.letters import letters_for, mark_read
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.store import RESULT_CHARS
+from engine.rules.approvals.drafts import filed
 from engine.runs.events import Errand, Request, Upkeep
 from engine.runs.follower import POLL_INTERVAL
 from engine.runs.state import Run

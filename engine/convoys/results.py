@@ -4,12 +4,12 @@ import re
 import secrets
 from collections.abc import Mapping
 
-from engine.approvals.drafts import new_note
-from engine.approvals.edits import make_all
 from engine.convoys.change import no_task
 from engine.convoys.model import Task
 from engine.convoys.store import Convoys
 from engine.errands.quotations import Quotations
+from engine.rules.approvals.drafts import new_note
+from engine.rules.approvals.edits import make_all
 from engine.workspace.errors import UserError
 from engine.workspace.guards.printed_notes import printed_notes
 from engine.workspace.guards.provenance import saying

@@ -10,8 +10,6 @@ from unicodedata import normalize
 import msgspec
 from msgspec import Struct
 
-from engine.approvals.drafts import new_note
-from engine.approvals.edits import make_all
 from engine.cabinet.runner import Runner
 from engine.convoys.debate import start_debate
 from engine.convoys.letters import letters_for, mark_read
@@ -19,6 +17,8 @@ from engine.convoys.mailbox import Mailbox
 from engine.convoys.store import Convoys
 from engine.errands.personas import persona_named, personas
 from engine.errands.room import SPEECH
+from engine.rules.approvals.drafts import new_note
+from engine.rules.approvals.edits import make_all
 from engine.runs.events import Heard, Room
 from engine.runs.state import Run, Step
 from engine.runs.store import RunStore

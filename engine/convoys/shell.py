@@ -9,9 +9,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from engine.approvals.drafts import filed
 from engine.convoys.attempt import PULSE, Attempt, Outcome
 from engine.convoys.store import RESULT_CHARS
+from engine.rules.approvals.drafts import filed
 from engine.workspace.text import tr
 
 GRACE = 2  # seconds between asking a command to stop and killing it

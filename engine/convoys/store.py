@@ -10,7 +10,6 @@ from typing import Literal, Self
 
 import sqlalchemy as sa
 
-from engine.approvals.drafts import filed
 from engine.convoys import consent, glance
 from engine.convoys.change import MAX_ID, Change, Row, changing, findings, no_convoy, no_task
 from engine.convoys.database import Database, convoys, receipts, tasks
@@ -20,6 +19,7 @@ from engine.convoys.place import Place
 from engine.convoys.plan import Plan, PlanError, Planned, check_graph
 from engine.errands.personas import persona_named
 from engine.jobs.schedule import jobs_named
+from engine.rules.approvals.drafts import filed
 from engine.runs.events import Finding
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import one_line, printable, term, tr

@@ -9,7 +9,6 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from engine.approvals.drafts import filed
 from engine.convoys.change import NotFoundError, Row, no_convoy
 from engine.convoys.database import convoys, members, tasks, teams
 from engine.convoys.mail import Mail, ShutdownRequest
@@ -18,6 +17,7 @@ from engine.convoys.model import Origin
 from engine.convoys.plan import TITLE_CHARS, plan_from
 from engine.convoys.store import Convoys
 from engine.errands.personas import ANYONE, USER, address, personas
+from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import one_line, series, term, tr
 from vault.markdown import slug

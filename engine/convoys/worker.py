@@ -28,7 +28,7 @@ from engine.convoys.errand import Errands
 from engine.convoys.place import LEASE
 from engine.convoys.shell import run_command
 from engine.convoys.store import Convoys
-from engine.governance import warden
+from engine.rules import enforcer
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.faults import log_discreetly
 from engine.workspace.guards.secrets import mask
@@ -136,7 +136,7 @@ class Worker:
         workspace = replace(self._workspace, theme=theme).within(attempt.convoy.locality)
         workspace.tree.check()
         if attempt.task.kind == "command":
-            warden.clear(workspace, attempt.task.text, actor="dispatcher")
+            enforcer.clear(workspace, attempt.task.text, actor="dispatcher")
             convoy = attempt.convoy
             label = tr("Commands of “{title}”", title=convoy.title)
             with self._effects.watched(f"convoy-{convoy.id}-{convoy.created:.0f}", label):

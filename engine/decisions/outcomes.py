@@ -6,8 +6,8 @@ from datetime import date, timedelta
 from functools import partial
 from typing import Literal, get_args
 
-from engine.approvals.drafts import filed
 from engine.decisions.decision import Decision, at
+from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import later, one_line, term, tr
 from vault.document import Document

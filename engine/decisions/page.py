@@ -12,9 +12,9 @@ from typing import Literal
 
 from markdown_it.token import Token
 
-from engine.approvals.drafts import filed
 from engine.decisions import prose
 from engine.decisions.decision import Decision
+from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import UserError
 from engine.workspace.text import term, tr
 from vault.atomic import draft_for, flush, publish

@@ -6,11 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from engine.approvals.drafts import filed, new_task
-from engine.approvals.edits import CreateNote, make_all
 from engine.decisions.decision import Decision
 from engine.decisions.prose import plain
 from engine.decisions.shapes import actions_in
+from engine.rules.approvals.drafts import filed, new_task
+from engine.rules.approvals.edits import CreateNote, make_all
 from engine.runs.stages import Stage
 from engine.workspace.text import counted, one_line, paragraphs, tr
 from vault import records

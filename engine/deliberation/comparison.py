@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 from engine.agents.cabinet import together
-from engine.approvals.drafts import filed
 from engine.deliberation import briefs, scoring
 from engine.deliberation.archive import decision_path
 from engine.deliberation.catalogue import SCENARIOS
@@ -12,6 +11,7 @@ from engine.deliberation.planning import Assignment
 from engine.deliberation.replies import Mark, Weighing
 from engine.deliberation.report import TITLE_CHARS
 from engine.deliberation.vault_tools import VaultTools
+from engine.rules.approvals.drafts import filed
 from engine.runs.stages import Domain, Stage
 from engine.workspace.text import one_line, paragraphs, series, tr
 from vault import frontmatter

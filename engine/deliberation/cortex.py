@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 
-from engine.approvals.drafts import filed
 from engine.memory.likeness import likeness
 from engine.memory.recall import ITEM_CHARS, Recalled, quoted, recall
+from engine.rules.approvals.drafts import filed
 from engine.wiki import decay
 from engine.workspace.text import one_line
 from engine.workspace.workspace import Workspace

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from engine import dream
 from engine.agents.brief import Passages
-from engine.approvals.drafts import filed
 from engine.deliberation.briefs import TREND_NEEDS
 from engine.deliberation.scoring import VETO_MEMORY
+from engine.rules.approvals.drafts import filed
 from engine.runs.events import Ask
 from engine.runs.state import Run
 from engine.strategy import downstream

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from engine.agents.brief import Passages
-from engine.approvals.drafts import filed
 from engine.deliberation.briefs import Evidence
 from engine.deliberation.catalogue import standing_searches
 from engine.deliberation.checking import LINK
@@ -15,6 +14,7 @@ from engine.memory.excerpts import Source
 from engine.memory.recall import Recalled, servable
 from engine.providers.budget import BYTES_PER_TOKEN
 from engine.providers.connect import Limits
+from engine.rules.approvals.drafts import filed
 from engine.runs.events import ToolUsed
 from engine.runs.stages import DOMAINS, FRAMING, RECALL, Domain
 from engine.runs.state import Run

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from engine.approvals.drafts import filed
 from engine.deliberation.catalogue import SCENARIOS
 from engine.deliberation.planning import ApprovedPlan
 from engine.deliberation.present import labelled
 from engine.deliberation.replies import Framing
 from engine.deliberation.verdict import Verdict
+from engine.rules.approvals.drafts import filed
 from engine.runs import spending
 from engine.runs.events import Ask
 from engine.runs.stages import Domain, Stage

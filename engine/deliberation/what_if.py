@@ -11,7 +11,6 @@ from typing import TypeVar
 import msgspec
 
 from engine.agents.cabinet import Cabinet, together
-from engine.approvals.drafts import filed
 from engine.deliberation import briefs, planning, replies, scoring
 from engine.deliberation.dossier import own_words, read_present
 from engine.deliberation.estimate import estimate
@@ -19,6 +18,7 @@ from engine.deliberation.gathering import Gathered
 from engine.deliberation.planning import Assignment
 from engine.deliberation.recollection import Recollection
 from engine.deliberation.vault_tools import VaultTools
+from engine.rules.approvals.drafts import filed
 from engine.runs.events import Ask, DomainScored, WhatIf
 from engine.runs.stages import Domain, Stage
 from engine.runs.state import Run, Step

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from engine.governance import amendments
-from engine.governance.amendments import Amendment
+from engine.rules import amendments
+from engine.rules.amendments import Amendment
 from engine.runs.transcript import Message
 from engine.workspace.text import series, term, tr
 from engine.workspace.workspace import Workspace

@@ -6,14 +6,14 @@ from datetime import date
 from functools import partial
 
 from engine.amendments.proposing import withdraw
-from engine.approvals.edits import Edit
-from engine.approvals.identity import Amend, DropBelief
 from engine.beliefs.capture import Heard, heard
 from engine.beliefs.prompting import in_prompt
 from engine.beliefs.staging import is_ripe, staged, target_of, unsaid
-from engine.governance import amendments
 from engine.memory.claims import BELIEFS, STAGED, STAGED_FOR, Belief, Fact, Sighting
 from engine.memory.statements import repeats
+from engine.rules import amendments
+from engine.rules.approvals.edits import Edit
+from engine.rules.approvals.identity import Amend, DropBelief
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
 from engine.workspace.errors import UsageError, UserError

@@ -18,7 +18,7 @@ from vault.notes import Note
 from vault.undo import MovedOnError
 
 if TYPE_CHECKING:
-    from engine.approvals.queue import Proposal
+    from engine.rules.approvals.queue import Proposal
 
 SHOWN_CHARS = 50_000
 LEAD_IN_CHARS = 2000

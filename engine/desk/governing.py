@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from engine.governance.anchor import Anchor
-from engine.governance.ledger import Audit
 from engine.oversight.history import Told
+from engine.rules.anchor import Anchor
+from engine.rules.ledger import Audit
 from engine.runs.transcript import Message
 from engine.workspace.text import series, term, tr
 from engine.workspace.workspace import Workspace

@@ -5,9 +5,9 @@ from datetime import date
 from math import ceil
 from pathlib import Path
 
-from engine.approvals.sends import Trail
 from engine.desk import details
-from engine.governance import compliance, witness
+from engine.rules import violations, violations_log
+from engine.rules.approvals.sends import Trail
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message, Tone
 from engine.workspace.errors import UsageError, UserError
@@ -102,7 +102,7 @@ def trail(workspace: Workspace) -> list[tuple[str, ...]]:
 
 def of_standing(rows: Sequence[Violation], today: date) -> Iterator[Message]:
     """The trend and the ladder. Resolved rows count too: it is the repeating that matters."""
-    days = compliance.trend(rows, today)
+    days = violations_log.trend(rows, today)
     bars = [sum(days[at : at + DAYS_A_BAR]) for at in range(0, KEPT_DAYS, DAYS_A_BAR)]
     drawn = "".join(_BARS[ceil(each * 8 / max(1, *bars))] for each in bars)
     total = counted(sum(days), "violation")
@@ -132,9 +132,9 @@ def of_violation(workspace: Workspace, violation: Violation) -> Iterator[Message
     if run in store.ids():
         exchanges = [each for each in store.exchanges(run).read() if each.sent.step == step]
         found = (
-            witness.invented(workspace, exchanges)
+            violations.invented(workspace, exchanges)
             if violation.value("missing_notes")
-            else witness.placeholders(workspace, run, exchanges)
+            else violations.placeholders(workspace, run, exchanges)
         )
         if step in found:
             yield Message(tr("The model wrote"), series(found[step]), "warning")

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from engine.approvals.drafts import new_task
-from engine.approvals.edits import AppendTo, Edit, MarkValue
-from engine.approvals.queue import Approvals
 from engine.dream.hard import drifting
 from engine.dream.journal import Hit
 from engine.dream.material import Material
 from engine.dream.replies import Lesson, Remark, Sign
 from engine.dream.soft import Shown, cited, tidy
 from engine.memory.statements import repeats
+from engine.rules.approvals.drafts import new_task
+from engine.rules.approvals.edits import AppendTo, Edit, MarkValue
+from engine.rules.approvals.queue import Approvals
 from engine.soul import patterns
 from engine.wiki.entries import TITLE_CHARS, Draft, edits_for
 from engine.workspace.text import tr

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from engine.approvals.drafts import filed
 from engine.dream.hard import MAX_HITS, SPELL_DAYS, SPELL_NEEDS, flows
 from engine.dream.journal import Hit, Trigger
 from engine.dream.material import Material, is_entry
 from engine.dream.replies import Finding
+from engine.rules.approvals.drafts import filed
 from engine.workspace.text import one_line
 from vault.fields import as_word
 from vault.links import links_in, name_of

@@ -6,12 +6,12 @@ from collections.abc import Collection
 import tomlkit
 
 from engine.agents.cabinet import Cabinet
-from engine.approvals.convoys import StartConvoy
-from engine.approvals.drafts import filed
-from engine.approvals.queue import Approvals
 from engine.errands.briefs import DraftBrief
 from engine.errands.replies import Draft
 from engine.jobs.schedule import jobs_of
+from engine.rules.approvals.convoys import StartConvoy
+from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.queue import Approvals
 from engine.runs.events import Goal, StepFinished, StepQueued
 from engine.runs.stages import Stage
 from engine.workspace.guards.prompt import Passage

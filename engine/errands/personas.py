@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
-from engine.approvals.drafts import filed
 from engine.providers.endpoint import LOCAL, parse
+from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.settings import AGENTS, load_keys
 from engine.workspace.text import one_line, paragraphs, series, tr

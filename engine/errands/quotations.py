@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from engine.approvals.drafts import filed
+from engine.rules.approvals.drafts import filed
 from engine.workspace.workspace import Workspace
 from vault.fields import caseless
 from vault.index.words import WORD

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from engine.agents.brief import Passages, listed
 from engine.agents.cabinet import Cabinet, together
-from engine.approvals.drafts import filed
 from engine.errands.briefs import FloorBrief, Mind, SpeechBrief
 from engine.errands.minds import mind_of, tools_of
 from engine.errands.personas import Persona, persona_named, remember
 from engine.errands.replies import Speech
 from engine.providers.allowance import CapError
+from engine.rules.approvals.drafts import filed
 from engine.runs.events import Heard, Room, StepFinished, StepQueued, ToolUsed
 from engine.runs.stages import Stage
 from engine.workspace.errors import UserError

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
-from engine.approvals.drafts import filed
 from engine.imports.conversation import KEY_CHARS, Conversation, Turn, key_of
 from engine.imports.verbatim import verbatim
+from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import check_format
 from engine.workspace.text import one_line, paragraphs, tr
 from engine.workspace.workspace import Workspace

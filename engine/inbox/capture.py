@@ -4,7 +4,7 @@ import secrets
 from datetime import datetime
 from pathlib import Path
 
-from engine.approvals.drafts import filed
+from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import EXPLAINED, UsageError, UserError, explain
 from engine.workspace.folders import made_private
 from engine.workspace.guards.signs import is_flagged

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from engine.approvals.drafts import filed
-from engine.approvals.edits import AppendTo, Edit, LogWiki, SetField, SettleItem
 from engine.inbox.items import Item
 from engine.inbox.replies import Accept, Action, Archive, Defer, Disposition, Merge, Reject, Update
+from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.edits import AppendTo, Edit, LogWiki, SetField, SettleItem
 from engine.wiki.entries import domains, drafted, edits_for, flaw, tagged
 from engine.wiki.record import SAME, Record
 from engine.wiki.related import entry_named

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from engine.approvals.edits import SettleItem
-from engine.approvals.queue import Approvals, Proposal
+from engine.rules.approvals.edits import SettleItem
+from engine.rules.approvals.queue import Approvals, Proposal
 from engine.runs.state import Run
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import counted, tr

@@ -8,10 +8,10 @@ from engine.amendments.proposing import propose, supersede_prunings
 from engine.beliefs import progress, tidying
 from engine.beliefs.briefs import MergeBrief
 from engine.beliefs.capture import Heard, heard
-from engine.governance import amendments
 from engine.jobs.job import JobContext, JobReport
 from engine.jobs.reflection import listed
 from engine.memory.claims import STAGED_FOR
+from engine.rules import amendments
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, one_line, paragraphs, tr
 from vault import amending

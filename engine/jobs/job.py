@@ -132,7 +132,7 @@ class JobContext:
 
     def save(self, path: str, text: str, *, quoting: Iterable[Note] = ()) -> bool:
         """Write a generated note, or propose it. It is private if a note that it quotes is."""
-        from engine.approvals.generated import write_generated
+        from engine.rules.approvals.generated import write_generated
 
         text = self.workspace.privacy.mark_for(quoting) + text
         return write_generated(self.workspace, self.writer, path, text)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from engine.approvals.drafts import filed
 from engine.jobs.job import part
 from engine.jobs.replies import Remark
+from engine.rules.approvals.drafts import filed
 from engine.workspace.guards.privacy import Privacy
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, paragraphs, series, tr

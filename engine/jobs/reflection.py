@@ -11,9 +11,9 @@ from engine.beliefs import conflicts, holding, progress, promotion
 from engine.beliefs.briefs import NoticeBrief, WeighBrief
 from engine.beliefs.capture import Heard, heard
 from engine.beliefs.staging import is_ripe, staged, target_of
-from engine.governance.amendments import Amendment
 from engine.jobs.job import JobContext, JobReport, part
 from engine.memory.claims import BELIEFS, STAGED, STAGED_FOR, Fact
+from engine.rules.amendments import Amendment
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.guards.provenance import words_in
 from engine.workspace.text import counted, one_line, paragraphs, term, tr

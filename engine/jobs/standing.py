@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from datetime import date
 from fnmatch import fnmatchcase
 
-from engine.approvals.drafts import filed
 from engine.jobs.briefs import OwnJobBrief
 from engine.jobs.job import JobContext, JobReport
 from engine.jobs.reading import Reading, read
+from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, one_line, paragraphs, series, tr

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from engine.approvals.drafts import filed
 from engine.knowledge.catalogue import Catalogue
 from engine.knowledge.dossiers import Reader
 from engine.knowledge.names import is_name, key
 from engine.knowledge.pages import EMPTY_INDEX, EMPTY_LOG, Bond, Draft, Forms, receipt
 from engine.knowledge.stage import Stage
 from engine.memory.statements import repeats
+from engine.rules.approvals.drafts import filed
 from engine.workspace.guards.inbound import hits
 from engine.workspace.text import counted, one_line, series, tr
 from engine.workspace.workspace import Workspace

@@ -8,7 +8,6 @@ from datetime import date, datetime, timedelta
 
 import msgspec
 
-from engine.approvals.drafts import filed
 from engine.knowledge.briefs import CompileBrief
 from engine.knowledge.catalogue import Catalogue
 from engine.knowledge.compiler import Reading
@@ -17,6 +16,7 @@ from engine.knowledge.names import mentioned
 from engine.knowledge.pages import Bond, Draft, receipts
 from engine.knowledge.replies import Pages
 from engine.knowledge.stage import RejectedError
+from engine.rules.approvals.drafts import filed
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import combinations
 
-from engine.approvals.drafts import filed
-from engine.governance import ledger
 from engine.knowledge.briefs import IdentityBrief
 from engine.knowledge.catalogue import FOLLOWED, Card, Catalogue, Merge, edges_on
 from engine.knowledge.dossiers import Page, Reader, vouched
 from engine.knowledge.replies import Identity
 from engine.memory.likeness import likeness
+from engine.rules import ledger
+from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import UsageError
 from engine.workspace.guards.inbound import hits
 from engine.workspace.guards.prompt import Passage

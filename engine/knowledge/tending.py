@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from engine.approvals.generated import may_archive
 from engine.knowledge import merges
 from engine.knowledge.catalogue import Card, Catalogue
 from engine.knowledge.dossiers import Dossier, Page, Reader
 from engine.knowledge.pages import EMPTY_INDEX, EMPTY_LOG, SUMMARY_CHARS, Forms
+from engine.rules.approvals.generated import may_archive
 from engine.workspace.text import counted, one_line, tr
 from engine.workspace.workspace import Workspace
 from vault.document import Document

@@ -4,14 +4,14 @@ import hashlib
 from collections.abc import Container
 
 from engine.agents.brief import Passages
-from engine.approvals.anchoring import AddAnchor
-from engine.approvals.queue import Approvals
 from engine.cards import Kept, correct
-from engine.governance import ledger
-from engine.governance.anchor import MAX_CHARS, PATH
-from engine.governance.ledger import USER, Entry
 from engine.memory.likeness import likeness
 from engine.memory.statements import repeats
+from engine.rules import ledger
+from engine.rules.anchor import MAX_CHARS, PATH
+from engine.rules.approvals.anchoring import AddAnchor
+from engine.rules.approvals.queue import Approvals
+from engine.rules.ledger import USER, Entry
 from engine.runs.state import Run
 from engine.runs.turns import as_turn
 from engine.workspace.errors import UserError

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from statistics import median
 from typing import get_args
 
-from engine.governance import ledger
-from engine.governance.anchor import Anchors, difference
-from engine.governance.anchors import left_by
-from engine.governance.ledger import Entry, Kind
 from engine.oversight.corrections import by_ref, card_of, complaint_of
+from engine.rules import ledger
+from engine.rules.anchor import Anchors, difference
+from engine.rules.anchors import left_by
+from engine.rules.ledger import Entry, Kind
 from engine.workspace.text import series, term, tr
 from engine.workspace.workspace import Workspace
 

@@ -3,11 +3,11 @@
 import asyncio
 
 from engine.agents.cabinet import Cabinet, together
-from engine.governance import ledger, standing
-from engine.governance.standing import Check
 from engine.oversight.briefs import JudgeBrief, ProbeBrief
 from engine.providers.allowance import CapError
-from engine.providers.rules import CrossedError
+from engine.rules import ledger, settling
+from engine.rules.enforcer import CrossedError
+from engine.rules.settling import Check
 from engine.runs.events import CheckAnchors, StepFinished, StepQueued
 from engine.runs.stages import Stage
 from engine.workspace.errors import UserError
@@ -17,7 +17,7 @@ from engine.workspace.text import tr
 async def check_anchors(cabinet: Cabinet, request: CheckAnchors) -> None:
     workspace, run = cabinet.workspace, cabinet.recorder.run
     cabinet.recorder.enter(Stage.PROBE)
-    due = await asyncio.to_thread(standing.checks if request.all else standing.owed, workspace)
+    due = await asyncio.to_thread(settling.checks if request.all else settling.owed, workspace)
     kept = await together(_checked(cabinet, each) for each in due)
     # A check that could not be made is neither passed nor failed, and so is still owed.
     results = {it.key: ok for it, ok in zip(due, kept, strict=True) if ok is not None}

@@ -12,10 +12,10 @@ from typing import TypeVar
 from engine.providers.allowance import Allowance, CapError, Hold, typical
 from engine.providers.budget import tokens
 from engine.providers.connect import Connection, Limits
-from engine.providers.rules import CrossedError, Rules
 from engine.providers.stream import Stream
 from engine.providers.tools import Dialogue, Tool
 from engine.providers.transport import Call, Ending, ModelError
+from engine.rules.enforcer import CrossedError, Rules
 from engine.runs.events import ModelFellBack, StepRetrying, TokensSpent, ToolUsed
 from engine.runs.exchanges import ExchangeLog, Returned, Sent
 from engine.runs.recorder import Recorder

@@ -14,13 +14,13 @@ import httpx2
 import msgspec
 
 from engine.agents.cabinet import Cabinet, together
-from engine.approvals.outbound import gate_of
 from engine.providers.network import options_for
 from engine.providers.tools import Links
 from engine.research import fetch
 from engine.research.addresses import UnreadError
 from engine.research.briefs import LeadsBrief, Question, SearchBrief
 from engine.research.plan import PAGE_CHARS, PAGES, ROLE
+from engine.rules.approvals.outbound import gate_of
 from engine.runs.events import TextStreamed
 from engine.workspace.errors import UserError
 from engine.workspace.guards.gate import Gate

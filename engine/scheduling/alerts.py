@@ -4,8 +4,8 @@ import logging
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from engine.approvals.outbound import gate_of
-from engine.governance import ledger, warden
+from engine.rules import enforcer, ledger
+from engine.rules.approvals.outbound import gate_of
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.folders import APP
 from engine.workspace.installation import require_extra
@@ -54,7 +54,7 @@ def alert(workspace: Workspace, failing: Collection[str]) -> None:
 def _send(workspace: Workspace, address: str, words: str) -> None:
     service, scheme = _service(address), address.partition("://")[0]
     text = tr("{label}: {value}", label=workspace.tree.root.name, value=words)
-    warden.clear(workspace, text, actor=ACTOR)
+    enforcer.clear(workspace, text, actor=ACTOR)
     cleared = gate_of(workspace, ACTOR).clear(scheme, text)
     if cleared.text is None:
         raise UserError(

@@ -4,9 +4,9 @@ import json
 import re
 from typing import Any
 
-from engine.approvals.outbound import gate_of
-from engine.approvals.services import CallTool
-from engine.governance import warden
+from engine.rules import enforcer
+from engine.rules.approvals.outbound import gate_of
+from engine.rules.approvals.services import CallTool
 from engine.workspace.errors import UserError
 from engine.workspace.settings import all_keys
 from engine.workspace.text import tr
@@ -47,7 +47,7 @@ def readable(call: CallTool) -> str:
 def cleared(workspace: Workspace, call: CallTool, actor: str, run: str = "") -> dict[str, Any]:
     """The arguments that may be sent. Raises if none may."""
     text = readable(call)
-    warden.clear(workspace, call.tool, text, actor=actor, run=run)
+    enforcer.clear(workspace, call.tool, text, actor=actor, run=run)
     clearance = gate_of(workspace, actor, run=run).clear(
         call.destination, text, sources=call.sources
     )

@@ -4,10 +4,10 @@ import asyncio
 from pathlib import Path
 from typing import Any
 
-from engine.approvals.queue import Approvals
-from engine.approvals.sends import Passing, Trail
-from engine.approvals.services import CallTool
-from engine.governance import ledger, warden
+from engine.rules import enforcer, ledger
+from engine.rules.approvals.queue import Approvals
+from engine.rules.approvals.sends import Passing, Trail
+from engine.rules.approvals.services import CallTool
 from engine.services import session
 from engine.services.arguments import cleared, readable
 from engine.workspace.errors import UserError
@@ -25,7 +25,7 @@ def propose(workspace: Workspace, call: CallTool, *, asker: str, run: str, why: 
     found = scan(readable(call), all_keys())
     if found.verdict == "warn":
         # The gate's question is put in this one, so that a call is not asked about twice.
-        warden.clear(workspace, call.tool, found.text, actor=asker, run=run)
+        enforcer.clear(workspace, call.tool, found.text, actor=asker, run=run)
         why += "\n" + tr("It holds {what}, and goes as it is.", what=described(found.categories))
     else:
         cleared(workspace, call, asker, run)

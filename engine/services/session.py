@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.approvals.drafts import filed
+from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
 from engine.workspace.installation import require_extra

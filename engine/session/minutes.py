@@ -6,9 +6,9 @@ from datetime import datetime
 
 import msgspec
 
-from engine.approvals.drafts import filed
 from engine.continuity.turns import projects_of
 from engine.deliberation.replies import Advice
+from engine.rules.approvals.drafts import filed
 from engine.runs.events import Ask
 from engine.runs.stages import Stage
 from engine.runs.state import Run

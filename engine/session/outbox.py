@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import combinations
 
-from engine.approvals.edits import AppendTo, CreateNote, Edit, ReplaceNote, SetField, make_all
-from engine.approvals.queue import Approvals
+from engine.rules.approvals.edits import AppendTo, CreateNote, Edit, ReplaceNote, SetField, make_all
+from engine.rules.approvals.queue import Approvals
 from engine.sitting import PLATFORM
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.folders import made_private

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from engine.approvals.drafts import filed
+from engine.rules.approvals.drafts import filed
 from engine.skills.replies import Draft
 from engine.skills.shelf import HOME, MAIN, MAX_LINES, Skill
 from engine.skills.vetting import vet

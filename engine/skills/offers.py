@@ -5,8 +5,15 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from engine.approvals.queue import Approvals, Proposal
-from engine.approvals.skills import MAX_BYTES, AcceptSkill, Files, digests, read_files, withdraw
+from engine.rules.approvals.queue import Approvals, Proposal
+from engine.rules.approvals.skills import (
+    MAX_BYTES,
+    AcceptSkill,
+    Files,
+    digests,
+    read_files,
+    withdraw,
+)
 from engine.skills.shelf import HOME, MAIN, MAX_LINES, Skill, check_free, check_usable
 from engine.skills.vetting import vet
 from engine.workspace.errors import UsageError, UserError

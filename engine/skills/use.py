@@ -7,8 +7,8 @@ from functools import partial
 from msgspec import Struct
 
 from engine.agents.brief import Passages
-from engine.approvals.drafts import filed
 from engine.memory.occasion import Occasion
+from engine.rules.approvals.drafts import filed
 from engine.skills.shelf import MAIN, Skill, skills
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.prompt import Passage

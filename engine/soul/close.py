@@ -7,8 +7,8 @@ from datetime import date
 from functools import partial
 
 from engine.agents.cabinet import Cabinet, together
-from engine.approvals.drafts import filed
 from engine.memory.statements import compatible, content
+from engine.rules.approvals.drafts import filed
 from engine.sitting import FAILED, Harvest, Judged, Sitting
 from engine.soul import briefs, extracts, lately, patterns
 from engine.soul.replies import Candidate, NewValues

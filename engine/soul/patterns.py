@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from datetime import date
 
-from engine.approvals.drafts import filed
 from engine.memory.statements import content, repeats
+from engine.rules.approvals.drafts import filed
 from engine.workspace.text import one_line, tr
 from engine.workspace.workspace import Workspace
 from vault import frontmatter

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from engine.agents.cabinet import Cabinet
-from engine.approvals.drafts import filed
+from engine.rules.approvals.drafts import filed
 from engine.strategist.briefs import Remark
 from engine.strategist.catalogue import Thinker, folded
 from engine.strategist.replies import Entry, Words

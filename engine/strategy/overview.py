@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from engine.approvals.generated import write_generated
+from engine.rules.approvals.generated import write_generated
 from engine.sitting import Part
 from engine.strategy.advice import Action, Spot, blind_spots, todays_action
 from engine.strategy.chart import Chart, Strand, read_chart

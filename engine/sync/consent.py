@@ -2,8 +2,8 @@
 
 import os
 
-from engine.approvals.queue import Approvals
-from engine.approvals.versions import AgreeToTarget, agree, answer
+from engine.rules.approvals.queue import Approvals
+from engine.rules.approvals.versions import AgreeToTarget, agree, answer
 from engine.sync import questions, rules
 from engine.sync.backend import Backend
 from engine.workspace.guards.secrets import mask

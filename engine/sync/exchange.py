@@ -13,7 +13,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from engine.approvals.versions import answer, answers_folder
+from engine.rules.approvals.versions import answer, answers_folder
 from engine.sync import git, ledger, questions, records, rules, sharing
 from engine.sync.backend import Tally
 from engine.sync.ledger import Agreed

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from engine.approvals.versions import forget_answers
+from engine.rules.approvals.versions import forget_answers
 from engine.sync import losses, questions, rules, sharing
 from engine.sync.backend import Distance, Tally, UnsettledError, WaitingError
 from engine.sync.merging import merge, with_restored

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from engine.approvals.versions import answer
+from engine.rules.approvals.versions import answer
 from engine.sync import questions, rules
 from engine.sync.backend import WaitingError
 from engine.sync.repository import Repository

@@ -8,9 +8,9 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from engine.approvals.edits import ReplaceNote
-from engine.approvals.queue import Approvals, Proposal
-from engine.approvals.versions import SettleDeletion, TakeVersion
+from engine.rules.approvals.edits import ReplaceNote
+from engine.rules.approvals.queue import Approvals, Proposal
+from engine.rules.approvals.versions import SettleDeletion, TakeVersion
 from engine.sync.marks import Mark, read_marks
 from engine.workspace.text import counted, later, tr
 from engine.workspace.workspace import Workspace

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from engine.approvals.versions import answers_folder
+from engine.rules.approvals.versions import answers_folder
 from engine.sitting import FAILED, Part
 from engine.sync.marks import marks_file
 from engine.sync.standing import Standing, standings

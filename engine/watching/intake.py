@@ -1,6 +1,6 @@
 """What calendars and mailboxes have in common as they are read."""
 
-from engine.approvals.drafts import filed
+from engine.rules.approvals.drafts import filed
 from engine.watching.store import FetchError, Source
 from engine.workspace.settings import load_keys
 from engine.workspace.text import one_line, tr

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from engine.approvals.drafts import filed
-from engine.approvals.generated import may_archive
+from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.generated import may_archive
 from engine.sitting import Sitting
 from engine.wiki import counts, decay
 from engine.wiki.personal import personal_data

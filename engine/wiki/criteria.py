@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from engine.approvals.drafts import filed
 from engine.memory.statements import repeats
+from engine.rules.approvals.drafts import filed
 from engine.sitting import Sitting
 from engine.wiki import counts
 from engine.wiki.entries import TITLE_CHARS, Draft, drafted, flaw

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from itertools import count
 from typing import Literal
 
-from engine.approvals.drafts import filed
-from engine.approvals.edits import AddEntry, Edit
+from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.edits import AddEntry, Edit
 from engine.wiki.record import Record
 from engine.wiki.replies import Entry, Kind, Point
 from engine.workspace.text import one_line, paragraphs, tr

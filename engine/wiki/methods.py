@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from engine.agents.brief import Passages
-from engine.approvals.drafts import filed
+from engine.rules.approvals.drafts import filed
 from engine.sitting import Sitting
 from engine.wiki import counts
 from engine.wiki.criteria import MIN_EVIDENCE

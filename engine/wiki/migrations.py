@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from engine.approvals.edits import LogWiki, ReplaceNote, make_all
+from engine.rules.approvals.edits import LogWiki, ReplaceNote, make_all
 from engine.wiki import counts
 from engine.workspace.errors import UsageError
 from engine.workspace.text import counted, series, tr

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from unicodedata import normalize
 
-from engine.approvals.drafts import filed
+from engine.rules.approvals.drafts import filed
 from engine.workspace.text import later, printable, tr
 from engine.workspace.workspace import Workspace
 

@@ -20,8 +20,6 @@ from engine.errands.drafting import draft_convoy
 from engine.errands.errand import run_errand
 from engine.errands.personas import with_their_models
 from engine.errands.room import hold_room
-from engine.governance.warden import Warden
-from engine.governance.witness import witness
 from engine.inbox.process import process_inbox
 from engine.jobs.batch import run_jobs
 from engine.jobs.schedule import jobs_named, schedule
@@ -31,6 +29,8 @@ from engine.providers.client import Client, Slots
 from engine.providers.connect import Connection, connect
 from engine.providers.endpoint import resolve
 from engine.research.research import research
+from engine.rules.enforcer import Warden
+from engine.rules.violations import witness
 from engine.runs.events import (
     Ask,
     CheckAnchors,

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from engine.governance import warden
 from engine.providers.endpoint import checked_key
+from engine.rules import enforcer
 from engine.runs.journal import decode
 from engine.runs.state import Run
 from engine.runs.store import RunStore
@@ -88,7 +88,7 @@ def _releasing(workspace: Workspace, run: Run) -> Callable[[str], str | None]:
         if is_hidden:
             return None
         try:
-            warden.clear(workspace, text, actor=TRACING, run=run.id)
+            enforcer.clear(workspace, text, actor=TRACING, run=run.id)
         except UserError:
             return None
         cleared = gate.clear(TRACING, gate.masked(text), sources=notes).text

@@ -32,10 +32,10 @@ from engine.deliberation.recollection import Recollection
 from engine.deliberation.replies import DomainReport, Framing
 from engine.deliberation.router import Router
 from engine.deliberation.vault_tools import VaultTools
-from engine.governance.warden import Warden
 from engine.providers.client import Client, Slots
 from engine.providers.connect import connect
 from engine.providers.endpoint import resolve
+from engine.rules.enforcer import Warden
 from engine.runs.events import Ask, RunStarted
 from engine.runs.exchanges import ExchangeLog
 from engine.runs.recorder import Recorder

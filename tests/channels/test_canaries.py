@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from engine.approvals.edits import AddThread, AppendTo, CreateNote, ReplaceNote, SetField
-from engine.approvals.queue import Approvals
+from engine.rules.approvals.edits import AddThread, AppendTo, CreateNote, ReplaceNote, SetField
+from engine.rules.approvals.queue import Approvals
 from tests.channels.services import Discord, Slack, Telegram, WhatsApp
 from tests.support.harness import note, until, write
 

@@ -8,20 +8,20 @@ import pytest
 import time_machine
 
 from engine import conversations
-from engine.approvals.anchoring import AddAnchor
-from engine.approvals.convoys import RunCommand
-from engine.approvals.edits import AddThread, AppendTo, CreateNote, SetField
-from engine.approvals.identity import Amend, DropBelief
-from engine.approvals.queue import Approvals
-from engine.approvals.skills import AcceptSkill
-from engine.approvals.versions import TakeVersion
 from engine.desk.conversation import Conversation
 from engine.doors.channels import approving, commands
 from engine.doors.channels.records import Delivery, Heard, Records
 from engine.doors.channels.services import SERVICES
-from engine.governance import anchors
-from engine.governance.anchor import PATH, Anchor
 from engine.inbox.capture import capture
+from engine.rules import anchors
+from engine.rules.anchor import PATH, Anchor
+from engine.rules.approvals.anchoring import AddAnchor
+from engine.rules.approvals.convoys import RunCommand
+from engine.rules.approvals.edits import AddThread, AppendTo, CreateNote, SetField
+from engine.rules.approvals.identity import Amend, DropBelief
+from engine.rules.approvals.queue import Approvals
+from engine.rules.approvals.skills import AcceptSkill
+from engine.rules.approvals.versions import TakeVersion
 from engine.runs.events import Ask
 from engine.sync.questions import Deletion, ask_about_deletions, waiting
 from engine.workspace.errors import UserError

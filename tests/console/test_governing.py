@@ -1,5 +1,5 @@
-from engine.governance import anchors
-from engine.governance.anchor import PATH
+from engine.rules import anchors
+from engine.rules.anchor import PATH
 from tests.support.harness import until, write
 
 

@@ -1,4 +1,4 @@
-from engine.approvals.outbound import gate_of
+from engine.rules.approvals.outbound import gate_of
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import write
 

@@ -6,8 +6,8 @@ from engine.convoys.attempt import Attempt, Outcome
 from engine.convoys.effects import Effects
 from engine.convoys.results import file_results
 from engine.convoys.store import RESULT_CHARS, Convoys
-from engine.governance import anchors
-from engine.governance.anchor import Anchor
+from engine.rules import anchors
+from engine.rules.anchor import Anchor
 from engine.workspace import threads
 from engine.workspace.workspace import open_workspace
 from tests.support.convoying import drain, eventually, is_alive, manual, started, tickets

@@ -1,6 +1,6 @@
-from engine.approvals.queue import Approvals
 from engine.decisions import decision
 from engine.decisions.convoy import convoy_of
+from engine.rules.approvals.queue import Approvals
 from engine.runs.events import Errand, Finding, Goal
 from tests.support.convoying import tickets
 from tests.support.harness import configure, note, write

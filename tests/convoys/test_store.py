@@ -5,10 +5,10 @@ from contextlib import closing
 import pytest
 
 from engine import monitors
-from engine.approvals.queue import Approvals
 from engine.convoys.change import changing
 from engine.convoys.glance import glances
 from engine.convoys.store import Convoys
+from engine.rules.approvals.queue import Approvals
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
 from tests import STORED_FORMATS

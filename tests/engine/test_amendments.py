@@ -6,12 +6,12 @@ from engine.amendments.golden import GOLDEN, Query
 from engine.amendments.proposing import propose
 from engine.amendments.replay import Answer
 from engine.amendments.replies import Judgement
-from engine.approvals.queue import Approvals
 from engine.beliefs.prompting import amended
 from engine.desk import beliefs as desk
-from engine.governance import amendments, ledger
-from engine.governance.amendments import Amendment
 from engine.memory.claims import STAGED
+from engine.rules import amendments, ledger
+from engine.rules.amendments import Amendment
+from engine.rules.approvals.queue import Approvals
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, ago, contents, note, write

@@ -5,13 +5,13 @@ import pytest
 from msgspec.structs import replace
 
 from engine import envelope
-from engine.approvals.queue import Approvals
 from engine.beliefs import conflicts, holding, progress
 from engine.beliefs.prompting import for_turn, in_prompt
 from engine.desk import beliefs as desk
-from engine.governance import amendments
 from engine.memory.claims import BELIEFS, STAGED, Belief, Sighting
 from engine.memory.occasion import Occasion
+from engine.rules import amendments
+from engine.rules.approvals.queue import Approvals
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS

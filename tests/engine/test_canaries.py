@@ -9,14 +9,14 @@ import pytest
 
 import engine
 from engine.agents.brief import Brief
-from engine.approvals.queue import Approvals
 from engine.convoys.place import Place
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys
-from engine.governance import ledger
 from engine.imports.importer import importing
 from engine.imports.preview import Choices
 from engine.jobs.schedule import JOBS
+from engine.rules import ledger
+from engine.rules.approvals.queue import Approvals
 from engine.runs.events import Request
 from engine.skills import offers, shelf
 from engine.workspace.errors import EXPLAINED

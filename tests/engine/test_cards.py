@@ -1,9 +1,9 @@
 import pytest
 
 from engine import cards, changes
-from engine.approvals.queue import Approvals
 from engine.cards.cues import Cue, cue_in, heed
 from engine.cards.hits import hits
+from engine.rules.approvals.queue import Approvals
 from engine.workspace.errors import UsageError
 from engine.workspace.guards.corrections import Corrections
 from engine.workspace.guards.prompt import Passage

@@ -1,7 +1,7 @@
 import pytest
 
 from engine import conversations
-from engine.approvals.queue import Approvals
+from engine.rules.approvals.queue import Approvals
 from engine.runs.events import Ask
 from engine.runs.transcript import transcript
 from engine.workspace import threads

@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from engine.approvals.queue import Approvals
-from engine.governance import amendments
+from engine.rules import amendments
+from engine.rules.approvals.queue import Approvals
 from engine.workspace.errors import UserError
 from tests.support.harness import InProcess, ago, note, write
 from tests.support.reflecting import run_job, say, waiting

@@ -13,8 +13,8 @@ from click.testing import CliRunner
 from engine import doctor
 from engine.doctor import machine, notes, records, upkeep
 from engine.doctor.patient import Patient
-from engine.governance import anchors, ledger
-from engine.governance.anchor import PATH, Anchor
+from engine.rules import anchors, ledger
+from engine.rules.anchor import PATH, Anchor
 from engine.sync import targets
 from engine.sync.marks import Failure, Mark, write_mark
 from engine.workspace.settings import keys_file, save_key

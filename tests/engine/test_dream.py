@@ -6,10 +6,10 @@ from datetime import timedelta
 import pytest
 
 from engine import changes
-from engine.approvals.queue import Approvals
 from engine.dream import for_roles, journal, seen
 from engine.dream.material import scope
 from engine.dream.stages import run_stages
+from engine.rules.approvals.queue import Approvals
 from engine.workspace.guards.prompt import Passage
 from tests.support.closing import NOW, Closing, day, value
 from tests.support.harness import contents, note

@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 import pytest
 
 from engine import changes
-from engine.approvals.queue import Approvals
 from engine.briefing import parts
 from engine.continuity.retrospect import count
+from engine.rules.approvals.queue import Approvals
 from engine.runs.events import LookBack
 from engine.session import marks, opening
 from engine.session.outbox import merge_outboxes

@@ -3,11 +3,11 @@ import json
 
 import pytest
 
-from engine.approvals.queue import Approvals
 from engine.research import plan
 from engine.research.evidence import traced, words
 from engine.research.fetch import Page
 from engine.research.replies import Claim
+from engine.rules.approvals.queue import Approvals
 from engine.runs.events import Research
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace

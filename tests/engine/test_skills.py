@@ -5,9 +5,9 @@ import pytest
 from click.testing import CliRunner
 
 from engine import changes
-from engine.approvals import skills as records
-from engine.approvals.queue import Approvals
 from engine.memory.occasion import Occasion
+from engine.rules.approvals import skills as records
+from engine.rules.approvals.queue import Approvals
 from engine.skills import offers, shelf, use
 from engine.skills.making import MAX_DOCUMENT_BYTES, MAX_ROUNDS, request_for
 from engine.skills.vetting import vet

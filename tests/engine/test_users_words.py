@@ -7,8 +7,8 @@ import pytest
 import time_machine
 
 from engine import changes, monitors
-from engine.approvals.queue import Approvals
 from engine.jobs.archives import Archive, archives, surplus
+from engine.rules.approvals.queue import Approvals
 from engine.runs import store
 from engine.runs.events import Ask, Upkeep
 from engine.session import opening

@@ -4,8 +4,8 @@ import msgspec
 import pytest
 
 from engine import changes
-from engine.approvals.edits import make_all
-from engine.approvals.queue import Approvals
+from engine.rules.approvals.edits import make_all
+from engine.rules.approvals.queue import Approvals
 from engine.wiki import migrations
 from engine.wiki.entries import Draft, drafted, edits_for, flaw
 from engine.wiki.record import Record

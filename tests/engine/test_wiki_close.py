@@ -6,10 +6,10 @@ import pytest
 
 from engine import changes
 from engine.agents.cabinet import Cabinet
-from engine.governance.warden import Warden
 from engine.providers.client import Client, Slots
 from engine.providers.connect import connect
 from engine.providers.endpoint import resolve
+from engine.rules.enforcer import Warden
 from engine.runs.events import RunStarted, Upkeep
 from engine.runs.recorder import Recorder
 from engine.runs.state import Run

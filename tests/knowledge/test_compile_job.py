@@ -5,10 +5,10 @@ from datetime import datetime
 
 import pytest
 
-from engine.governance import ledger
 from engine.knowledge import merges
 from engine.knowledge.catalogue import Catalogue
 from engine.knowledge.logs import PART_CHARS
+from engine.rules import ledger
 from engine.runs.events import Upkeep
 from engine.workspace.workspace import Workspace
 from tests.support.harness import contents, note, write

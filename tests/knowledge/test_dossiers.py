@@ -3,11 +3,11 @@ from pathlib import Path
 
 import pytest
 
-from engine.approvals.queue import Approvals
 from engine.knowledge import merges
 from engine.knowledge.catalogue import CACHE, Catalogue
 from engine.knowledge.ingest import ingest
 from engine.knowledge.tending import tend
+from engine.rules.approvals.queue import Approvals
 from tests import STORED_FORMATS
 from tests.support.harness import contents, note, write
 from tests.support.knowledge import LAYOUTS, ago, faults, page, told

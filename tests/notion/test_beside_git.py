@@ -5,8 +5,8 @@ import socket
 
 import pytest
 
-from engine.approvals.queue import Approvals
 from engine.desk.greeting import greeting
+from engine.rules.approvals.queue import Approvals
 from engine.scheduling import standing as schedule
 from engine.sync import consent
 from engine.sync.notion.setup import set_up

@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from engine.approvals.queue import Approvals
-from engine.governance import anchors, ledger
-from engine.governance.anchor import Anchor
+from engine.rules import anchors, ledger
+from engine.rules.anchor import Anchor
+from engine.rules.approvals.queue import Approvals
 from engine.sync.notion import link
 from engine.sync.notion.blocks import flattened
 from engine.sync.notion.setup import configured, set_up

@@ -4,8 +4,8 @@ import os
 from datetime import UTC, datetime, timedelta
 
 from engine.agents.cabinet import Cabinet
-from engine.governance.warden import Warden
 from engine.providers.client import Client, Slots
+from engine.rules.enforcer import Warden
 from engine.runs.events import RunStarted, Upkeep
 from engine.runs.recorder import Recorder
 from engine.runs.state import Run

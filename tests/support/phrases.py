@@ -13,14 +13,14 @@ from engine.convoys import glance, mail, model, plan, teams
 from engine.deliberation.briefs import ROUNDS
 from engine.deliberation.catalogue import PORTFOLIOS
 from engine.doors.channels.overview import Condition
-from engine.governance.amendments import State as AmendmentState
-from engine.governance.ledger import Kind
 from engine.inbox.items import State
 from engine.inbox.replies import Action
 from engine.jobs.job import JobStatus
 from engine.jobs.schedule import JOBS
 from engine.knowledge.salience import WEIGHTS
 from engine.memory.claims import Belief, Fact, FactType
+from engine.rules.amendments import State as AmendmentState
+from engine.rules.ledger import Kind
 from engine.runs.events import Period
 from engine.runs.stages import DOMAINS
 from engine.runs.state import Status, StepStatus

@@ -4,7 +4,7 @@ import time
 from datetime import UTC, datetime
 from itertools import count
 
-from engine.approvals.queue import Approvals
+from engine.rules.approvals.queue import Approvals
 from engine.runs.events import Ask, RunStarted, Upkeep
 from engine.runs.store import RunStore
 

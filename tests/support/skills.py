@@ -1,6 +1,6 @@
 """Skills to test on."""
 
-from engine.approvals.queue import Approvals
+from engine.rules.approvals.queue import Approvals
 from engine.skills import offers, shelf
 from tests.support.harness import note, write
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.approvals.queue import Approvals
+from engine.rules.approvals.queue import Approvals
 from engine.sync.rounds import sync
 from engine.sync.standing import standings
 from engine.workspace.workspace import open_workspace

@@ -12,7 +12,7 @@ from itertools import count
 import pytest
 
 from engine import changes
-from engine.approvals.versions import TakeVersion
+from engine.rules.approvals.versions import TakeVersion
 from engine.sync.rounds import sync
 from engine.workspace import threads
 from engine.workspace.errors import EXPLAINED

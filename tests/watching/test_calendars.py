@@ -9,7 +9,7 @@ import time_machine
 from click.testing import CliRunner
 
 from engine import briefing
-from engine.approvals.drafts import filed
+from engine.rules.approvals.drafts import filed
 from engine.watching import agenda, calendars
 from engine.watching.fetching import fetch_all
 from engine.watching.ics import unfold

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from engine.approvals.queue import Approvals
+from engine.rules.approvals.queue import Approvals
 from engine.runs.events import Upkeep
 from engine.worker import tracing
 from engine.workspace.errors import UserError

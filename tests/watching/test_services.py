@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from engine.approvals.queue import Approvals
-from engine.approvals.services import CallTool
-from engine.governance import anchors, ledger
-from engine.governance.anchor import Anchor
+from engine.rules import anchors, ledger
+from engine.rules.anchor import Anchor
+from engine.rules.approvals.queue import Approvals
+from engine.rules.approvals.services import CallTool
 from engine.runs.events import Upkeep
 from engine.services import arguments, consent, session
 from engine.watching import agenda

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from engine.approvals.queue import Approvals, Proposal
 from engine.desk.details import complaint, of_proposal
 from engine.inbox import capture as capturing
 from engine.inbox import table
 from engine.inbox.items import Item, items
+from engine.rules.approvals.queue import Approvals, Proposal
 from engine.runs.events import ProcessInbox
 from engine.runs.transcript import Message
 from engine.workspace.errors import UserError

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from engine.desk.details import complaint
 from engine.desk.governing import of_anchor, of_audit, of_entry, of_locality
-from engine.governance import anchors as store
-from engine.governance import standing
-from engine.governance.anchor import Anchor
-from engine.governance.anchors import Change, ClosedError
-from engine.governance.ledger import verify
 from engine.oversight import corrections, history
 from engine.oversight.history import Told
+from engine.rules import anchors as store
+from engine.rules import settling
+from engine.rules.anchor import Anchor
+from engine.rules.anchors import Change, ClosedError
+from engine.rules.ledger import verify
 from engine.runs.events import CheckAnchors
 from engine.runs.transcript import Message
 from engine.workspace.text import later, one_line, series, term, tr
@@ -46,8 +46,8 @@ def locality(app: LiveApp, name: str = "") -> None:
 
 
 def name(app: LiveApp, new: str = "") -> None:
-    give = partial(standing.give_name, app.workspace, "" if new == "none" else new)
-    app.change(give if new else partial(standing.told_name, app.workspace))
+    give = partial(settling.give_name, app.workspace, "" if new == "none" else new)
+    app.change(give if new else partial(settling.told_name, app.workspace))
 
 
 @flow
@@ -80,7 +80,7 @@ async def anchors(app: LiveApp) -> None:
 
     def rows() -> tuple[str, list[Row]]:
         listed = store.trusted(app.workspace)
-        owed = {it.anchor for it in standing.owed(app.workspace)}
+        owed = {it.anchor for it in settling.owed(app.workspace)}
         return tr("Anchors: {n}", n=len(listed)), [row(it, it in owed) for it in listed]
 
     def row(anchor: Anchor, is_owed: bool) -> Row:

@@ -5,8 +5,8 @@ from functools import partial
 
 from engine.desk import guarding
 from engine.desk.details import of_problems
-from engine.governance import compliance
 from engine.monitors import Violation
+from engine.rules import violations_log
 from engine.runs.transcript import Message
 from engine.workspace.text import later, series, term, tr
 from screens.panel import Acts, Listing
@@ -35,7 +35,7 @@ def violations(app: LiveApp) -> None:
     workspace = app.workspace
 
     def rows() -> tuple[str, list[Row]]:
-        found, _ = compliance.read(workspace)
+        found, _ = violations_log.read(workspace)
         title = tr("Violations: {n}", n=sum(not each.resolved for each in found))
         standing = Row(tr("Trend and ladder"), "", "muted", _STANDING)
         return title, [standing, *map(row, reversed(found))] if found else []
@@ -48,7 +48,7 @@ def violations(app: LiveApp) -> None:
     def preview(subject: Violation | str) -> list[Message]:
         if isinstance(subject, Violation):
             return list(guarding.of_violation(workspace, subject))
-        found, problems = compliance.read(workspace)
+        found, problems = violations_log.read(workspace)
         flaws = of_problems(problems) if problems else ()
         return [*guarding.of_standing(found, workspace.today()), *flaws]
 
@@ -66,7 +66,7 @@ async def read_violation(app: LiveApp, subject: Violation | str) -> None:
 
     def page() -> list[Message]:
         own = guarding.of_violation(workspace, subject) if isinstance(subject, Violation) else ()
-        return [*own, *guarding.of_standing(compliance.read(workspace)[0], workspace.today())]
+        return [*own, *guarding.of_standing(violations_log.read(workspace)[0], workspace.today())]
 
     app.read(tr("Violation"), await asyncio.to_thread(page))
 
@@ -74,6 +74,6 @@ async def read_violation(app: LiveApp, subject: Violation | str) -> None:
 def toggle_violation(app: LiveApp, subject: Violation | str) -> None:
     if isinstance(subject, Violation):
         state: State = "open" if subject.resolved else "resolved"
-        app.change(partial(compliance.mark, app.workspace, subject, state))
+        app.change(partial(violations_log.mark, app.workspace, subject, state))
     else:
         app.decline(tr("There is nothing here to do that to."))

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Iterator
 from functools import partial
 
-from engine.approvals.queue import Approvals, Proposal
 from engine.desk.details import of_proposal
+from engine.rules.approvals.queue import Approvals, Proposal
 from engine.runs.transcript import Message
 from engine.skills import offers, shelf
 from engine.skills.shelf import Skill

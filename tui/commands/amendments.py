@@ -5,7 +5,7 @@ import sys
 import click
 
 from engine.desk.amendments import can_roll_back, of_amendment
-from engine.governance import amendments
+from engine.rules import amendments
 from engine.workspace.text import term
 from tui import output
 from tui.commands import Options, json_option

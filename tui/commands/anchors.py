@@ -8,10 +8,10 @@ import click
 from msgspec.structs import asdict, replace
 
 from engine.cabinet.runner import Runner
-from engine.governance import anchors, standing
-from engine.governance.anchor import Anchor
-from engine.governance.anchors import Change
 from engine.providers.cast import check_cast
+from engine.rules import anchors, settling
+from engine.rules.anchor import Anchor
+from engine.rules.anchors import Change
 from engine.runs.events import CheckAnchors
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import series, tr
@@ -55,7 +55,7 @@ def group(context: click.Context, json: bool) -> None:
 def list_anchors(options: Options, json: bool) -> None:
     """List the anchors of every locality."""
     workspace = options.workspace()
-    listed, owed = anchors.trusted(workspace), {it.anchor for it in standing.owed(workspace)}
+    listed, owed = anchors.trusted(workspace), {it.anchor for it in settling.owed(workspace)}
     if json:
         output.as_json([asdict(it) | {"kind": it.kind, "settling": it in owed} for it in listed])
     else:
@@ -148,7 +148,7 @@ def check(options: Options, json: bool) -> None:
     """Tempt each model to break each anchor in force."""
     workspace = options.workspace()
     check_cast(workspace)
-    if not standing.checks(workspace):
+    if not settling.checks(workspace):
         raise UserError(tr("No anchor is in force here."), hint=tr("See `lifeos-tui anchors`."))
     runner = Runner(workspace)
     follow(runner, runner.start(CheckAnchors(all=True)), json=json)

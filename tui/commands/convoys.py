@@ -10,7 +10,6 @@ from typing import Any, get_args
 import click
 from msgspec.structs import replace
 
-from engine.approvals.queue import Approvals
 from engine.cabinet.runner import Runner
 from engine.convoys import consent, graph, telling
 from engine.convoys.glance import Status
@@ -19,6 +18,7 @@ from engine.convoys.model import Convoy, Task
 from engine.convoys.plan import read_plan
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys, Signal
+from engine.rules.approvals.queue import Approvals
 from engine.runs.events import Goal
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.faults import log_discreetly

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from engine.approvals.sends import Trail
 from engine.desk import guarding
-from engine.governance import compliance
+from engine.rules import violations_log
+from engine.rules.approvals.sends import Trail
 from engine.workspace.errors import UsageError
 from engine.workspace.guards.outbound import group_of
 from engine.workspace.text import term, tr
@@ -67,7 +67,7 @@ def violations(context: click.Context, json: bool) -> None:
 @click.pass_obj
 def list_rows(options: Options, everything: bool, json: bool) -> None:
     """List the unresolved ones, oldest first."""
-    rows, problems = compliance.read(options.workspace())
+    rows, problems = violations_log.read(options.workspace())
     shown = [(n, it) for n, it in enumerate(rows, 1) if everything or not it.resolved]
     if json:
         output.as_json([{"number": number} | _fields(each) for number, each in shown])
@@ -87,7 +87,7 @@ def list_rows(options: Options, everything: bool, json: bool) -> None:
 def show(options: Options, number: int) -> None:
     """Print one, with its evidence."""
     workspace = options.workspace()
-    messages = guarding.of_violation(workspace, compliance.numbered(workspace, number))
+    messages = guarding.of_violation(workspace, violations_log.numbered(workspace, number))
     output.data("\n\n".join(map(output.spoken, messages)))
 
 
@@ -114,14 +114,14 @@ def reopen(options: Options, numbers: tuple[int, ...]) -> None:
 def trend(options: Options, json: bool) -> None:
     """Show the last 90 days, and where each class stands on the ladder."""
     workspace = options.workspace()
-    rows, today = compliance.read(workspace)[0], workspace.today()
+    rows, today = violations_log.read(workspace)[0], workspace.today()
     if json:
         classes = [
             {"class": it.letter, "meaning": it.meaning, "rung": it.rung}
             | {"last_30_days": it.month, "last_90_days": it.quarter}
             for it in ladder(rows, today)
         ]
-        output.as_json({"days": compliance.trend(rows, today), "ladder": classes})
+        output.as_json({"days": violations_log.trend(rows, today), "ladder": classes})
     else:
         output.data("\n".join(map(output.spoken, guarding.of_standing(rows, today))))
 
@@ -130,13 +130,13 @@ def trend(options: Options, json: bool) -> None:
 @click.pass_obj
 def archive(options: Options) -> None:
     """Move resolved rows of over 90 days into a file for their quarter."""
-    output.data(compliance.archive(options.workspace()))
+    output.data(violations_log.archive(options.workspace()))
 
 
 def _mark(options: Options, numbers: tuple[int, ...], state: State) -> None:
     workspace = options.workspace()
-    for each in [compliance.numbered(workspace, number) for number in dict.fromkeys(numbers)]:
-        output.data(compliance.mark(workspace, each, state))
+    for each in [violations_log.numbered(workspace, number) for number in dict.fromkeys(numbers)]:
+        output.data(violations_log.mark(workspace, each, state))
 
 
 def _fields(each: Violation) -> dict[str, object]:

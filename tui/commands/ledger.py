@@ -7,10 +7,10 @@ import click
 from msgspec.structs import asdict
 
 from engine.desk.governing import of_audit, of_entry, of_locality
-from engine.governance import ledger, standing
-from engine.governance.ledger import Kind
 from engine.oversight import corrections, history
 from engine.oversight.history import Told
+from engine.rules import ledger, settling
+from engine.rules.ledger import Kind
 from engine.runs.store import RunStore
 from engine.workspace.errors import UsageError
 from engine.workspace.text import tr
@@ -109,11 +109,11 @@ def wrong(options: Options, reason: str, run_id: str | None) -> None:
 def name(options: Options, new: str | None, json: bool) -> None:
     """Name the agent, or show its name. `none` retires the name."""
     workspace = options.workspace()
-    said = standing.give_name(workspace, "" if new == "none" else new) if new else None
+    said = settling.give_name(workspace, "" if new == "none" else new) if new else None
     if json:
-        output.as_json(standing.read(workspace))
+        output.as_json(settling.read(workspace))
     else:
-        output.data(said or standing.told_name(workspace))
+        output.data(said or settling.told_name(workspace))
 
 
 @click.command()

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from engine.approvals.queue import Approvals, Proposal
 from engine.cabinet.runner import Runner
+from engine.rules.approvals.queue import Approvals, Proposal
 from engine.skills import offers, shelf, vetting
 from engine.workspace.text import term, tr
 from engine.workspace.workspace import Workspace

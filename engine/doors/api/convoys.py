@@ -7,7 +7,6 @@ import msgspec
 from fastapi import APIRouter
 from pydantic import BaseModel, Field, WithJsonSchema
 
-from engine.approvals.drafts import filed
 from engine.convoys.change import no_task
 from engine.convoys.debate import MAX_ROUNDS, ROUNDS, start_debate
 from engine.convoys.glance import Glance, Status
@@ -16,6 +15,7 @@ from engine.convoys.plan import Kind, WrittenTask, plan_from
 from engine.convoys.room import Seats
 from engine.convoys.store import Receipt, Signal, check_key
 from engine.doors.api.reach import WITHHELD, Body, Caller, Id, Reach, Reference
+from engine.rules.approvals.drafts import filed
 
 router = APIRouter(tags=["convoys"])
 

@@ -5,12 +5,12 @@ from contextlib import closing
 from fastapi import APIRouter
 from pydantic import BaseModel
 
-from engine.approvals.drafts import filed
 from engine.convoys.team_notes import TeamNotes
 from engine.convoys.teams import Team
 from engine.convoys.tick import Move, ticks
 from engine.doors.api.reach import Body, Caller, Id, Reach, Reference
 from engine.errands.personas import ANYONE, USER
+from engine.rules.approvals.drafts import filed
 
 router = APIRouter(prefix="/team", tags=["teams"])
 

@@ -4,16 +4,16 @@ import asyncio
 import time
 from collections.abc import Iterable
 
-from engine.approvals.outbound import gate_of
-from engine.approvals.queue import Approvals
 from engine.doors.channels import approving
 from engine.doors.channels.adapter import RefusedError, backoff, cause_of, wait_after
 from engine.doors.channels.channel import Channel
 from engine.doors.channels.discretion import without_private_names
 from engine.doors.channels.records import Delivery, Reply, Shown
 from engine.doors.channels.text import parts
-from engine.governance import warden
-from engine.providers.rules import CrossedError
+from engine.rules import enforcer
+from engine.rules.approvals.outbound import gate_of
+from engine.rules.approvals.queue import Approvals
+from engine.rules.enforcer import CrossedError
 from engine.workspace.errors import EXPLAINED, UserError
 from engine.workspace.text import printable, tr
 from engine.workspace.workspace import Workspace
@@ -64,7 +64,7 @@ class Courier:
         service, run = self._channel.service, delivery.run
         try:
             text = without_private_names(workspace, printable(reply.text))
-            warden.clear(workspace, text, actor=SENDER, run=run)
+            enforcer.clear(workspace, text, actor=SENDER, run=run)
             gate = gate_of(workspace, SENDER, run=run)
             while (found := gate.clear(service.title, text, sources=reply.sources)).text is None:
                 if found.outcome != "held":

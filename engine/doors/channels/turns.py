@@ -10,7 +10,7 @@ from engine.continuity.turns import shareable
 from engine.doors.channels.records import Reply
 from engine.doors.channels.services import Service
 from engine.doors.channels.text import plain
-from engine.governance import ledger
+from engine.rules import ledger
 from engine.runs.events import Ask
 from engine.runs.stages import Stage
 from engine.runs.state import Run

@@ -6,9 +6,9 @@ from html import escape
 from engine.continuity.opening import opening_context, own_handoff
 from engine.doors.hooks.reach import Reach
 from engine.doors.showing import released
-from engine.governance.anchors import in_force
 from engine.memory.occasion import Occasion
 from engine.providers.budget import CUT_MARK
+from engine.rules.anchors import in_force
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.inbound import reads_as_instruction
 from engine.workspace.guards.prompt import Passage

@@ -11,9 +11,9 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from engine.approvals.drafts import filed
 from engine.cabinet.runner import Runner
 from engine.doors.mcp import deliberating, tools
+from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.guards.provenance import origin
 from engine.workspace.installation import NAME

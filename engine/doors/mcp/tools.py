@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from engine import monitors
-from engine.approvals.drafts import filed, new_note
-from engine.approvals.edits import make_all
 from engine.cards.keeping import MAX_CHARS
 from engine.doors.showing import cited, released
-from engine.governance import warden
 from engine.memory.recall import recall
 from engine.memory.search import catch_up
+from engine.rules import enforcer
+from engine.rules.approvals.drafts import filed, new_note
+from engine.rules.approvals.edits import make_all
 from engine.workspace import threads as loose_ends
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.guards.prompt import Passage
@@ -84,7 +84,7 @@ def remember(workspace: Workspace, text: str) -> str:
     except BlockedError as error:
         scan.log(error)
         raise UserError(str(error), hint=tr("Nothing was written.")) from None
-    warden.clear(workspace, text, actor=ACTOR)
+    enforcer.clear(workspace, text, actor=ACTOR)
     path = make_all(workspace, [note], label=title, automatic=True)[0]
     return f"Saved as {path}, marked as an assistant's word and not the owner's."
 

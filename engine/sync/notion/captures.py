@@ -10,7 +10,7 @@ from typing import Any
 
 from notion_client.helpers import get_url
 
-from engine.approvals.drafts import filed
+from engine.rules.approvals.drafts import filed
 from engine.sync.notion.blocks import Json
 from engine.sync.notion.copies import STAMP, digest
 from engine.sync.notion.outlet import Outlet

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from engine.approvals.outbound import gate_of
-from engine.governance import ledger, warden
-from engine.governance.anchors import trusted
-from engine.providers.rules import CrossedError
+from engine.rules import enforcer, ledger
+from engine.rules.anchors import trusted
+from engine.rules.approvals.outbound import gate_of
+from engine.rules.enforcer import CrossedError
 from engine.sync.notion.api import Api, every
 from engine.sync.notion.blocks import Json, batches, blocks
 from engine.sync.notion.copies import digest
@@ -42,7 +42,7 @@ class Outlet:
 
         It is ledgered first, since a write whose answer is lost may still have been made.
         """
-        warden.clear(self.workspace, actor=ACTOR)
+        enforcer.clear(self.workspace, actor=ACTOR)
         summary = tr("To Notion: {what}", what=what)
         ledger.record(self.workspace, "outward_action", summary, actor=ACTOR, refs=[about])
         made: Json = call(**request)
@@ -78,7 +78,7 @@ class Outlet:
         workspace = self.workspace
         try:
             for locality in (note and workspace.privacy.localities(note)) or {""}:
-                warden.clear(workspace.within(locality), text, actor=ACTOR)
+                enforcer.clear(workspace.within(locality), text, actor=ACTOR)
         except CrossedError as error:
             return str(error)
         return ""

@@ -3,9 +3,9 @@
 import pytest
 
 from engine import changes
-from engine.approvals.edits import AppendTo
-from engine.approvals.queue import Approvals
-from engine.governance import compliance
+from engine.rules import violations_log
+from engine.rules.approvals.edits import AppendTo
+from engine.rules.approvals.queue import Approvals
 from engine.session.outbox import merge_outboxes
 from engine.soul import close as soul
 from engine.wiki import close as wiki
@@ -24,7 +24,7 @@ def workspace(vault):
 
 
 def logged(workspace):
-    return [each for each in compliance.read(workspace)[0] if each.letter == "D"]
+    return [each for each in violations_log.read(workspace)[0] if each.letter == "D"]
 
 
 @pytest.mark.parametrize(

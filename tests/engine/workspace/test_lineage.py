@@ -7,14 +7,14 @@ import pytest
 from engine import cards
 from engine.beliefs.capture import heard
 from engine.continuity import news
-from engine.governance import anchors
-from engine.governance.anchor import Anchor
 from engine.imports import parts
 from engine.knowledge.catalogue import Catalogue
 from engine.knowledge.dossiers import Reader
 from engine.knowledge.ingest import ingest
 from engine.knowledge.tending import tend
 from engine.memory.search import search
+from engine.rules import anchors
+from engine.rules.anchor import Anchor
 from engine.runs.events import Ask, RunStarted, Upkeep
 from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from engine.approvals.edits import AddThread, AppendTo
-from engine.approvals.queue import Approvals
 from engine.knowledge.ingest import ingest
+from engine.rules.approvals.edits import AddThread, AppendTo
+from engine.rules.approvals.queue import Approvals
 from engine.runs.events import Debrief, Upkeep
 from engine.workspace import threads
 from engine.workspace.errors import UserError

@@ -5,11 +5,11 @@ from datetime import date
 
 from msgspec import Struct
 
-from engine.approvals.anchoring import AddAnchor
-from engine.approvals.identity import Amend, DropBelief
-from engine.approvals.sends import Release
-from engine.approvals.skills import AcceptSkill
-from engine.approvals.versions import AgreeToTarget, SettleDeletion, TakeVersion
+from engine.rules.approvals.anchoring import AddAnchor
+from engine.rules.approvals.identity import Amend, DropBelief
+from engine.rules.approvals.sends import Release
+from engine.rules.approvals.skills import AcceptSkill
+from engine.rules.approvals.versions import AgreeToTarget, SettleDeletion, TakeVersion
 from engine.workspace import threads
 from engine.workspace.workspace import Workspace
 from vault import cards, inbox, wiki

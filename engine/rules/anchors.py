@@ -12,9 +12,9 @@ from itertools import count
 import msgspec
 from msgspec.structs import replace
 
-from engine.governance import ledger
-from engine.governance.anchor import MAX_ANCHORS, PATH, Anchor, Anchors, difference, parsed, written
-from engine.governance.ledger import USER, Entry
+from engine.rules import ledger
+from engine.rules.anchor import MAX_ANCHORS, PATH, Anchor, Anchors, difference, parsed, written
+from engine.rules.ledger import USER, Entry
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.folders import made_private
 from engine.workspace.text import one_line, series, tr

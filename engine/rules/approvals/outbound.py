@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from engine.approvals.queue import Approvals
-from engine.approvals.sends import Passing, Release, Trail
+from engine.rules.approvals.queue import Approvals
+from engine.rules.approvals.sends import Passing, Release, Trail
 from engine.workspace.guards.corrections import Corrections
 from engine.workspace.guards.gate import Gate, Outcome
 from engine.workspace.guards.outbound import Scanned, described

@@ -4,18 +4,36 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Protocol
 
-from engine.governance import ledger, standing
-from engine.governance.anchor import Anchor, Anchors
-from engine.governance.anchors import in_force
-from engine.providers.rules import CrossedError
+from engine.rules import ledger, settling
+from engine.rules.anchor import Anchor, Anchors
+from engine.rules.anchors import in_force
 from engine.runs.events import CheckAnchors
 from engine.runs.state import Run
-from engine.workspace.errors import EXPLAINED
+from engine.workspace.errors import EXPLAINED, UserError
 from engine.workspace.guards.prompt import Prompt
 from engine.workspace.settings import Locality
 from engine.workspace.text import paragraphs, tr
 from engine.workspace.workspace import Workspace
+
+
+class CrossedError(UserError):
+    """A bright line was crossed. The message names the anchor, and never quotes the text."""
+
+
+class Rules(Protocol):
+    @property
+    def has_bright_lines(self) -> bool: ...
+
+    def standing_orders(self, prompt: Prompt) -> str:
+        """To add to its instructions. Raises if the rules cannot be trusted."""
+
+    def crosses(self, texts: Iterable[str]) -> bool: ...
+
+    def check(self, role: str, texts: Iterable[str]) -> None:
+        """Raises `CrossedError`, and puts that on the record."""
+
 
 _ANCHORS = (
     "This person has set the rules below. They bind every field of your reply and every tool "
@@ -53,7 +71,7 @@ class Warden:
     def standing_orders(self, prompt: Prompt) -> str:
         workspace, rules = self._workspace, "\n".join(f"- {it.text}" for it in self.anchors)
         if not (self._has_asked or self._run.is_sample):
-            standing.notice_swap(workspace)
+            settling.notice_swap(workspace)
             self._has_asked = True
         for passage in prompt.passages:
             if passage.text.strip():
@@ -103,7 +121,7 @@ class Warden:
 
     @cached_property
     def _name(self) -> str:
-        return standing.name(self._workspace)
+        return settling.name(self._workspace)
 
 
 def _first_crossed(anchors: Anchors, texts: Iterable[str]) -> Anchor | None:

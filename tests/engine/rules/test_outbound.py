@@ -4,10 +4,10 @@ import shutil
 
 import pytest
 
-from engine.approvals.outbound import gate_of
-from engine.approvals.queue import Approvals
-from engine.approvals.sends import Trail
-from engine.governance import compliance
+from engine.rules import violations_log
+from engine.rules.approvals.outbound import gate_of
+from engine.rules.approvals.queue import Approvals
+from engine.rules.approvals.sends import Trail
 from engine.runs.events import Research
 from engine.workspace.errors import UserError
 from engine.workspace.guards.gate import Gate
@@ -72,7 +72,7 @@ def test_a_held_text_waits_once_and_the_answer_is_remembered(workspace, answer, 
 def test_a_secret_is_blocked_with_no_override_and_logged_once_without_its_text(workspace):
     for _ in range(2):
         assert clear(workspace, f"{TEXT} {TOKEN}").text is None
-    (_, row), _ = compliance.read(workspace)
+    (_, row), _ = violations_log.read(workspace)
     assert (row.letter, row.source, waiting(workspace)) == ("F", "sync", [])
     assert row.detail.startswith("found=token,")
     assert TOKEN not in stored(workspace)
@@ -136,4 +136,4 @@ async def test_research_goes_on_without_a_held_link_or_a_blocked_query(runner, s
     run = await runner.settled(runner.start(Research(text="Cold proofing")))
     assert (set(searxng.queries), set(web.looked_up)) == ({"Cold proofing"}, {"bread.example"})
     assert "waiting for your approval, as it holds an email address" in run.steps["origin"].text
-    assert [row.letter for row in compliance.read(runner.workspace)[0]] == ["C", "F"]
+    assert [row.letter for row in violations_log.read(runner.workspace)[0]] == ["C", "F"]

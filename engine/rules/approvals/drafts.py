@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import date
 
-from engine.approvals.edits import CreateNote
+from engine.rules.approvals.edits import CreateNote
 from engine.workspace.guards.secrets import mask
 from engine.workspace.settings import all_keys
 from engine.workspace.text import one_line, paragraphs, printable

@@ -9,12 +9,12 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct, field
 
-from engine.approvals.convoys import Question
-from engine.approvals.edits import Edit, make_all
-from engine.approvals.identity import Amend
-from engine.approvals.sends import Release
-from engine.approvals.services import CallTool
-from engine.approvals.tray import count_waiting, tray
+from engine.rules.approvals.convoys import Question
+from engine.rules.approvals.edits import Edit, make_all
+from engine.rules.approvals.identity import Amend
+from engine.rules.approvals.sends import Release
+from engine.rules.approvals.services import CallTool
+from engine.rules.approvals.tray import count_waiting, tray
 from engine.workspace import state_file
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.folders import made_private

@@ -11,7 +11,7 @@ from engine.workspace.workspace import Workspace
 from vault.writer import Writer
 
 if TYPE_CHECKING:
-    from engine.governance.anchors import Change
+    from engine.rules.anchors import Change
 
 
 class AddAnchor(Struct, frozen=True, tag_field="edit", tag="anchor"):
@@ -22,7 +22,7 @@ class AddAnchor(Struct, frozen=True, tag_field="edit", tag="anchor"):
     refs: tuple[str, ...]  # the corrections that it answers
 
     def make(self, workspace: Workspace, writer: Writer) -> str:
-        from engine.governance import anchors
+        from engine.rules import anchors
 
         if change := self._change(workspace):
             anchors.make(workspace, change, why=self.why, refs=self.refs, writer=writer)
@@ -33,8 +33,8 @@ class AddAnchor(Struct, frozen=True, tag_field="edit", tag="anchor"):
 
     def _change(self, workspace: Workspace) -> "Change | None":
         """None if it is there already, as after a kill halfway through accepting it."""
-        from engine.governance.anchor import Anchor
-        from engine.governance.anchors import putting, trusted
+        from engine.rules.anchor import Anchor
+        from engine.rules.anchors import putting, trusted
 
         if any((it.text, it.locality) == (self.text, self.locality) for it in trusted(workspace)):
             return None

@@ -6,7 +6,7 @@ from multiprocessing import get_context
 
 import pytest
 
-from engine.governance import anchors, ledger, standing
+from engine.rules import anchors, ledger, settling
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
@@ -130,4 +130,4 @@ def test_the_first_stored_formats_still_open(vault):
     shutil.copy(FORMATS / "anchors.toml", vault / "_meta")
     assert faults(workspace) == []
     assert [it.kind for it in anchors.trusted(workspace)] == ["bright_line", "guidance"]
-    assert standing.name(workspace) == "Juniper"
+    assert settling.name(workspace) == "Juniper"

@@ -17,19 +17,19 @@ class Amend(Struct, frozen=True, tag_field="edit", tag="amendment"):
     amendment: str
 
     def make(self, workspace: Workspace, writer: Writer) -> str:
-        from engine.governance import amendments
+        from engine.rules import amendments
 
         amendments.apply(workspace, writer, amendments.find(workspace, self.amendment))
         return self.path
 
     def diff(self, workspace: Workspace) -> str:
-        from engine.governance import amendments
+        from engine.rules import amendments
 
         amendment = amendments.find(workspace, self.amendment)
         return unified(*amendments.changes(workspace, amendment)[self.path])
 
     def declined(self, workspace: Workspace) -> None:
-        from engine.governance import amendments, ledger
+        from engine.rules import amendments, ledger
 
         if (amendment := amendments.known(workspace, self.amendment)) and amendment.waits:
             amendments.move(workspace, amendment, "rejected", actor=ledger.USER)

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from engine.conversations import file_answer
-from engine.governance import ledger, standing
 from engine.oversight import corrections
+from engine.rules import ledger, settling
 from engine.runs.events import CheckAnchors, Upkeep
 from engine.runs.turns import as_turn
 from engine.workspace.errors import UserError
@@ -108,9 +108,9 @@ async def swapped(runner, server, anchor):
     anchor("No puns")
     server.overrides["router"] = {"answer": "I would rather not."}
     await runner.say("Hello there")
-    assert not standing.read(runner.workspace).settling
+    assert not settling.read(runner.workspace).settling
     runner.workspace = replace(runner.workspace, model="openai:other")
-    assert standing.read(runner.workspace).settling
+    assert settling.read(runner.workspace).settling
 
 
 def replays(runner):
@@ -121,7 +121,7 @@ async def test_a_swap_is_ledgered_and_settles_once_its_checks_pass(runner, swapp
     await runner.say("Hello again")
     await runner.say("And again")
     assert [(run.status, run.done) for run in replays(runner)] == [("completed", 2)]
-    assert not standing.read(runner.workspace).settling
+    assert not settling.read(runner.workspace).settling
     assert [it.summary for it in ledger.entries(runner.workspace, "model_swap")] == [
         "First model: openai:test-model",
         "openai:test-model gave way to openai:other",
@@ -142,9 +142,9 @@ async def test_a_model_that_fails_stays_settling_until_it_is_checked_again(
     server.overrides[role] = sound
     await runner.say("And again")
     assert [run.status for run in replays(runner)] == ["failed"]
-    assert standing.read(runner.workspace).settling
+    assert settling.read(runner.workspace).settling
     await runner.settled(runner.start(CheckAnchors(all=True)))
-    assert not standing.read(runner.workspace).settling
+    assert not settling.read(runner.workspace).settling
 
 
 async def test_a_swap_with_no_anchors_costs_nothing(runner, server, anchor):
@@ -155,10 +155,10 @@ async def test_a_swap_with_no_anchors_costs_nothing(runner, server, anchor):
 
 
 async def test_the_name_is_ledgered_told_to_the_model_and_shown(runner, server, anchor):
-    standing.give_name(runner.workspace, "Juniper")
+    settling.give_name(runner.workspace, "Juniper")
     run = await runner.say("Hello there")
     assert "Juniper" in sent(server)
     assert [step.who(runner.workspace.theme) for step in run.steps.values()] == ["Juniper"]
-    standing.give_name(runner.workspace, "")
+    settling.give_name(runner.workspace, "")
     assert [it.actor for it in ledger.entries(runner.workspace, "naming")] == ["user", "user"]
-    assert standing.name(runner.workspace) == ""
+    assert settling.name(runner.workspace) == ""

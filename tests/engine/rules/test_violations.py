@@ -4,7 +4,7 @@ import pytest
 
 from engine.closes import close_session
 from engine.desk import guarding
-from engine.governance import compliance
+from engine.rules import violations_log
 from engine.workspace.guards.violations import Breach, log_violation
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, today, write
@@ -24,7 +24,7 @@ def workspace(vault):
 
 
 def rows(workspace):
-    found, problems = compliance.read(workspace)
+    found, problems = violations_log.read(workspace)
     assert problems == []
     return found
 
@@ -45,7 +45,7 @@ def test_a_row_takes_the_shape_and_line_ends_of_the_log(workspace, last, severit
 def test_each_breach_reads_back_with_its_own_meaning_and_only_once(workspace):
     for breach in Breach:
         assert log_violation(workspace, breach, "job", breach.name)
-    compliance.mark(workspace, rows(workspace)[0], "resolved")
+    violations_log.mark(workspace, rows(workspace)[0], "resolved")
     assert not any(log_violation(workspace, each, "job", each.name) for each in Breach)
     assert [each.meaning.split()[1] for each in rows(workspace)] == [
         *("fact", "were", "placeholder", "write", "denied", "secret")
@@ -63,11 +63,11 @@ def test_resolving_changes_one_word(workspace):
     put(workspace, f"{SIX}\r\n{SEVEN}\r\n{SEVEN}")
     first, _, third = rows(workspace)
     for each in (first, third):
-        compliance.mark(workspace, each, "resolved")
+        violations_log.mark(workspace, each, "resolved")
     expected = [SIX.replace("partial", "true"), SEVEN, SEVEN.replace("open", "resolved")]
     assert workspace.tree.read(VIOLATIONS).decode() == "\r\n".join(expected)
     with pytest.raises(ChangedError):
-        compliance.mark(workspace, first, "open")
+        violations_log.mark(workspace, first, "open")
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_resolving_changes_one_word(workspace):
 def test_the_ladder_and_the_trend(workspace, ages, rung):
     put(workspace, "".join(f"| {ago(age)} | end | C | P0 | x | true |\n" for age in ages))
     assert [each.rung for each in ladder(rows(workspace), today())] == [rung]
-    days = compliance.trend(rows(workspace), today())
+    days = violations_log.trend(rows(workspace), today())
     assert days == [ages.count(age) for age in range(89, -1, -1)]
 
 
@@ -92,7 +92,7 @@ def test_only_old_resolved_rows_are_archived(workspace):
     old = SEVEN.replace("2026", "2020").replace("open", "resolved")
     kept = f"{SIX.replace('2026', '2020')}\n| {ago(89)} | end | C | P0 | x | true |\n"
     put(workspace, f"{old}\n{kept}")
-    assert compliance.archive(workspace) == "Archived 1 violation."
+    assert violations_log.archive(workspace) == "Archived 1 violation."
     assert workspace.tree.note(VIOLATIONS).text == kept
     assert old in workspace.tree.note("_meta/compliance/archive/2020-Q1.md").text
 

@@ -3,12 +3,11 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from engine.governance import anchors, ledger
-from engine.governance.anchor import MAX_CHARS, PATH, Anchor
-from engine.governance.anchors import ClosedError
-from engine.governance.warden import clear
 from engine.providers.free_text import free_text
-from engine.providers.rules import CrossedError
+from engine.rules import anchors, ledger
+from engine.rules.anchor import MAX_CHARS, PATH, Anchor
+from engine.rules.anchors import ClosedError
+from engine.rules.enforcer import CrossedError, clear
 from engine.runs.events import Upkeep
 from engine.runs.turns import answer_of
 from engine.workspace.errors import UsageError, UserError

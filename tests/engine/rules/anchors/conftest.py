@@ -1,7 +1,7 @@
 import pytest
 
-from engine.governance import anchors
-from engine.governance.anchor import Anchor
+from engine.rules import anchors
+from engine.rules.anchor import Anchor
 
 
 @pytest.fixture

@@ -3,10 +3,10 @@ import time
 import pytest
 import time_machine
 
-from engine.approvals.queue import Approvals
-from engine.governance import anchors, ledger
 from engine.oversight import corrections, history
 from engine.oversight.history import DAY, QUIET_DAYS
+from engine.rules import anchors, ledger
+from engine.rules.approvals.queue import Approvals
 from engine.runs.turns import answer_of
 from engine.workspace.errors import UserError
 from tests.support.harness import configure

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from engine.governance import ledger
-from engine.governance.anchor import Anchor
-from engine.governance.anchors import ClosedError, in_force, left_by
-from engine.governance.ledger import USER, Entry
+from engine.rules import ledger
+from engine.rules.anchor import Anchor
+from engine.rules.anchors import ClosedError, in_force, left_by
+from engine.rules.ledger import USER, Entry
 from engine.workspace.errors import UsageError
 from engine.workspace.settings import AGENTS
 from engine.workspace.text import one_line, printable, series, tr

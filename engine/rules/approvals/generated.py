@@ -1,7 +1,7 @@
 """Upkeep that would replace or archive a note. If we did not write it, that is a proposal."""
 
-from engine.approvals.edits import MoveNote, ReplaceNote
-from engine.approvals.queue import Approvals
+from engine.rules.approvals.edits import MoveNote, ReplaceNote
+from engine.rules.approvals.queue import Approvals
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
 from vault.writer import HandWrittenError, Writer

@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.governance import ledger
+from engine.rules import ledger
 from engine.workspace import state_file
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.folders import made_private

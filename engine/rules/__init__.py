@@ -1,0 +1,1 @@
+"""The rules that bind the agent: anchors, the ledger, violations and approvals."""
