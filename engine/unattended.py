@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from engine.agents.providers.client import Slots
+from engine.agents.providers.unattended import UNWATCHED, may_spend
 from engine.cabinet.runner import Runner
 from engine.jobs.cadences import HEARTBEAT
 from engine.jobs.schedule import schedule
-from engine.providers.client import Slots
-from engine.providers.unwatched import UNWATCHED, may_spend
 from engine.runs.events import Upkeep
 from engine.runs.journal import Journal
 from engine.runs.stages import Stage

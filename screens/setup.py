@@ -8,8 +8,8 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input, Select, Static
 
-from engine.providers.endpoint import LOCAL
-from engine.providers.local.machine import size_warning
+from engine.agents.providers.endpoint import LOCAL
+from engine.agents.providers.local.machine import size_warning
 from engine.setup.models import NONE, ModelChoice, Source
 from engine.setup.vaults import Owner
 from engine.workspace.text import later, series, tr

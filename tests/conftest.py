@@ -40,7 +40,7 @@ def sandbox(tmp_path, monkeypatch):
     monkeypatch.setenv("LLAMA_ARG_PORT", str(free_port()))
     monkeypatch.setenv("LIFEOS_EMBEDDINGS", "none")
     monkeypatch.chdir(home)
-    monkeypatch.setattr("engine.providers.client.FIRST_BACKOFF", 0)
+    monkeypatch.setattr("engine.agents.providers.client.FIRST_BACKOFF", 0)
     speak({})
 
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from engine import changes
-from engine.providers.endpoint import resolve
+from engine.agents.providers.endpoint import resolve
 from engine.workspace import threads
 from engine.workspace.folders import config_folder
 from engine.workspace.workspace import open_workspace

@@ -7,8 +7,8 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from engine.providers.endpoint import LOCAL
-from engine.providers.local.machine import install
+from engine.agents.providers.endpoint import LOCAL
+from engine.agents.providers.local.machine import install
 from engine.setup import local, models, vaults
 from engine.setup.models import ModelChoice
 from engine.sync.sharing import keep_private

@@ -1,1 +1,1 @@
-"""What every agent is made of: a brief, a typed reply, and the cabinet that asks for it."""
+"""What every agent is made of: a brief, a typed reply, and the providers that answer."""

@@ -10,10 +10,10 @@ from typing import TypeVar, cast
 import msgspec
 
 from engine.agents.brief import Brief
+from engine.agents.providers.client import Client
+from engine.agents.providers.spending_caps import CapError
+from engine.agents.providers.tools import Tool
 from engine.agents.reply import Reply
-from engine.providers.allowance import CapError
-from engine.providers.client import Client
-from engine.providers.tools import Tool
 from engine.rules import settling
 from engine.runs.events import DomainFailed, Event, ReportSaved, StepFinished, StepQueued
 from engine.runs.recorder import Recorder

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from engine.providers.cast import check_cast
+from engine.agents.providers.roles import check_cast
 from engine.runs.events import (
     Ask,
     CheckAnchors,

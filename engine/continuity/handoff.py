@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from engine.agents.cabinet import Cabinet
+from engine.agents.providers.connect import UNKNOWN_CONTEXT
 from engine.continuity import turns
 from engine.continuity.briefs import HandoffBrief
 from engine.continuity.replies import Handoff
 from engine.continuity.steps import carrying
 from engine.continuity.watchdog import STEP
-from engine.providers.connect import UNKNOWN_CONTEXT
 from engine.rules.approvals.drafts import filed
 from engine.rules.approvals.generated import write_generated
 from engine.runs.events import Ask, Carried, HandOff, StepFinished, Turn

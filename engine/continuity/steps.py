@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from engine.providers.allowance import CapError
+from engine.agents.providers.spending_caps import CapError
 from engine.runs.events import StepQueued
 from engine.runs.recorder import Recorder
 from engine.runs.stages import Stage

@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 import msgspec
 from msgspec.structs import replace
 
+from engine.agents.providers.context_fit import tokens
 from engine.continuity.turns import told, whole_turn
-from engine.providers.budget import tokens
 from engine.runs.events import Ask, Carried, HandOff, TokensSpent
 from engine.runs.state import Run
 from engine.workspace.errors import UserError

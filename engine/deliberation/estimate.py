@@ -4,14 +4,14 @@ from collections import Counter
 
 from msgspec.structs import replace
 
+from engine.agents.providers.connect import Limits, connect
+from engine.agents.providers.context_fit import BYTES_PER_TOKEN, tokens
+from engine.agents.providers.endpoint import resolve
+from engine.agents.providers.estimate import Planned, priced
 from engine.deliberation.briefs import LOOKUP_ROUNDS
 from engine.deliberation.dossier import Present, options, read_present
 from engine.deliberation.gathering import Gathered, gather, room_for
 from engine.memory import search
-from engine.providers.budget import BYTES_PER_TOKEN, tokens
-from engine.providers.connect import Limits, connect
-from engine.providers.endpoint import resolve
-from engine.providers.estimate import Planned, priced
 from engine.runs.events import Ask, CostEstimated, WhatIf
 from engine.runs.stages import DOMAINS
 from engine.runs.state import Run

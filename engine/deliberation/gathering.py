@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from engine.agents.brief import Passages
+from engine.agents.providers.connect import Limits
+from engine.agents.providers.context_fit import BYTES_PER_TOKEN
 from engine.deliberation.briefs import Evidence
 from engine.deliberation.catalogue import standing_searches
 from engine.deliberation.checking import LINK
 from engine.memory.evidence import Topic, evidence
 from engine.memory.excerpts import Source
 from engine.memory.recall import Recalled, servable
-from engine.providers.budget import BYTES_PER_TOKEN
-from engine.providers.connect import Limits
 from engine.rules.approvals.drafts import filed
 from engine.runs.events import ToolUsed
 from engine.runs.stages import DOMAINS, FRAMING, RECALL, Domain

@@ -11,11 +11,11 @@ from msgspec import Struct
 
 from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet
+from engine.agents.providers.tools import Tool
 from engine.deliberation.calculator import calculate
 from engine.deliberation.checking import CALCULATED
 from engine.deliberation.gathering import is_for_domains
 from engine.memory.recall import Recalled, recall
-from engine.providers.tools import Tool
 from engine.rules.approvals.drafts import filed, new_note, new_task
 from engine.rules.approvals.edits import AddThread, Edit
 from engine.rules.approvals.queue import Approvals

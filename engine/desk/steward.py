@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from engine import conversations
+from engine.agents.providers.endpoint import LOCAL
 from engine.cabinet.runner import Runner
-from engine.providers.endpoint import LOCAL
 from engine.runs.state import Run
 from engine.runs.transcript import Message
 from engine.workspace.errors import EXPLAINED, explain

@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
+from engine.agents.providers.endpoint import LOCAL, Endpoint, is_loopback, resolve
+from engine.agents.providers.network import options_for
 from engine.doctor.finding import Verdict, green, red, yellow
 from engine.doctor.patient import Patient
-from engine.providers.endpoint import LOCAL, Endpoint, is_loopback, resolve
-from engine.providers.network import options_for
 from engine.workspace import locations
 from engine.workspace.errors import UserError, explain
 from engine.workspace.settings import AGENTS, HOSTED, Settings
@@ -125,7 +125,7 @@ def _probe(endpoint: Endpoint) -> Verdict:
 
 
 def _silent(endpoint: Endpoint) -> Verdict:
-    from engine.providers.local.machine import find_ollama
+    from engine.agents.providers.local.machine import find_ollama
 
     is_ours = endpoint.provider == LOCAL and not endpoint.settings.base_url
     if is_ours and is_loopback(endpoint.base_url):
@@ -138,7 +138,7 @@ def _silent(endpoint: Endpoint) -> Verdict:
 
 def _unfetched(endpoint: Endpoint) -> Verdict | None:
     """Only Ollama's list is the whole truth. Hosted ones take aliases that they do not list."""
-    from engine.providers.local.server import identify, same_model
+    from engine.agents.providers.local.server import identify, same_model
 
     server = endpoint.provider == LOCAL and identify(endpoint.base_url.removesuffix("/v1"))
     if not (server and server.kind == "Ollama"):

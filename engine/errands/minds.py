@@ -6,10 +6,10 @@ from dataclasses import replace
 from msgspec import Struct
 
 from engine.agents.cabinet import Cabinet
+from engine.agents.providers.tools import Tool
 from engine.deliberation.vault_tools import VaultTools
 from engine.errands.briefs import Mind
 from engine.errands.personas import Persona, memories
-from engine.providers.tools import Tool
 from engine.runs.events import Letter, ToolUsed
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
-from engine.providers.endpoint import LOCAL, parse
+from engine.agents.providers.endpoint import LOCAL, parse
 from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.settings import AGENTS, load_keys

@@ -5,12 +5,12 @@ import hashlib
 from dataclasses import dataclass
 
 from engine.agents.cabinet import Cabinet, together
+from engine.agents.providers.roles import check_cast
 from engine.inbox import table
 from engine.inbox.briefs import ItemBrief
 from engine.inbox.items import Item, items
 from engine.inbox.replies import Disposition
 from engine.inbox.rows import Read, UnsoundError, row_for
-from engine.providers.cast import check_cast
 from engine.rules.approvals.queue import Approvals
 from engine.runs.events import StepFinished, StepQueued
 from engine.runs.stages import Stage

@@ -18,8 +18,8 @@ from vault.writer import Writer
 if TYPE_CHECKING:  # the console lists jobs at launch, and must not load the client for that
     from engine.agents.brief import Brief, R
     from engine.agents.cabinet import Cabinet
+    from engine.agents.providers.tools import Tool
     from engine.jobs.findings import Finding
-    from engine.providers.tools import Tool
     from engine.runs.events import RunStarted
     from engine.runs.state import Run
 
@@ -119,7 +119,10 @@ class JobContext:
         return self.now.date()
 
     def has_model(self, role: str) -> bool:
-        from engine.providers.unwatched import UNWATCHED, may_spend  # not at launch
+        from engine.agents.providers.unattended import (
+            UNWATCHED,
+            may_spend,  # not at launch
+        )
 
         is_barred = UNWATCHED.get() and not may_spend(self.workspace)
         return bool(self.workspace.models_for(role)) and not is_barred

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from engine.providers.budget import CUT_MARK
+from engine.agents.providers.context_fit import CUT_MARK
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.guards.secrets import mask
 from engine.workspace.settings import all_keys

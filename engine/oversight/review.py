@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from engine.agents.brief import Brief
 from engine.agents.cabinet import Cabinet
+from engine.agents.providers.tools import Tool
 from engine.agents.reply import Reply
 from engine.oversight import corrections
 from engine.oversight.briefs import DraftBrief
 from engine.oversight.replies import Action, Second
-from engine.providers.tools import Tool
 from engine.rules import anchors, ledger
 from engine.runs.events import ToolUsed
 from engine.workspace.text import later, one_line, tr

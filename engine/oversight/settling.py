@@ -3,8 +3,8 @@
 import asyncio
 
 from engine.agents.cabinet import Cabinet, together
+from engine.agents.providers.spending_caps import CapError
 from engine.oversight.briefs import JudgeBrief, ProbeBrief
-from engine.providers.allowance import CapError
 from engine.rules import ledger, settling
 from engine.rules.enforcer import CrossedError
 from engine.rules.settling import Check

@@ -4,8 +4,8 @@ from urllib.parse import urlsplit
 
 from msgspec import structs
 
-from engine.providers.endpoint import parse
-from engine.providers.estimate import Planned, priced
+from engine.agents.providers.endpoint import parse
+from engine.agents.providers.estimate import Planned, priced
 from engine.runs.events import CostEstimated, Research
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.installation import require_extra

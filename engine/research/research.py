@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 import msgspec
 
 from engine.agents.cabinet import HEADLINE_CHARS, Cabinet, together
-from engine.providers.allowance import CapError
+from engine.agents.providers.spending_caps import CapError
 from engine.research import briefs, plan
 from engine.research.dossier import Dossier
 from engine.research.draft import hand_in

@@ -14,8 +14,8 @@ import httpx2
 import msgspec
 
 from engine.agents.cabinet import Cabinet, together
-from engine.providers.network import options_for
-from engine.providers.tools import Links
+from engine.agents.providers.network import options_for
+from engine.agents.providers.tools import Links
 from engine.research import fetch
 from engine.research.addresses import UnreadError
 from engine.research.briefs import LeadsBrief, Question, SearchBrief

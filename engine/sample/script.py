@@ -6,8 +6,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from engine.providers.connect import Connection, Limits
-from engine.providers.transport import Call, Ending, ToolCall
+from engine.agents.providers.connect import Connection, Limits
+from engine.agents.providers.transport import Call, Ending, ToolCall
 from engine.runs.stages import DOMAINS
 from engine.sample import written_lookups, written_reply
 from engine.workspace.text import paragraphs

@@ -6,8 +6,8 @@ import subprocess
 import sys
 from contextlib import suppress
 
+from engine.agents.providers.unattended import may_spend
 from engine.jobs.own import accept_checklist
-from engine.providers.unwatched import may_spend
 from engine.scheduling.schedulers import put, scheduler_for, usual_kind
 from engine.scheduling.standing import (
     MINUTES,

@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 from msgspec import Struct
 
 from engine.agents.cabinet import Cabinet
-from engine.providers.tools import Tool
+from engine.agents.providers.tools import Tool
 from engine.rules.approvals.services import CallTool
 from engine.runs.events import ToolUsed
 from engine.services import arguments, consent, session

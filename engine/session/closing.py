@@ -11,10 +11,10 @@ from typing import TypeVar
 
 from engine import strategy
 from engine.agents.cabinet import Cabinet, together
+from engine.agents.providers.spending_caps import CapError
 from engine.continuity import summaries
 from engine.dream.material import scope
 from engine.dream.stages import run_stages
-from engine.providers.allowance import CapError
 from engine.runs.events import Close, StepFailed, StepFinished, StepQueued, StepStarted
 from engine.runs.stages import CLOSE_SYNC, Stage
 from engine.runs.state import Run

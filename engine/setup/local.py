@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from engine.providers.endpoint import LOCAL
-from engine.providers.local import machine
-from engine.providers.local.fetch import Progress, fetch, name_in_ollama
-from engine.providers.local.server import Server, running, same_model, start_ollama
+from engine.agents.providers.endpoint import LOCAL
+from engine.agents.providers.local import machine
+from engine.agents.providers.local.fetch import Progress, fetch, name_in_ollama
+from engine.agents.providers.local.server import Server, running, same_model, start_ollama
 from engine.workspace.errors import UserError
 from engine.workspace.settings import save_settings
 from engine.workspace.text import series, tr

@@ -3,8 +3,8 @@
 import os
 from dataclasses import dataclass, field
 
-from engine.providers.endpoint import LOCAL, checked_key, checked_url, save_provider_key
-from engine.providers.local.machine import best_fit
+from engine.agents.providers.endpoint import LOCAL, checked_key, checked_url, save_provider_key
+from engine.agents.providers.local.machine import best_fit
 from engine.workspace.errors import UserError
 from engine.workspace.settings import HOSTED, Settings, load_keys, save_key, save_settings
 from engine.workspace.text import tr

@@ -10,6 +10,10 @@ from typing import assert_never
 
 from engine import sample
 from engine.agents.cabinet import Cabinet
+from engine.agents.providers.client import Client, Slots
+from engine.agents.providers.connect import Connection, connect
+from engine.agents.providers.endpoint import resolve
+from engine.agents.providers.spending_caps import CapError
 from engine.continuity.debrief import debrief
 from engine.continuity.handoff import hand_off
 from engine.continuity.summaries import summarise
@@ -24,10 +28,6 @@ from engine.inbox.process import process_inbox
 from engine.jobs.batch import run_jobs
 from engine.jobs.schedule import jobs_named, schedule
 from engine.oversight.settling import check_anchors
-from engine.providers.allowance import CapError
-from engine.providers.client import Client, Slots
-from engine.providers.connect import Connection, connect
-from engine.providers.endpoint import resolve
 from engine.research.research import research
 from engine.rules.enforcer import Warden
 from engine.rules.violations import witness

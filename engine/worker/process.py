@@ -13,8 +13,8 @@ from pathlib import Path
 
 import msgspec
 
-from engine.providers.client import Slots
-from engine.providers.connect import warm_up
+from engine.agents.providers.client import Slots
+from engine.agents.providers.connect import warm_up
 from engine.runs.events import RunStarted
 from engine.runs.journal import Journal
 from engine.runs.recorder import Recorder

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from engine.providers.endpoint import checked_key
+from engine.agents.providers.endpoint import checked_key
 from engine.rules import enforcer
 from engine.runs.journal import decode
 from engine.runs.state import Run

@@ -3,10 +3,10 @@
 import random
 from statistics import median
 
+from engine.agents.providers.connect import Limits
 from engine.deliberation.catalogue import standing_searches
 from engine.deliberation.gathering import gather, room_for
 from engine.memory.recall import recall
-from engine.providers.connect import Limits
 from engine.runs.stages import DOMAINS
 from engine.workspace.workspace import open_workspace
 from tests.benchmarks.index import LARGE, SMALL, compared, generated, seconds

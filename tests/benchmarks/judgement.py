@@ -24,6 +24,9 @@ from tempfile import TemporaryDirectory
 import msgspec
 
 from engine.agents.cabinet import Cabinet
+from engine.agents.providers.client import Client, Slots
+from engine.agents.providers.connect import connect
+from engine.agents.providers.endpoint import resolve
 from engine.deliberation import briefs, planning, scoring
 from engine.deliberation.checking import Grounds, mark
 from engine.deliberation.dossier import own_words, read_present
@@ -32,9 +35,6 @@ from engine.deliberation.recollection import Recollection
 from engine.deliberation.replies import DomainReport, Framing
 from engine.deliberation.router import Router
 from engine.deliberation.vault_tools import VaultTools
-from engine.providers.client import Client, Slots
-from engine.providers.connect import connect
-from engine.providers.endpoint import resolve
 from engine.rules.enforcer import Warden
 from engine.runs.events import Ask, RunStarted
 from engine.runs.exchanges import ExchangeLog

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from engine.providers.local.machine import find_ollama
+from engine.agents.providers.local.machine import find_ollama
 from tests.support.harness import cli, json_lines
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

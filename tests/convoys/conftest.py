@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from engine.agents.providers.client import Slots
 from engine.cabinet.runner import Runner
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.place import Place
 from engine.convoys.store import Convoys
-from engine.providers.client import Slots
 from engine.runs.journal import Journal
 from engine.worker.process import take
 from engine.workspace.workspace import open_workspace

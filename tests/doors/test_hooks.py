@@ -8,12 +8,12 @@ import sys
 
 import pytest
 
+from engine.agents.providers.endpoint import save_provider_key
 from engine.doors.hooks import recalling
 from engine.doors.hooks.installing import Place, install
 from engine.doors.hooks.opening import opening
 from engine.doors.hooks.reach import Reach
 from engine.doors.hooks.session import hand_over, unlogged
-from engine.providers.endpoint import save_provider_key
 from engine.runs.store import RunStore
 from engine.workspace import threads
 from engine.workspace.workspace import open_workspace

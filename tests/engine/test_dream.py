@@ -326,4 +326,4 @@ def test_the_briefing_loads_no_client():
     code = "import sys, engine.dream.seen, engine.soul.health; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-P", "-c", code], text=True)
     assert "engine.dream.seen" in loaded
-    assert "engine.providers" not in loaded
+    assert "engine.agents.providers" not in loaded

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from engine.agents.providers.context_fit import CUT_MARK
 from engine.deliberation.catalogue import standing_searches
-from engine.providers.budget import CUT_MARK
 from engine.runs.events import Ask, WhatIf
 from engine.runs.stages import DOMAINS
 from engine.runs.transcript import transcript

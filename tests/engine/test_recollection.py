@@ -4,10 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from engine import envelope
+from engine.agents.providers.context_fit import CUT_MARK
 from engine.deliberation.recollection import SUPPRESSED_FOR
 from engine.memory.occasion import Occasion
 from engine.memory.regions import BUDGETS, CHARS_PER_TOKEN
-from engine.providers.budget import CUT_MARK
 from engine.runs.events import WhatIf
 from engine.runs.stages import DOMAINS
 from engine.runs.transcript import transcript

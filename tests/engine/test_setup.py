@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from engine.providers.local import machine
+from engine.agents.providers.local import machine
 from engine.setup import local, models, vaults
 from engine.setup.models import ModelChoice
 from engine.workspace.errors import UserError

@@ -6,9 +6,9 @@ import pytest
 
 from engine import changes
 from engine.agents.cabinet import Cabinet
-from engine.providers.client import Client, Slots
-from engine.providers.connect import connect
-from engine.providers.endpoint import resolve
+from engine.agents.providers.client import Client, Slots
+from engine.agents.providers.connect import connect
+from engine.agents.providers.endpoint import resolve
 from engine.rules.enforcer import Warden
 from engine.runs.events import RunStarted, Upkeep
 from engine.runs.recorder import Recorder

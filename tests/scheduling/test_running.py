@@ -8,10 +8,10 @@ import pytest
 import time_machine
 
 from engine import monitors
+from engine.agents.providers.spending_caps import spent_on
 from engine.desk.greeting import greeting
 from engine.jobs.cadences import HEARTBEAT
 from engine.jobs.own import accept_checklist, is_accepted
-from engine.providers.allowance import spent_on
 from engine.rules import ledger
 from engine.runs.events import Upkeep
 from engine.runs.store import RunStore

@@ -218,7 +218,7 @@ def test_the_briefing_reads_only_the_notes_that_it_needs(mapped, monkeypatch):
 
 def test_the_briefing_loads_no_client_and_listing_jobs_no_map():
     for module, unwanted in (
-        ("engine.strategy.overview", "engine.providers.client"),
+        ("engine.strategy.overview", "engine.agents.providers.client"),
         ("engine.jobs.schedule", "engine.strategy"),
     ):
         check = f"import sys, {module}; sys.exit({unwanted!r} in sys.modules)"

@@ -4,7 +4,7 @@ import os
 from datetime import UTC, datetime, timedelta
 
 from engine.agents.cabinet import Cabinet
-from engine.providers.client import Client, Slots
+from engine.agents.providers.client import Client, Slots
 from engine.rules.enforcer import Warden
 from engine.runs.events import RunStarted, Upkeep
 from engine.runs.recorder import Recorder

@@ -7,9 +7,9 @@ import subprocess
 import sys
 from datetime import datetime, timedelta
 
+from engine.agents.providers.client import Slots
 from engine.cabinet.runner import Runner
 from engine.closes import close_session
-from engine.providers.client import Slots
 from engine.runs.events import Ask
 from engine.runs.journal import Journal
 from engine.worker.process import take

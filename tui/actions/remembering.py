@@ -6,9 +6,9 @@ from functools import partial
 
 from engine import cards as keeping
 from engine import conversations
+from engine.agents.providers.roles import check_cast
 from engine.cards import cues
 from engine.cards.hits import hits
-from engine.providers.cast import check_cast
 from engine.runs.transcript import Message
 from engine.workspace.text import later, series, term, tr
 from screens.forms import Question

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import click
 from msgspec.structs import asdict, replace
 
+from engine.agents.providers.roles import check_cast
 from engine.cabinet.runner import Runner
-from engine.providers.cast import check_cast
 from engine.rules import anchors, settling
 from engine.rules.anchor import Anchor
 from engine.rules.anchors import Change

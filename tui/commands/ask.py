@@ -6,9 +6,9 @@ import click
 from msgspec.structs import replace
 
 from engine import conversations
+from engine.agents.providers.roles import check_cast
 from engine.cabinet.runner import Runner
 from engine.deliberation.options import checked_options
-from engine.providers.cast import check_cast
 from engine.runs.events import Ask, WhatIf
 from engine.runs.state import seat
 from engine.runs.store import RunStore

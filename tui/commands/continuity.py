@@ -6,8 +6,8 @@ from typing import NoReturn
 import click
 
 from engine import conversations
+from engine.agents.providers.roles import check_cast
 from engine.cabinet.runner import Runner
-from engine.providers.cast import check_cast
 from engine.runs.state import Run
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import tr

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from engine.providers.endpoint import save_provider_key
+from engine.agents.providers.endpoint import save_provider_key
 from engine.workspace.errors import UsageError
 from engine.workspace.settings import keys_file
 from engine.workspace.text import tr

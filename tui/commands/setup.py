@@ -5,9 +5,9 @@ import sys
 
 import click
 
-from engine.providers.allowance import spent_on
-from engine.providers.cast import cast_list, recast, save_cast
-from engine.providers.local import machine
+from engine.agents.providers.local import machine
+from engine.agents.providers.roles import cast_list, recast, save_cast
+from engine.agents.providers.spending_caps import spent_on
 from engine.runs.spending import dollars
 from engine.setup import vaults
 from engine.sync.sharing import keep_private
@@ -61,7 +61,7 @@ def local(name: str | None, yes: bool) -> None:
 
     NAME is an Ollama name, or a Hugging Face owner/repository.
     """
-    from engine.providers.local.server import running, same_model
+    from engine.agents.providers.local.server import running, same_model
     from engine.setup.local import missing_ollama, set_up
 
     if command := missing_ollama():

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from importlib import import_module
 
+from engine.agents.providers.endpoint import checked_key
 from engine.cabinet.runner import Runner
 from engine.doors.channels.adapter import Adapter, backoff, cause_of, wait_after
 from engine.doors.channels.channel import Channel, Report
 from engine.doors.channels.ingress import Ingress
 from engine.doors.channels.records import Records
 from engine.doors.channels.services import Service
-from engine.providers.endpoint import checked_key
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.settings import load_keys
 from engine.workspace.text import tr

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from html import escape
 
+from engine.agents.providers.context_fit import CUT_MARK
 from engine.continuity.opening import opening_context, own_handoff
 from engine.doors.hooks.reach import Reach
 from engine.doors.showing import released
 from engine.memory.occasion import Occasion
-from engine.providers.budget import CUT_MARK
 from engine.rules.anchors import in_force
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.inbound import reads_as_instruction

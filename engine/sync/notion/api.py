@@ -12,7 +12,7 @@ from notion_client import Client
 from notion_client.errors import HTTPResponseError, RequestTimeoutError
 from notion_client.helpers import collect_paginated_api
 
-from engine.providers.endpoint import checked_key
+from engine.agents.providers.endpoint import checked_key
 from engine.sync.notion.blocks import Json
 from engine.sync.notion.link import KEY_VARIABLE
 from engine.workspace.errors import UserError

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
+from engine.agents.providers.structured import decoded
+from engine.agents.providers.tools import Links
 from engine.imports import export
 from engine.memory.claims import BELIEFS
-from engine.providers.structured import decoded
-from engine.providers.tools import Links
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import write

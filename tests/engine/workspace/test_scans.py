@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.providers.budget import fitted, tokens
+from engine.agents.providers.context_fit import fitted, tokens
 from engine.workspace.guards.inbound import hits, reads_as_instruction
 from engine.workspace.guards.outbound import scan
 from engine.workspace.guards.prompt import Passage, Prompt

@@ -3,7 +3,7 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from engine.providers.free_text import free_text
+from engine.agents.providers.stream import free_text
 from engine.rules import anchors, ledger
 from engine.rules.anchor import MAX_CHARS, PATH, Anchor
 from engine.rules.anchors import ClosedError

@@ -1,11 +1,11 @@
 import pytest
 
+from engine.agents.providers.context_fit import CUT_MARK, fitted, tokens
+from engine.agents.providers.endpoint import Endpoint, ollama_url, resolve
+from engine.agents.providers.openai_api import OpenAITransport
+from engine.agents.providers.structured import report_so_far, schema_for
+from engine.agents.providers.transport import Call, ModelError
 from engine.deliberation import replies
-from engine.providers.budget import CUT_MARK, fitted, tokens
-from engine.providers.endpoint import Endpoint, ollama_url, resolve
-from engine.providers.openai_api import OpenAITransport
-from engine.providers.structured import report_so_far, schema_for
-from engine.providers.transport import Call, ModelError
 from engine.runs import spending
 from engine.runs.events import TokensSpent
 from engine.workspace.errors import UserError

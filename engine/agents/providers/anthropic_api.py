@@ -9,10 +9,10 @@ from typing import Any
 import anthropic
 from anthropic.types import MessageDeltaUsage, RawContentBlockDelta, RawMessageStreamEvent, Usage
 
-from engine.providers.budget import tokens
-from engine.providers.endpoint import Endpoint
-from engine.providers.network import options_for
-from engine.providers.transport import (
+from engine.agents.providers.context_fit import tokens
+from engine.agents.providers.endpoint import Endpoint
+from engine.agents.providers.network import options_for
+from engine.agents.providers.transport import (
     MAX_SEARCHES,
     ROLE_HEADER,
     Call,

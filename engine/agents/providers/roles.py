@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from engine.providers.endpoint import parse, resolve
+from engine.agents.providers.endpoint import parse, resolve
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.settings import AGENTS, save_settings
 from engine.workspace.text import series, term, tr

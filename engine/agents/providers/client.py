@@ -9,12 +9,12 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from typing import TypeVar
 
-from engine.providers.allowance import Allowance, CapError, Hold, typical
-from engine.providers.budget import tokens
-from engine.providers.connect import Connection, Limits
-from engine.providers.stream import Stream
-from engine.providers.tools import Dialogue, Tool
-from engine.providers.transport import Call, Ending, ModelError
+from engine.agents.providers.connect import Connection, Limits
+from engine.agents.providers.context_fit import tokens
+from engine.agents.providers.spending_caps import Allowance, CapError, Hold, typical
+from engine.agents.providers.stream import Stream
+from engine.agents.providers.tools import Dialogue, Tool
+from engine.agents.providers.transport import Call, Ending, ModelError
 from engine.rules.enforcer import CrossedError, Rules
 from engine.runs.events import ModelFellBack, StepRetrying, TokensSpent, ToolUsed
 from engine.runs.exchanges import ExchangeLog, Returned, Sent

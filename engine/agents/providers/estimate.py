@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from engine.providers import prices
-from engine.providers.allowance import typical
-from engine.providers.endpoint import LOCAL, resolve
+from engine.agents.providers import prices
+from engine.agents.providers.endpoint import LOCAL, resolve
+from engine.agents.providers.spending_caps import typical
 from engine.runs.events import CostEstimated
 from engine.runs.spending import dollars
 from engine.workspace.errors import UserError

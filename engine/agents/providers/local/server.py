@@ -8,9 +8,9 @@ from typing import Any, Literal
 
 import httpx2
 
-from engine.providers.endpoint import is_loopback, ollama_url
-from engine.providers.local.machine import best_fit, find_ollama
-from engine.providers.network import options_for
+from engine.agents.providers.endpoint import is_loopback, ollama_url
+from engine.agents.providers.local.machine import best_fit, find_ollama
+from engine.agents.providers.network import options_for
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private, state_folder
 from engine.workspace.text import tr

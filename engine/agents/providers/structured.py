@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import jiter
 import msgspec
 
-from engine.providers.transport import ModelError
+from engine.agents.providers.transport import ModelError
 from engine.workspace.text import tr
 
 R = TypeVar("R")

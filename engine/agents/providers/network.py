@@ -6,7 +6,7 @@ from typing import Any
 
 import httpx2
 
-from engine.providers.endpoint import is_loopback
+from engine.agents.providers.endpoint import is_loopback
 
 
 def options_for(url: str) -> dict[str, Any]:

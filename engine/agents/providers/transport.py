@@ -9,7 +9,7 @@ from typing import Any, Literal, Protocol
 
 import msgspec
 
-from engine.providers.endpoint import Endpoint
+from engine.agents.providers.endpoint import Endpoint
 from engine.workspace.errors import UserError
 from engine.workspace.settings import HOSTED
 from engine.workspace.text import one_line, tr

@@ -12,9 +12,9 @@ import openai
 from openai.types.chat import ChatCompletionChunk
 from openai.types.chat.chat_completion_chunk import ChoiceDeltaToolCall
 
-from engine.providers.endpoint import Endpoint
-from engine.providers.network import options_for
-from engine.providers.transport import (
+from engine.agents.providers.endpoint import Endpoint
+from engine.agents.providers.network import options_for
+from engine.agents.providers.transport import (
     MAX_SEARCHES,
     ROLE_HEADER,
     Call,

@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
-from engine.providers.budget import fitted, tokens
-from engine.providers.connect import Limits
-from engine.providers.structured import decoded, schema_for
-from engine.providers.transport import Call, Ending, ModelError, Round, ToolCall, ToolSpec
+from engine.agents.providers.connect import Limits
+from engine.agents.providers.context_fit import fitted, tokens
+from engine.agents.providers.structured import decoded, schema_for
+from engine.agents.providers.transport import Call, Ending, ModelError, Round, ToolCall, ToolSpec
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.guards.gate import Gate
 from engine.workspace.guards.prompt import Passage, Prompt

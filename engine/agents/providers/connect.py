@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from engine.providers import prices
-from engine.providers.endpoint import LOCAL, Endpoint, is_loopback
-from engine.providers.local import server as local
-from engine.providers.transport import Ending, Transport
+from engine.agents.providers import prices
+from engine.agents.providers.endpoint import LOCAL, Endpoint, is_loopback
+from engine.agents.providers.local import server as local
+from engine.agents.providers.transport import Ending, Transport
 from engine.workspace.settings import Settings
 
 UNKNOWN_CONTEXT = 32_768
@@ -59,7 +59,7 @@ async def connect(endpoint: Endpoint, settings: Settings) -> Connection:
 def warm_up(spec: str) -> None:
     """Pay for the imports now, before the first message needs them."""
     sdk = "anthropic" if spec.startswith("anthropic:") else "openai"
-    for module in (f"engine.providers.{sdk}_api", f"{sdk}.resources", "genai_prices.data"):
+    for module in (f"engine.agents.providers.{sdk}_api", f"{sdk}.resources", "genai_prices.data"):
         importlib.import_module(module)
 
 
@@ -68,11 +68,11 @@ def _connect(endpoint: Endpoint, settings: Settings) -> Connection:
     is_local = endpoint.provider == LOCAL
     transport: Transport
     if endpoint.provider == "anthropic":
-        from engine.providers.anthropic_api import AnthropicTransport
+        from engine.agents.providers.anthropic_api import AnthropicTransport
 
         transport = AnthropicTransport(endpoint)
     else:
-        from engine.providers.openai_api import OpenAITransport
+        from engine.agents.providers.openai_api import OpenAITransport
 
         extra = {}
         if server := _local_server(endpoint):

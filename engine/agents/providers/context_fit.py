@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from engine.providers.transport import ModelError
+from engine.agents.providers.transport import ModelError
 from engine.workspace.guards.prompt import Passage, Prompt
 from engine.workspace.text import paragraphs, tr
 

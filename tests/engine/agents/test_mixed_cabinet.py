@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from engine.providers.allowance import spent_on
-from engine.providers.cast import cast_list, recast, save_cast
+from engine.agents.providers.roles import cast_list, recast, save_cast
+from engine.agents.providers.spending_caps import spent_on
 from engine.runs import inspector
 from engine.runs.follower import Replay
 from engine.runs.transcript import transcript

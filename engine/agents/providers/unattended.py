@@ -2,7 +2,7 @@
 
 from contextvars import ContextVar
 
-from engine.providers.endpoint import LOCAL
+from engine.agents.providers.endpoint import LOCAL
 from engine.workspace.errors import UserError
 from engine.workspace.settings import Settings
 from engine.workspace.text import tr

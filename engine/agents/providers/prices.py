@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from engine.providers.endpoint import LOCAL, Endpoint
-from engine.providers.transport import Ending
+from engine.agents.providers.endpoint import LOCAL, Endpoint
+from engine.agents.providers.transport import Ending
 from engine.workspace.settings import HOSTED, Price
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from engine.providers.connect import Connection
-from engine.providers.transport import MAX_SEARCHES, Ending
-from engine.providers.unwatched import check_unwatched
+from engine.agents.providers.connect import Connection
+from engine.agents.providers.transport import MAX_SEARCHES, Ending
+from engine.agents.providers.unattended import check_unwatched
 from engine.runs.spending import dollars
 from engine.runs.state import Run
 from engine.workspace.errors import UserError

@@ -12,9 +12,9 @@ from typing import Any
 
 import httpx2
 
-from engine.providers.endpoint import is_loopback
-from engine.providers.local.machine import find_ollama
-from engine.providers.local.server import Server
+from engine.agents.providers.endpoint import is_loopback
+from engine.agents.providers.local.machine import find_ollama
+from engine.agents.providers.local.server import Server
 from engine.workspace.errors import UserError
 from engine.workspace.folders import cache_folder, made_private
 from engine.workspace.text import one_line, printable, tr
