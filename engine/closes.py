@@ -3,11 +3,11 @@
 from datetime import timedelta
 
 from engine.cabinet.runner import Runner
+from engine.memory.closed_session import PLATFORM
 from engine.runs.events import Close, RunStarted
 from engine.runs.state import Run
 from engine.runs.turns import is_own
 from engine.session import marks
-from engine.sitting import PLATFORM
 from engine.workspace.folders import made_private
 from engine.workspace.workspace import Workspace
 from vault.locks import locked

@@ -21,7 +21,7 @@ from vault.fields import as_word
 from vault.markdown import callout, literal
 
 if TYPE_CHECKING:
-    from engine.continuity.watchdog import Context
+    from engine.memory.continuity.watchdog import Context
 
 UNSUMMARISED = timedelta(days=7)  # how far back turns are still summarised
 LOOK_BACK = 200  # turns; with handoffs turned on, a context never holds so many
@@ -69,7 +69,7 @@ def runs_of(store: RunStore, id_: str | None, limit: int | None = None) -> list[
 
 
 def context_of(store: RunStore, id_: str | None) -> "Context":
-    from engine.continuity.watchdog import Context  # not needed until something is said
+    from engine.memory.continuity.watchdog import Context  # not needed until something is said
 
     ids = store.ids()
     since = ids.index(id_) + 1 if id_ in ids else None  # its id is that of its first run
@@ -108,7 +108,7 @@ def watch(runner: Runner, id_: str) -> Run | None:
 
 def summary_due(workspace: Workspace, store: RunStore) -> Summarise | None:
     """For the turns, in any conversation, that the daily log does not have yet."""
-    from engine.continuity.checkpoints import Checkpoints
+    from engine.memory.continuity.checkpoints import Checkpoints
 
     starts = store.starts_since(workspace.now() - UNSUMMARISED)
     ids = [start.run_id for start in reversed(starts) if is_own(start.request)]

@@ -4,7 +4,7 @@ import re
 
 from textual.app import ComposeResult
 
-from engine.imports.preview import Choices, Preview, day_typed
+from engine.memory.imports.preview import Choices, Preview, day_typed
 from engine.workspace.errors import UserError, explain
 from engine.workspace.text import later, tr
 from keybindings import way_to

@@ -6,8 +6,8 @@ from textual import work
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from engine.memory.strategy.overview import NO_MAP, Overview
 from engine.runs.transcript import Message
-from engine.strategy.overview import NO_MAP, Overview
 from engine.workspace.text import later, tr
 from keybindings import way_to
 from screens.dialogs import Dialog, TextBox, field, words

@@ -10,10 +10,10 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
-from engine.strategy.chart import Chart, Project, Strand
-from engine.strategy.flows import Flow
-from engine.strategy.health import Archetype, Member
-from engine.strategy.overview import standing
+from engine.memory.strategy.chart import Chart, Project, Strand
+from engine.memory.strategy.flows import Flow
+from engine.memory.strategy.health import Archetype, Member
+from engine.memory.strategy.overview import standing
 from engine.workspace.text import term, tr
 from keybindings import action_for
 from screens.canvas import Lines, OnDemand

@@ -11,13 +11,13 @@ from click.testing import CliRunner
 
 from engine import sample
 from engine.agents.providers.structured import report_so_far
-from engine.cards.cues import cue_in
 from engine.convoys.plan import parse_plan
 from engine.deliberation.calculator import calculate
 from engine.deliberation.checking import Grounds
 from engine.deliberation.options import split_options
-from engine.imports.preview import day_typed
 from engine.jobs.schedule import JOBS
+from engine.memory.facts.cards.cues import cue_in
+from engine.memory.imports.preview import day_typed
 from engine.runs.events import Upkeep
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.commands import destructive

@@ -94,7 +94,7 @@ class Console(MannerlyApp):
             raise
 
     def _heed(self, sent: Composer.Sent) -> None:
-        from engine.cards.cues import cue_in
+        from engine.memory.facts.cards.cues import cue_in
 
         if command := parse_command(sent.text):
             name, argument = command

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from engine.briefing.parts import compliance, focus
-from engine.dream import seen
-from engine.sitting import Part
-from engine.soul import health
-from engine.strategy import overview
+from engine.memory.closed_session import Part
+from engine.memory.dream import seen
+from engine.memory.soul import health
+from engine.memory.strategy import overview
 from engine.watching import agenda
 from engine.workspace.text import paragraphs, tr
 from engine.workspace.workspace import Workspace

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 
+from engine.memory.closed_session import Part
 from engine.rules.approvals.queue import Approvals
 from engine.runs.state import Run
-from engine.sitting import Part
 from engine.workspace.text import counted, series, term, tr
 from engine.workspace.threads import listed, timing
 from engine.workspace.workspace import Workspace

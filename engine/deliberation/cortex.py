@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 
-from engine.memory.likeness import likeness
+from engine.memory.pages.wiki import decay
 from engine.memory.recall import ITEM_CHARS, Recalled, quoted, recall
+from engine.memory.similarity import likeness
 from engine.rules.approvals.drafts import filed
-from engine.wiki import decay
 from engine.workspace.text import one_line
 from engine.workspace.workspace import Workspace
 from vault import soul

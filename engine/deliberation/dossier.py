@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from engine import dream
 from engine.agents.brief import Passages
 from engine.deliberation.briefs import TREND_NEEDS
 from engine.deliberation.scoring import VETO_MEMORY
+from engine.memory import dream
+from engine.memory.pages.wiki import methods
+from engine.memory.strategy import downstream
 from engine.rules.approvals.drafts import filed
 from engine.runs.events import Ask
 from engine.runs.state import Run
-from engine.strategy import downstream
-from engine.wiki import methods
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, tr
 from engine.workspace.workspace import Workspace

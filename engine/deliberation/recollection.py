@@ -9,13 +9,12 @@ from html import unescape
 from itertools import filterfalse
 from typing import TypeVar
 
-from engine import envelope
 from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet
 from engine.deliberation.cortex import salient
 from engine.deliberation.dossier import Present, own_words
 from engine.deliberation.gathering import Gathered, gather, recalled_event, room_for
-from engine.memory import search
+from engine.memory import context, search
 from engine.memory.occasion import Occasion
 from engine.memory.recall import Recalled, is_worth_recalling, recall
 from engine.memory.regions import is_repeat
@@ -60,7 +59,7 @@ class Recollection:
     async def regions(self, occasion: Occasion, sent: Passages) -> Passages:
         await asyncio.to_thread(self._catch_up)
         known = await asyncio.to_thread(
-            envelope.gather, self._workspace, occasion, sent, self._failures.append
+            context.gather, self._workspace, occasion, sent, self._failures.append
         )
         self._recorder.emit(*self._warnings(TURN))
         # Unlike the other regions it is chosen by the message, so the answer draws on it.

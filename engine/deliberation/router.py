@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet, together
-from engine.continuity.turns import earlier, missing
 from engine.deliberation import briefs
 from engine.deliberation.briefs import Matter
 from engine.deliberation.comparison import Comparison
@@ -18,6 +17,7 @@ from engine.deliberation.estimate import estimate
 from engine.deliberation.recollection import Recollection
 from engine.deliberation.replies import Question, Triage
 from engine.deliberation.vault_tools import STEP, VaultTools
+from engine.memory.continuity.turns import earlier, missing
 from engine.memory.occasion import Occasion
 from engine.oversight.review import reviewed
 from engine.runs.events import Ask, QuestionAsked, ToolUsed

@@ -16,12 +16,12 @@ from engine.deliberation.calculator import calculate
 from engine.deliberation.checking import CALCULATED
 from engine.deliberation.gathering import is_for_domains
 from engine.memory.recall import Recalled, recall
+from engine.memory.skills import use as skills
 from engine.rules.approvals.drafts import filed, new_note, new_task
 from engine.rules.approvals.edits import AddThread, Edit
 from engine.rules.approvals.queue import Approvals
 from engine.runs.events import ToolUsed
 from engine.runs.stages import Domain
-from engine.skills import use as skills
 from engine.workspace import threads
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage

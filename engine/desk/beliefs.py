@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import date
 from functools import partial
 
-from engine.amendments.proposing import withdraw
-from engine.beliefs.capture import Heard, heard
-from engine.beliefs.prompting import in_prompt
-from engine.beliefs.staging import is_ripe, staged, target_of, unsaid
 from engine.memory.claims import BELIEFS, STAGED, STAGED_FOR, Belief, Fact, Sighting
+from engine.memory.facts.amendments.proposing import withdraw
+from engine.memory.facts.beliefs.capture import Heard, heard
+from engine.memory.facts.beliefs.prompting import in_prompt
+from engine.memory.facts.beliefs.staging import is_ripe, staged, target_of, unsaid
 from engine.memory.statements import repeats
 from engine.rules import amendments
 from engine.rules.approvals.edits import Edit

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from datetime import date
 
-from engine.knowledge.catalogue import Merge
-from engine.knowledge.dossiers import Dossier
-from engine.knowledge.overview import Dispute
-from engine.knowledge.salience import kind_of
+from engine.memory.pages.knowledge.catalogue import Merge
+from engine.memory.pages.knowledge.dossiers import Dossier
+from engine.memory.pages.knowledge.overview import Dispute
+from engine.memory.pages.knowledge.salience import kind_of
 from engine.runs.transcript import Message
 from engine.workspace.text import counted, series, term, tr
 from vault.claims import Claim

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from engine.dream.journal import Dream
+from engine.memory.dream.journal import Dream
+from engine.memory.soul.chart import chart
+from engine.memory.soul.health import Health, Standing
 from engine.runs.transcript import Message
-from engine.soul.chart import chart
-from engine.soul.health import Health, Standing
 from engine.workspace.text import tr
 from vault.markdown import bullets
 from vault.soul import HEADINGS

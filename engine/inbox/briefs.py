@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.agents.brief import Brief, Passages
 from engine.inbox.replies import Disposition
-from engine.wiki.briefs import entry_rules
+from engine.memory.pages.wiki.briefs import entry_rules
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import term
 from vault.markdown import literal

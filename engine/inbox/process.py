@@ -11,11 +11,11 @@ from engine.inbox.briefs import ItemBrief
 from engine.inbox.items import Item, items
 from engine.inbox.replies import Disposition
 from engine.inbox.rows import Read, UnsoundError, row_for
+from engine.memory.pages.wiki.overlap import SAME, overlap
+from engine.memory.pages.wiki.related import related, shown
 from engine.rules.approvals.queue import Approvals
 from engine.runs.events import StepFinished, StepQueued
 from engine.runs.stages import Stage
-from engine.wiki.record import SAME, overlap
-from engine.wiki.related import related, shown
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, paragraphs, term, tr
 from engine.workspace.workspace import Workspace

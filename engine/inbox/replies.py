@@ -5,7 +5,7 @@ from typing import Literal, cast
 from msgspec import Struct
 
 from engine.agents.reply import Line, Reply
-from engine.wiki.replies import Entry
+from engine.memory.pages.wiki.replies import Entry
 
 Action = Literal["accept", "update", "merge", "archive", "reject", "defer"]
 

@@ -5,11 +5,11 @@ from datetime import datetime
 
 from engine.inbox.items import Item
 from engine.inbox.replies import Accept, Action, Archive, Defer, Disposition, Merge, Reject, Update
+from engine.memory.pages.wiki.entries import domains, drafted, edits_for, flaw, tagged
+from engine.memory.pages.wiki.overlap import SAME, Record
+from engine.memory.pages.wiki.related import entry_named
 from engine.rules.approvals.drafts import filed
 from engine.rules.approvals.edits import AppendTo, Edit, LogWiki, SetField, SettleItem
-from engine.wiki.entries import domains, drafted, edits_for, flaw, tagged
-from engine.wiki.record import SAME, Record
-from engine.wiki.related import entry_named
 from engine.workspace.text import one_line, series, term, tr
 from engine.workspace.workspace import Workspace
 from vault.inbox import Outcome

@@ -5,12 +5,12 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack, asynccontextmanager
 
 from engine.jobs.job import JobContext, JobReport, part, unread
-from engine.knowledge import logs, merges
-from engine.knowledge.catalogue import Catalogue
-from engine.knowledge.compiler import Compiled, Compiler
-from engine.knowledge.dossiers import Reader
-from engine.knowledge.replies import Pages
-from engine.knowledge.tending import tend
+from engine.memory.pages.knowledge import logs, merges
+from engine.memory.pages.knowledge.catalogue import Catalogue
+from engine.memory.pages.knowledge.compiler import Compiled, Compiler
+from engine.memory.pages.knowledge.dossiers import Reader
+from engine.memory.pages.knowledge.replies import Pages
+from engine.memory.pages.knowledge.upkeep import tend
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
 from engine.workspace.text import counted, paragraphs, series, tr

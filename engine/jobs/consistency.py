@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from engine.jobs.findings import Finding
 from engine.jobs.job import JobContext, JobReport, linked, part
-from engine.strategy.advice import blind_spots
-from engine.strategy.audit import (
+from engine.memory.strategy.advice import blind_spots
+from engine.memory.strategy.audit import (
     MAX_HOURS,
     Verdict,
     brief_for,
@@ -14,9 +14,9 @@ from engine.strategy.audit import (
     idle_blockers,
     weekly_hours,
 )
-from engine.strategy.chart import Chart, read_chart
-from engine.strategy.judged import Judgement
-from engine.strategy.overview import NO_MAP, in_full
+from engine.memory.strategy.chart import Chart, read_chart
+from engine.memory.strategy.judged import Judgement
+from engine.memory.strategy.overview import NO_MAP, in_full
 from engine.workspace.text import counted, paragraphs, series, term, tr
 from vault.markdown import bullets, contained, literal
 from vault.soul import SOUL

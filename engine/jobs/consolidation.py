@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Sequence
 from datetime import timedelta
 
-from engine.amendments.proposing import propose, supersede_prunings
-from engine.beliefs import progress, tidying
-from engine.beliefs.briefs import MergeBrief
-from engine.beliefs.capture import Heard, heard
 from engine.jobs.job import JobContext, JobReport
 from engine.jobs.reflection import listed
 from engine.memory.claims import STAGED_FOR
+from engine.memory.facts.amendments.proposing import propose, supersede_prunings
+from engine.memory.facts.beliefs import progress, tidying
+from engine.memory.facts.beliefs.briefs import MergeBrief
+from engine.memory.facts.beliefs.capture import Heard, heard
 from engine.rules import amendments
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, one_line, paragraphs, tr

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from engine.agents.brief import Passages
-from engine.continuity.briefs import HeartbeatBrief
-from engine.continuity.news import ALERT
 from engine.jobs.cadences import CHECKLIST
 from engine.jobs.findings import Finding
 from engine.jobs.job import JobContext, JobReport, part
 from engine.jobs.own import accept_checklist
+from engine.memory.continuity.briefs import HeartbeatBrief
+from engine.memory.continuity.news import ALERT
 from engine.rules.approvals.drafts import filed
 from engine.services.tools import ServiceTools
 from engine.watching.fetching import fetch_all

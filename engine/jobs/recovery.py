@@ -6,7 +6,7 @@ from datetime import timedelta
 from engine.jobs.compliance import missing_phases
 from engine.jobs.findings import Finding
 from engine.jobs.job import JobContext, JobReport, part
-from engine.sitting import PLATFORM
+from engine.memory.closed_session import PLATFORM
 from engine.workspace.errors import UserError
 from engine.workspace.guards.violations import Breach, log_violation
 from engine.workspace.text import paragraphs, series, tr

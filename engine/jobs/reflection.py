@@ -6,13 +6,13 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from engine.amendments.proposing import propose
-from engine.beliefs import conflicts, holding, progress, promotion
-from engine.beliefs.briefs import NoticeBrief, WeighBrief
-from engine.beliefs.capture import Heard, heard
-from engine.beliefs.staging import is_ripe, staged, target_of
 from engine.jobs.job import JobContext, JobReport, part
 from engine.memory.claims import BELIEFS, STAGED, STAGED_FOR, Fact
+from engine.memory.facts.amendments.proposing import propose
+from engine.memory.facts.beliefs import confidence, conflicts, progress, promotion
+from engine.memory.facts.beliefs.briefs import NoticeBrief, WeighBrief
+from engine.memory.facts.beliefs.capture import Heard, heard
+from engine.memory.facts.beliefs.staging import is_ripe, staged, target_of
 from engine.rules.amendments import Amendment
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.guards.provenance import words_in
@@ -76,12 +76,12 @@ async def _notice(ctx: JobContext, turns: Sequence[Heard]) -> str:
                 if it
             ),
         )
-        found = list(holding.grounded((await ctx.ask(NoticeBrief(material))).beliefs, read))
+        found = list(confidence.grounded((await ctx.ask(NoticeBrief(material))).beliefs, read))
     await asyncio.to_thread(
         BELIEFS.update,
         workspace,
         ctx.writer,
-        lambda old: [holding.faded(each, ctx.today) for each in holding.learned(old, found)],
+        lambda old: [confidence.faded(each, ctx.today) for each in confidence.learned(old, found)],
     )
     if read:
         progress.mark(workspace, noticed=read[-1].run)

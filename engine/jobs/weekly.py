@@ -2,8 +2,8 @@
 
 import asyncio
 
-from engine.continuity.retrospect import Retrospect
 from engine.jobs.job import JobContext, JobReport
+from engine.memory.continuity.period_review import Retrospect
 from engine.workspace.text import paragraphs
 from vault.markdown import wikilink
 

@@ -1,1 +1,1 @@
-"""What is remembered, and how it is found again. Nothing here asks a model."""
+"""Recall, evidence, and all that is learned from the user and the vault."""

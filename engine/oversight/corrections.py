@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Container
 
 from engine.agents.brief import Passages
-from engine.cards import Kept, correct
-from engine.memory.likeness import likeness
+from engine.memory.facts.cards import Kept, correct
+from engine.memory.similarity import likeness
 from engine.memory.statements import repeats
 from engine.rules import ledger
 from engine.rules.anchor import MAX_CHARS, PATH

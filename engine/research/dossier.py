@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
+from engine.memory.pages.wiki.entries import Confidence
 from engine.research.evidence import Fact, Findings, cut
 from engine.research.replies import Synthesis
 from engine.runs.events import Research
-from engine.wiki.entries import Confidence
 from vault.fields import as_word
 
 THESIS_WORDS = 80

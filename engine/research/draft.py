@@ -6,6 +6,7 @@ from datetime import date
 from urllib.parse import quote
 
 from engine.agents.cabinet import Cabinet
+from engine.memory.pages.wiki.entries import TITLE_CHARS, Draft, edits_for
 from engine.research import plan
 from engine.research.dossier import Dossier
 from engine.research.evidence import Fact, cut
@@ -13,7 +14,6 @@ from engine.rules.approvals.drafts import filed
 from engine.rules.approvals.edits import CreateNote
 from engine.rules.approvals.queue import Approvals
 from engine.runs.stages import Stage
-from engine.wiki.entries import TITLE_CHARS, Draft, edits_for
 from engine.workspace.text import one_line, paragraphs, series, term, tr
 from vault import frontmatter
 from vault.layouts.base import JOURNAL, META

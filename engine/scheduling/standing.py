@@ -5,7 +5,7 @@ from typing import Literal, TypeVar
 
 from msgspec import Struct
 
-from engine.sitting import FAILED, Part
+from engine.memory.closed_session import FAILED, Part
 from engine.sync.marks import Failure
 from engine.sync.standing import standings
 from engine.workspace import state_file

@@ -9,22 +9,22 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from engine import strategy
 from engine.agents.cabinet import Cabinet, together
 from engine.agents.providers.spending_caps import CapError
-from engine.continuity import summaries
-from engine.dream.material import scope
-from engine.dream.stages import run_stages
+from engine.memory import strategy
+from engine.memory.closed_session import FAILED, Harvest, Sitting
+from engine.memory.continuity import summaries
+from engine.memory.dream.material import scope
+from engine.memory.dream.stages import run_stages
+from engine.memory.pages.wiki import close as wiki
+from engine.memory.soul import close as soul
 from engine.runs.events import Close, StepFailed, StepFinished, StepQueued, StepStarted
 from engine.runs.stages import CLOSE_SYNC, Stage
 from engine.runs.state import Run
 from engine.session.minutes import Minutes
 from engine.session.status import compile_status, compiled_line
-from engine.sitting import FAILED, Harvest, Sitting
-from engine.soul import close as soul
 from engine.sync import report, sharing
 from engine.sync.targets import targets
-from engine.wiki import close as wiki
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.guards.provenance import origin
 from engine.workspace.text import one_line, term, tr

@@ -6,14 +6,14 @@ from datetime import datetime
 
 import msgspec
 
-from engine.continuity.turns import projects_of
 from engine.deliberation.replies import Advice
+from engine.memory.closed_session import PLATFORM, Harvest, Judged, Sitting
+from engine.memory.continuity.turns import projects_of
 from engine.rules.approvals.drafts import filed
 from engine.runs.events import Ask
 from engine.runs.stages import Stage
 from engine.runs.state import Run
 from engine.runs.turns import answer_of, sources_of, words_of
-from engine.sitting import PLATFORM, Harvest, Judged, Sitting
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, paragraphs, series, tr
 from engine.workspace.workspace import Workspace

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 from engine import briefing
 from engine.briefing.parts import away
-from engine.continuity.news import since_last_time
-from engine.dream import seen
+from engine.memory.closed_session import FAILED, Part
+from engine.memory.continuity.news import since_last_time
+from engine.memory.dream import seen
 from engine.runs.state import Run
 from engine.scheduling import standing
 from engine.session import marks
 from engine.session.outbox import Merged, merge_outboxes
 from engine.session.status import compile_status, compiled_line
-from engine.sitting import FAILED, Part
 from engine.sync import report, telling
 from engine.workspace.text import tr
 from engine.workspace.withheld import idle_hint, idle_warning

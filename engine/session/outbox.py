@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import combinations
 
+from engine.memory.closed_session import PLATFORM
 from engine.rules.approvals.edits import AppendTo, CreateNote, Edit, ReplaceNote, SetField, make_all
 from engine.rules.approvals.queue import Approvals
-from engine.sitting import PLATFORM
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.folders import made_private
 from engine.workspace.text import counted, series, tr

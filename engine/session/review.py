@@ -3,7 +3,7 @@
 import asyncio
 
 from engine.agents.cabinet import Cabinet
-from engine.continuity.retrospect import Retrospect
+from engine.memory.continuity.period_review import Retrospect
 from engine.runs.events import LookBack, StepFinished, StepQueued
 from engine.runs.stages import Stage
 from engine.workspace.text import paragraphs, tr

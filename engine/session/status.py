@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from engine import strategy
 from engine.jobs.findings import withhold
+from engine.memory import strategy
 from engine.rules.approvals.generated import write_generated
 from engine.workspace.text import counted, paragraphs, series, term, tr
 from engine.workspace.threads import listed

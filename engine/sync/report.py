@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from engine.sitting import FAILED, Harvest
+from engine.memory.closed_session import FAILED, Harvest
 from engine.sync import consent, questions
 from engine.sync.rounds import Outcome, sync
 from engine.sync.targets import strays, targets

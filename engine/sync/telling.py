@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from engine.memory.closed_session import FAILED, Part
 from engine.rules.approvals.versions import answers_folder
-from engine.sitting import FAILED, Part
 from engine.sync.marks import marks_file
 from engine.sync.standing import Standing, standings
 from engine.sync.targets import strays

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from engine.sitting import Part
+from engine.memory.closed_session import Part
 from engine.watching.store import Alert, Fetched, Letter, Occurrence, Source, Told, load, sources
 from engine.workspace.errors import UserError, explain
 from engine.workspace.text import counted, series, tr

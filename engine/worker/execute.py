@@ -14,10 +14,6 @@ from engine.agents.providers.client import Client, Slots
 from engine.agents.providers.connect import Connection, connect
 from engine.agents.providers.endpoint import resolve
 from engine.agents.providers.spending_caps import CapError
-from engine.continuity.debrief import debrief
-from engine.continuity.handoff import hand_off
-from engine.continuity.summaries import summarise
-from engine.continuity.turns import projects_of
 from engine.deliberation.router import Router
 from engine.deliberation.what_if import what_if
 from engine.errands.drafting import draft_convoy
@@ -27,6 +23,12 @@ from engine.errands.room import hold_room
 from engine.inbox.process import process_inbox
 from engine.jobs.batch import run_jobs
 from engine.jobs.schedule import jobs_named, schedule
+from engine.memory.continuity.coding_log import debrief
+from engine.memory.continuity.handoff import hand_off
+from engine.memory.continuity.summaries import summarise
+from engine.memory.continuity.turns import projects_of
+from engine.memory.skills.learning import is_worth_a_skill, learn_skill
+from engine.memory.skills.making import make_skill
 from engine.oversight.settling import check_anchors
 from engine.research.research import research
 from engine.rules.enforcer import Warden
@@ -63,8 +65,6 @@ from engine.runs.store import RunStore
 from engine.sample.script import SCRIPT
 from engine.session.closing import close
 from engine.session.review import look_back
-from engine.skills.learning import is_worth_a_skill, learn_skill
-from engine.skills.making import make_skill
 from engine.strategist.symposium import Symposium
 from engine.worker.tracing import trace_later
 from engine.workspace.errors import EXPLAINED, UserError, explain

@@ -1,6 +1,6 @@
 import pytest
 
-from engine.skills import shelf
+from engine.memory.skills import shelf
 from tests.support.exports import chatgpt, saved
 from tests.support.harness import write
 from tests.support.skills import good_writers, skill_text

@@ -1,5 +1,5 @@
-from engine.knowledge import merges
-from engine.knowledge.catalogue import Catalogue
+from engine.memory.pages.knowledge import merges
+from engine.memory.pages.knowledge.catalogue import Catalogue
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import write
 

@@ -1,8 +1,8 @@
 import pytest
 from textual.events import Paste
 
-from engine.continuity import watchdog
 from engine.desk import steward
+from engine.memory.continuity import watchdog
 from tests.support.harness import InProcess, until
 from tests.support.talking import HANDOFF
 from vault.cards import in_force

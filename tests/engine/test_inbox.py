@@ -12,7 +12,7 @@ from engine.runs.events import ProcessInbox
 from engine.runs.turns import answer_of
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.workspace import Workspace, open_workspace
-from tests.engine.test_wiki_close import ENTRY, entry
+from tests.engine.memory.test_wiki_close import ENTRY, entry
 from tests.support.harness import KEY, cli, contents, json_lines, note, write
 
 NOW = datetime(2026, 3, 2, 9, 12, tzinfo=UTC)

@@ -5,7 +5,7 @@ import pytest
 
 from engine import changes
 from engine.briefing import parts
-from engine.continuity.retrospect import count
+from engine.memory.continuity.period_review import count
 from engine.rules.approvals.queue import Approvals
 from engine.runs.events import LookBack
 from engine.session import marks, opening

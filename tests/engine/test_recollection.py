@@ -3,9 +3,9 @@
 import pytest
 from msgspec.structs import replace
 
-from engine import envelope
 from engine.agents.providers.context_fit import CUT_MARK
 from engine.deliberation.recollection import SUPPRESSED_FOR
+from engine.memory import context as envelope
 from engine.memory.occasion import Occasion
 from engine.memory.regions import BUDGETS, CHARS_PER_TOKEN
 from engine.runs.events import WhatIf

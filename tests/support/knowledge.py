@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from engine.envelope import gather
+from engine.memory.context import gather
 from engine.memory.occasion import Occasion
 from engine.workspace import library
 from tests.support.harness import note

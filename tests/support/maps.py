@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from engine.strategy.overview import overview
+from engine.memory.strategy.overview import overview
 from engine.workspace.workspace import Workspace, open_workspace
 from tests.support.harness import note, write
 from vault import frontmatter

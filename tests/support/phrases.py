@@ -17,15 +17,15 @@ from engine.inbox.items import State
 from engine.inbox.replies import Action
 from engine.jobs.job import JobStatus
 from engine.jobs.schedule import JOBS
-from engine.knowledge.salience import WEIGHTS
 from engine.memory.claims import Belief, Fact, FactType
+from engine.memory.pages.knowledge.salience import WEIGHTS
+from engine.memory.strategy.flows import URGENCY
+from engine.memory.strategy.health import Archetype
 from engine.rules.amendments import State as AmendmentState
 from engine.rules.ledger import Kind
 from engine.runs.events import Period
 from engine.runs.stages import DOMAINS
 from engine.runs.state import Status, StepStatus
-from engine.strategy.flows import URGENCY
-from engine.strategy.health import Archetype
 from engine.workspace.guards.gate import Outcome
 from keybindings import ACTIONS, HEADINGS, Scope
 from screens.board import PHASES

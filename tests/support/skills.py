@@ -1,7 +1,7 @@
 """Skills to test on."""
 
+from engine.memory.skills import offers, shelf
 from engine.rules.approvals.queue import Approvals
-from engine.skills import offers, shelf
 from tests.support.harness import note, write
 
 DRAFT = {

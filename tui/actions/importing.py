@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Callable
 from typing import TypeVar
 
-from engine.imports import importer
-from engine.imports.preview import Choices
+from engine.memory.imports import importer
+from engine.memory.imports.preview import Choices
 from engine.runs.transcript import Message
 from engine.workspace.errors import UserError
 from engine.workspace.text import later, tr

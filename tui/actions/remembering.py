@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Iterator
 from functools import partial
 
-from engine import cards as keeping
 from engine import conversations
 from engine.agents.providers.roles import check_cast
-from engine.cards import cues
-from engine.cards.hits import hits
+from engine.memory.facts import cards as keeping
+from engine.memory.facts.cards import cues
+from engine.memory.facts.cards.hits import hits
 from engine.runs.transcript import Message
 from engine.workspace.text import later, series, term, tr
 from screens.forms import Question

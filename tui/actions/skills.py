@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from engine.desk.details import of_proposal
+from engine.memory.skills import offers, shelf
+from engine.memory.skills.shelf import Skill
 from engine.rules.approvals.queue import Approvals, Proposal
 from engine.runs.transcript import Message
-from engine.skills import offers, shelf
-from engine.skills.shelf import Skill
 from engine.workspace.text import later, term, tr
 from screens.forms import Pick, Question
 from screens.ink import Colour
@@ -84,7 +84,7 @@ def skills(app: LiveApp) -> None:
 
 @flow
 async def _new(app: LiveApp) -> None:
-    from engine.skills.making import request_for  # it brings in the model client
+    from engine.memory.skills.making import request_for  # it brings in the model client
 
     choices = [(tr(label), way) for way, (label, _) in WAYS.items()]
     if not (way := await app.answer_to(Pick(later("New skill"), choices))):

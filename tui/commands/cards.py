@@ -2,9 +2,9 @@
 
 import click
 
-from engine import cards as keeping
-from engine.cards import cues
-from engine.cards.hits import hits
+from engine.memory.facts import cards as keeping
+from engine.memory.facts.cards import cues
+from engine.memory.facts.cards.hits import hits
 from engine.workspace.errors import UsageError
 from engine.workspace.text import term
 from engine.workspace.workspace import Workspace

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from engine.imports.importer import importing
-from engine.imports.preview import Choices, day_typed
+from engine.memory.imports.importer import importing
+from engine.memory.imports.preview import Choices, day_typed
 from engine.workspace.errors import UserError
 from engine.workspace.text import tr
 from tui import output

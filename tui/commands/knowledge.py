@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from engine.desk.knowledge import dispute_words, merge_state, merge_title, of_dossier
-from engine.knowledge import merges, overview, tending
-from engine.knowledge.catalogue import Catalogue
-from engine.knowledge.dossiers import Dossier, Reader
-from engine.knowledge.ingest import ingest
-from engine.knowledge.salience import kind_of
+from engine.memory.pages.knowledge import merges, overview, upkeep
+from engine.memory.pages.knowledge.catalogue import Catalogue
+from engine.memory.pages.knowledge.dossiers import Dossier, Reader
+from engine.memory.pages.knowledge.ingest import ingest
+from engine.memory.pages.knowledge.salience import kind_of
 from engine.workspace.text import counted, tr
 from tui import output
 from tui.commands import Options, json_option
@@ -124,7 +124,7 @@ def contradictions(options: Options, json: bool) -> None:
 def tend(options: Options, json: bool) -> None:
     """Archive faded pages, seal private ones and mend the index, with no model."""
     workspace = options.workspace()
-    done = tending.tend(workspace, workspace.writer(label=tr("Tend the knowledge base")))
+    done = upkeep.tend(workspace, workspace.writer(label=tr("Tend the knowledge base")))
     if json:
         output.as_json(done)
     else:

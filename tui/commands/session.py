@@ -9,10 +9,10 @@ import click
 from engine import briefing as sections
 from engine.cabinet.runner import Runner
 from engine.closes import close_session
+from engine.memory.closed_session import Part
 from engine.runs.events import LookBack, Period
 from engine.runs.store import RunStore
 from engine.session import marks, opening
-from engine.sitting import Part
 from engine.sync import report
 from engine.workspace.text import tr
 from tui import output

@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from engine.cabinet.runner import Runner
+from engine.memory.skills import offers, shelf, vetting
 from engine.rules.approvals.queue import Approvals, Proposal
-from engine.skills import offers, shelf, vetting
 from engine.workspace.text import term, tr
 from engine.workspace.workspace import Workspace
 from tui import output
@@ -94,7 +94,7 @@ def add(options: Options, path: Path, name: str, yes: bool) -> None:
 @click.pass_obj
 def new(options: Options, wish: str, document: Path | None, name: str, json: bool) -> None:
     """Have a skill written, tried and reviewed, and put it up for your approval."""
-    from engine.skills.making import request_for  # it brings in the model client
+    from engine.memory.skills.making import request_for  # it brings in the model client
 
     runner = Runner(options.workspace())
     follow(runner, runner.start(request_for(runner.workspace, wish, document, name)), json=json)

@@ -7,9 +7,9 @@ from datetime import date
 import click
 
 from engine.desk.values import of_dream, of_health, of_value
-from engine.dream import journal
-from engine.soul import health
-from engine.soul.health import Standing
+from engine.memory.dream import journal
+from engine.memory.soul import health
+from engine.memory.soul.health import Standing
 from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 import click
 
-from engine.strategy import edits
-from engine.strategy.flows import URGENCY
-from engine.strategy.health import ROLES
-from engine.strategy.overview import NO_MAP, Overview, arrow, as_data, overview, standing
+from engine.memory.strategy import edits
+from engine.memory.strategy.flows import URGENCY
+from engine.memory.strategy.health import ROLES
+from engine.memory.strategy.overview import NO_MAP, Overview, arrow, as_data, overview, standing
 from engine.workspace.text import term, tr
 from tui import output
 from tui.commands import Options, json_option

@@ -2,7 +2,7 @@
 
 import click
 
-from engine.wiki import migrations
+from engine.memory.pages.wiki import migrations
 from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option

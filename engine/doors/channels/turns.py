@@ -5,11 +5,11 @@ from contextlib import suppress
 
 from engine import conversations
 from engine.cabinet.runner import Runner
-from engine.cards import cues
-from engine.continuity.turns import shareable
 from engine.doors.channels.records import Reply
 from engine.doors.channels.services import Service
 from engine.doors.channels.text import plain
+from engine.memory.continuity.turns import shareable
+from engine.memory.facts.cards import cues
 from engine.rules import ledger
 from engine.runs.events import Ask
 from engine.runs.stages import Stage

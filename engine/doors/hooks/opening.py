@@ -4,9 +4,9 @@ from collections.abc import Callable
 from html import escape
 
 from engine.agents.providers.context_fit import CUT_MARK
-from engine.continuity.opening import opening_context, own_handoff
 from engine.doors.hooks.reach import Reach
 from engine.doors.showing import released
+from engine.memory.continuity.opening import opening_context, own_handoff
 from engine.memory.occasion import Occasion
 from engine.rules.anchors import in_force
 from engine.workspace.errors import EXPLAINED

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from engine import monitors
-from engine.cards.keeping import MAX_CHARS
 from engine.doors.showing import cited, released
+from engine.memory.facts.cards.edits import MAX_CHARS
 from engine.memory.recall import recall
 from engine.memory.search import catch_up
 from engine.rules import enforcer

@@ -6,8 +6,8 @@ import pytest
 
 from engine.agents.providers.structured import decoded
 from engine.agents.providers.tools import Links
-from engine.imports import export
 from engine.memory.claims import BELIEFS
+from engine.memory.imports import export
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import write

@@ -4,14 +4,14 @@ from datetime import timedelta
 
 import pytest
 
-from engine import cards
-from engine.beliefs.capture import heard
-from engine.continuity import news
-from engine.imports import parts
-from engine.knowledge.catalogue import Catalogue
-from engine.knowledge.dossiers import Reader
-from engine.knowledge.ingest import ingest
-from engine.knowledge.tending import tend
+from engine.memory.continuity import news
+from engine.memory.facts import cards
+from engine.memory.facts.beliefs.capture import heard
+from engine.memory.imports import parts
+from engine.memory.pages.knowledge.catalogue import Catalogue
+from engine.memory.pages.knowledge.dossiers import Reader
+from engine.memory.pages.knowledge.ingest import ingest
+from engine.memory.pages.knowledge.upkeep import tend
 from engine.memory.search import search
 from engine.rules import anchors
 from engine.rules.anchor import Anchor

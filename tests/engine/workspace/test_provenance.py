@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from engine.knowledge.ingest import ingest
+from engine.memory.pages.knowledge.ingest import ingest
 from engine.rules.approvals.edits import AddThread, AppendTo
 from engine.rules.approvals.queue import Approvals
 from engine.runs.events import Debrief, Upkeep

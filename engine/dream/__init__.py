@@ -1,5 +1,0 @@
-"""DREAM: what a close finds by looking back over the last few days."""
-
-from engine.dream.roles import for_roles
-
-__all__ = ["for_roles"]

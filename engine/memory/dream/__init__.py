@@ -1,0 +1,5 @@
+"""DREAM: what a close finds by looking back over the last few days."""
+
+from engine.memory.dream.roles import for_roles
+
+__all__ = ["for_roles"]

@@ -1,0 +1,74 @@
+"""Each trigger reaches one briefing. The vault has no mark for that, so the state folder has."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from engine.memory.closed_session import Part
+from engine.memory.dream import journal
+from engine.memory.dream.journal import Dream, Hit
+from engine.workspace.folders import made_private
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
+from vault.atomic import write_private
+from vault.markdown import literal
+from vault.notes import Note
+
+MAX_SHOWN = 50
+
+
+def briefing(workspace: Workspace) -> Part:
+    seen, dreams = _seen(workspace), journal.recent(workspace)
+    # What still holds fires again each day, with its figures a little older. The latest will do.
+    unseen: dict[str, list[tuple[Dream, Hit]]] = {}
+    for dream in dreams:
+        for hit in dream.hits:
+            if _key(dream, hit) not in seen:
+                same = unseen.setdefault(repr((hit.trigger, hit.paths)), [])
+                if not same or same[0][0] is dream:
+                    same.append((dream, hit))
+    shown = [each for same in unseen.values() for each in same][:MAX_SHOWN]
+    broken = [each.note for each in dreams if each.note.problem and each.note.path not in seen]
+    lines = (
+        *(hit.line for _, hit in shown),
+        *(
+            "⚠ "
+            + literal(
+                tr(
+                    "{path} cannot be read in full: {problem}.",
+                    path=each.path,
+                    problem=each.problem,
+                )
+            )
+            for each in broken
+        ),
+    )
+    paths = dict.fromkeys(path for dream, hit in shown for path in (dream.note.path, *hit.paths))
+    quoted = (workspace.tree.note(path) or Note(path) for path in paths)
+    return Part("DREAM", lines, tuple(quoted))
+
+
+def mark_seen(workspace: Workspace) -> None:
+    dreams = journal.recent(workspace)
+    keys = {_key(dream, hit) for dream in dreams for hit in dream.hits}
+    keys |= {dream.note.path for dream in dreams}
+    if not keys <= _seen(workspace):
+        made_private(workspace.state)
+        write_private(_file(workspace), msgspec.json.encode(sorted(keys)))
+
+
+def _seen(workspace: Workspace) -> set[str]:
+    # Losing this file costs one repeated briefing, which is not worth an error.
+    with suppress(FileNotFoundError, UnicodeDecodeError, msgspec.DecodeError):
+        return msgspec.json.decode(_file(workspace).read_bytes(), type=set[str])
+    return set()
+
+
+def _key(dream: Dream, hit: Hit) -> str:
+    """Not the dream alone: a resumed close can add to one that has been seen."""
+    return f"{dream.note.path}#{hit.trigger.id}{'s' * hit.soft}"
+
+
+def _file(workspace: Workspace) -> Path:
+    return workspace.state / "dreams-seen.json"
