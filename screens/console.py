@@ -9,7 +9,7 @@ from textual.containers import Grid, Horizontal, Vertical
 from textual.screen import Screen
 from textual.widgets import Label
 
-from engine.desk.conversation import Conversation
+from engine.cabinet.chat.conversation import Conversation
 from engine.monitors import Glance, Monitors, Problem, convoys
 from engine.runs import spending
 from engine.runs.stages import DOMAINS, Stage

@@ -9,12 +9,12 @@ from contextlib import suppress
 import pytest
 from click.testing import CliRunner
 
-from engine import sample
 from engine.agents.providers.structured import report_so_far
+from engine.cabinet import sample
+from engine.cabinet.deliberation.calculator import calculate
+from engine.cabinet.deliberation.checking import Grounds
+from engine.cabinet.deliberation.options import split_options
 from engine.convoys.plan import parse_plan
-from engine.deliberation.calculator import calculate
-from engine.deliberation.checking import Grounds
-from engine.deliberation.options import split_options
 from engine.jobs.schedule import JOBS
 from engine.memory.facts.cards.cues import cue_in
 from engine.memory.imports.preview import day_typed

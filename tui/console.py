@@ -54,7 +54,7 @@ class Console(MannerlyApp):
             return
         await self.open(self._first, place=tr("DEMO") if self.is_demo else None)
         if self.is_demo:
-            from engine import sample
+            from engine.cabinet import sample
 
             notice = tr(
                 "This is a throwaway copy of an invented vault. The deliberation below is a "

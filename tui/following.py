@@ -10,8 +10,8 @@ from textual import work
 from textual.message import Message as Signal
 from textual.worker import Worker
 
+from engine.cabinet.chat.conversation import Conversation
 from engine.cabinet.runner import Runner
-from engine.desk.conversation import Conversation
 from engine.desk.lookout import Lookout
 from engine.monitors import Monitors, Problem, read_convoys, read_monitors
 from engine.rules.approvals.tray import count_waiting

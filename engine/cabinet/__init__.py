@@ -1,1 +1,1 @@
-"""TODO"""
+"""Chat, deliberation, the strategist and research."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from engine.oversight.history import Told
+from engine.cabinet.oversight.history import Told
 from engine.rules.anchor import Anchor
 from engine.rules.ledger import Audit
 from engine.runs.transcript import Message

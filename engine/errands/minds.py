@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from engine.agents.cabinet import Cabinet
 from engine.agents.providers.tools import Tool
-from engine.deliberation.vault_tools import VaultTools
+from engine.cabinet.deliberation.vault_tools import VaultTools
 from engine.errands.briefs import Mind
 from engine.errands.personas import Persona, memories
 from engine.runs.events import Letter, ToolUsed

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from engine.agents.brief import Passages
+from engine.cabinet.services.tools import ServiceTools
 from engine.jobs.cadences import CHECKLIST
 from engine.jobs.findings import Finding
 from engine.jobs.job import JobContext, JobReport, part
@@ -13,7 +14,6 @@ from engine.jobs.own import accept_checklist
 from engine.memory.continuity.briefs import HeartbeatBrief
 from engine.memory.continuity.news import ALERT
 from engine.rules.approvals.drafts import filed
-from engine.services.tools import ServiceTools
 from engine.watching.fetching import fetch_all
 from engine.watching.news import News
 from engine.watching.store import Alert

@@ -6,7 +6,7 @@ from datetime import datetime
 
 import msgspec
 
-from engine.deliberation.replies import Advice
+from engine.cabinet.deliberation.replies import Advice
 from engine.memory.closed_session import PLATFORM, Harvest, Judged, Sitting
 from engine.memory.continuity.turns import projects_of
 from engine.rules.approvals.drafts import filed

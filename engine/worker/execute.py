@@ -8,14 +8,18 @@ from functools import partial
 from pathlib import Path
 from typing import assert_never
 
-from engine import sample
 from engine.agents.cabinet import Cabinet
 from engine.agents.providers.client import Client, Slots
 from engine.agents.providers.connect import Connection, connect
 from engine.agents.providers.endpoint import resolve
 from engine.agents.providers.spending_caps import CapError
-from engine.deliberation.router import Router
-from engine.deliberation.what_if import what_if
+from engine.cabinet import sample
+from engine.cabinet.chat.router import Router
+from engine.cabinet.deliberation.what_if import what_if
+from engine.cabinet.oversight.anchor_checks import check_anchors
+from engine.cabinet.research.research import research
+from engine.cabinet.sample.script import SCRIPT
+from engine.cabinet.strategist.talk import Symposium
 from engine.errands.drafting import draft_convoy
 from engine.errands.errand import run_errand
 from engine.errands.personas import with_their_models
@@ -29,8 +33,6 @@ from engine.memory.continuity.summaries import summarise
 from engine.memory.continuity.turns import projects_of
 from engine.memory.skills.learning import is_worth_a_skill, learn_skill
 from engine.memory.skills.making import make_skill
-from engine.oversight.settling import check_anchors
-from engine.research.research import research
 from engine.rules.enforcer import Warden
 from engine.rules.violations import witness
 from engine.runs.events import (
@@ -62,10 +64,8 @@ from engine.runs.recorder import Recorder
 from engine.runs.stages import ABREAST, Stage
 from engine.runs.state import Run
 from engine.runs.store import RunStore
-from engine.sample.script import SCRIPT
 from engine.session.closing import close
 from engine.session.review import look_back
-from engine.strategist.symposium import Symposium
 from engine.worker.tracing import trace_later
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.guards.provenance import ORIGIN, words_in

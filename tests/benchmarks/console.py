@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from statistics import median, quantiles
 
-from engine import sample
+from engine.cabinet import sample
 from tests.benchmarks.terminal import Terminal
 from tests.support.harness import cli, command, today, write
 

@@ -1,6 +1,6 @@
 """How much time the engine adds to the model's own, seen from the server's side."""
 
-from engine import sample
+from engine.cabinet import sample
 from tests.support.harness import cli, today, write
 
 QUESTION = "Should I leave my job?"  # long enough to quote, or there is too little for a council

@@ -2,7 +2,7 @@
 
 import time
 
-from engine import sample
+from engine.cabinet import sample
 from engine.runs.store import RunStore
 from engine.workspace.workspace import open_workspace
 from tests.benchmarks.console import FLOOR

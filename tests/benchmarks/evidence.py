@@ -4,8 +4,8 @@ import random
 from statistics import median
 
 from engine.agents.providers.connect import Limits
-from engine.deliberation.catalogue import standing_searches
-from engine.deliberation.gathering import gather, room_for
+from engine.cabinet.deliberation.catalogue import standing_searches
+from engine.cabinet.deliberation.gathering import gather, room_for
 from engine.memory.recall import recall
 from engine.runs.stages import DOMAINS
 from engine.workspace.workspace import open_workspace

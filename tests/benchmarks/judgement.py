@@ -27,14 +27,13 @@ from engine.agents.cabinet import Cabinet
 from engine.agents.providers.client import Client, Slots
 from engine.agents.providers.connect import connect
 from engine.agents.providers.endpoint import resolve
-from engine.deliberation import briefs, planning, scoring
-from engine.deliberation.checking import Grounds, mark
-from engine.deliberation.dossier import own_words, read_present
-from engine.deliberation.findings import checked_report
-from engine.deliberation.recollection import Recollection
-from engine.deliberation.replies import DomainReport, Framing
-from engine.deliberation.router import Router
-from engine.deliberation.vault_tools import VaultTools
+from engine.cabinet.chat.router import Router
+from engine.cabinet.deliberation import briefs, planning, scoring
+from engine.cabinet.deliberation.checking import Grounds, checked_report, mark
+from engine.cabinet.deliberation.dossier import own_words, read_present
+from engine.cabinet.deliberation.recollection import Recollection
+from engine.cabinet.deliberation.replies import DomainReport, Framing
+from engine.cabinet.deliberation.vault_tools import VaultTools
 from engine.rules.enforcer import Warden
 from engine.runs.events import Ask, RunStarted
 from engine.runs.exchanges import ExchangeLog
@@ -57,7 +56,9 @@ class AloneBrief(briefs.Brief):
     words: tuple
 
     def blanks(self):
-        domain = files("engine.deliberation").joinpath("prompts/domain.md").read_text("utf-8")
+        domain = (
+            files("engine.cabinet.deliberation").joinpath("prompts/domain.md").read_text("utf-8")
+        )
         fields = domain[domain.index("- `findings`") :].replace("${cap}", "")
         return {"fields": fields.replace("your side", "it")}
 

@@ -6,7 +6,7 @@ It installs them from PyPI.
 import subprocess
 from statistics import median
 
-from engine import sample
+from engine.cabinet import sample
 from tests.benchmarks.console import KEYS
 from tests.benchmarks.terminal import Terminal
 from tests.support.harness import command, today, write

@@ -4,7 +4,7 @@ import os
 from statistics import median, quantiles
 from unittest.mock import patch
 
-from engine import sample
+from engine.cabinet import sample
 from tests.benchmarks.terminal import Terminal
 from tests.support.harness import KEY, cli, command, today, write
 from tests.support.relay import slow

@@ -4,7 +4,7 @@ import asyncio
 import time
 from statistics import median
 
-from engine import sample
+from engine.cabinet import sample
 from engine.desk.greeting import briefed
 from engine.workspace.workspace import open_workspace
 from tests.benchmarks.deliberation import in_flight

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 import time_machine
 
-from engine import conversations
-from engine.desk.conversation import Conversation
+from engine.cabinet.chat import conversations
+from engine.cabinet.chat.conversation import Conversation
 from engine.doors.channels import approving, commands
 from engine.doors.channels.records import Delivery, Heard, Records
 from engine.doors.channels.services import SERVICES

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from textual import events
 
-from engine.demo import demo_workspace
+from engine.cabinet.sample import demo_workspace
 from engine.workspace.workspace import Workspace, open_workspace
 from tests.support.harness import InProcess, ago, contents, note, until, write
 

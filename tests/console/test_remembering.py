@@ -1,7 +1,7 @@
 import pytest
 from textual.events import Paste
 
-from engine.desk import steward
+from engine.cabinet.chat import auto_summaries as steward
 from engine.memory.continuity import watchdog
 from tests.support.harness import InProcess, until
 from tests.support.talking import HANDOFF

@@ -8,7 +8,7 @@ import msgspec
 import pytest
 from rich.cells import cell_len
 
-from engine import sample
+from engine.cabinet import sample
 from engine.runs import events as ev
 from engine.runs.journal import Journal
 from engine.workspace.workspace import open_workspace
@@ -26,9 +26,9 @@ def sample_vault():
 
 @pytest.fixture
 async def replayed(sample_vault, monkeypatch):
-    monkeypatch.setattr("engine.sample.script.FIRST_WORD", 0)
+    monkeypatch.setattr("engine.cabinet.sample.script.FIRST_WORD", 0)
     for pace in ("WORDS_PER_SECOND", "DOMAIN_WORDS_PER_SECOND"):
-        monkeypatch.setattr(f"engine.sample.script.{pace}", float("inf"))
+        monkeypatch.setattr(f"engine.cabinet.sample.script.{pace}", float("inf"))
     runner = InProcess(sample_vault, model=None)
     run = await runner.settled(runner.start(sample.question()))
     return runner, run

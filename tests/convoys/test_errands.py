@@ -1,5 +1,5 @@
-from engine.decisions import decision
-from engine.decisions.convoy import convoy_of
+from engine.cabinet.decisions import decision
+from engine.convoys.from_decision import convoy_of
 from engine.rules.approvals.queue import Approvals
 from engine.runs.events import Errand, Finding, Goal
 from tests.support.convoying import tickets

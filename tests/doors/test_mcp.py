@@ -7,7 +7,8 @@ from contextlib import asynccontextmanager
 import pytest
 from mcp import Client, StdioServerParameters
 
-from engine import changes, conversations
+from engine import changes
+from engine.cabinet.chat import conversations
 from engine.closes import close_session
 from engine.doors.mcp import tools
 from engine.doors.mcp.server import server as mcp_server

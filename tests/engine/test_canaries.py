@@ -48,7 +48,7 @@ SETTINGS = 'private = ["sealed*", "*-sealed*"]\n[research]\nsearch = "provider"\
 def parrot(server, monkeypatch):
     web = Web()
     web.put("bread.example/trials", article(*map(sentence, range(1, 13))))
-    monkeypatch.setattr("engine.research.fetch.on_the_web", lambda: web.fetcher)
+    monkeypatch.setattr("engine.cabinet.research.fetch.on_the_web", lambda: web.fetcher)
     server.links = ["https://bread.example/trials"]
     configure(SETTINGS)
     return Parrot(server)

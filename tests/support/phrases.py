@@ -9,9 +9,9 @@ import sys
 from functools import cache
 from typing import get_args, get_origin, get_type_hints
 
+from engine.cabinet.deliberation.briefs import ROUNDS
+from engine.cabinet.deliberation.catalogue import PORTFOLIOS
 from engine.convoys import glance, mail, model, plan, teams
-from engine.deliberation.briefs import ROUNDS
-from engine.deliberation.catalogue import PORTFOLIOS
 from engine.doors.channels.overview import Condition
 from engine.inbox.items import State
 from engine.inbox.replies import Action

@@ -1,6 +1,6 @@
 """Holding a conversation, as the console does, with a model that only answers."""
 
-from engine import conversations
+from engine.cabinet.chat import conversations
 from engine.runs.events import Ask
 
 HANDOFF = {"facts": [], "current": "Choosing a mooring.", "next": "Ring the harbour.", "lesson": ""}

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import httpx2
 
-from engine.research.fetch import Fetcher
+from engine.cabinet.research.fetch import Fetcher
 from tests.support.wire import event
 
 PUBLIC = "11.22.33.44"  # only ever a string: the transport below opens no socket

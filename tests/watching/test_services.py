@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from engine.cabinet.services import arguments, consent, session
 from engine.rules import anchors, ledger
 from engine.rules.anchor import Anchor
 from engine.rules.approvals.queue import Approvals
 from engine.rules.approvals.services import CallTool
 from engine.runs.events import Upkeep
-from engine.services import arguments, consent, session
 from engine.watching import agenda
 from engine.workspace.errors import UserError
 from engine.workspace.settings import save_key

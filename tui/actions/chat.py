@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from engine import conversations as talks
 from engine.agents.providers.roles import cast_list, recast, save_cast
-from engine.conversations import Summary
+from engine.cabinet.chat import conversations as talks
+from engine.cabinet.chat.conversations import Summary
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message, transcript
 from engine.workspace.errors import UserError

@@ -6,15 +6,15 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+from engine.cabinet.decisions import decision as past
 from engine.convoys import telling
+from engine.convoys.from_decision import convoy_of
 from engine.convoys.glance import Glance
 from engine.convoys.homie import import_homie
 from engine.convoys.model import Convoy, Task
 from engine.convoys.plan import plan_from, read_plan
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys
-from engine.decisions import decision as past
-from engine.decisions.convoy import convoy_of
 from engine.runs.events import Goal
 from engine.runs.transcript import Message
 from engine.workspace.text import later, term, tr

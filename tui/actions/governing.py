@@ -6,10 +6,10 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from engine.cabinet.oversight import corrections, history
+from engine.cabinet.oversight.history import Told
 from engine.desk.details import complaint
 from engine.desk.governing import of_anchor, of_audit, of_entry, of_locality
-from engine.oversight import corrections, history
-from engine.oversight.history import Told
 from engine.rules import anchors as store
 from engine.rules import settling
 from engine.rules.anchor import Anchor

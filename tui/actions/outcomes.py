@@ -4,12 +4,12 @@ from asyncio import to_thread
 from collections.abc import Iterator
 from functools import partial
 
-from engine.decisions import decision as past
-from engine.decisions import page
-from engine.decisions import tasks as todo
-from engine.decisions.chart import chart
-from engine.decisions.decision import Decision
-from engine.decisions.outcomes import NOT_YET_DAYS, OUTCOMES, record, review_on, skip
+from engine.cabinet.decisions import decision as past
+from engine.cabinet.decisions import page
+from engine.cabinet.decisions import tasks as todo
+from engine.cabinet.decisions.chart import chart
+from engine.cabinet.decisions.decision import Decision
+from engine.cabinet.decisions.outcomes import NOT_YET_DAYS, OUTCOMES, record, review_on, skip
 from engine.desk.details import of_body
 from engine.runs.transcript import Message
 from engine.workspace.errors import UserError

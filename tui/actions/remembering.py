@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Iterator
 from functools import partial
 
-from engine import conversations
 from engine.agents.providers.roles import check_cast
+from engine.cabinet.chat import conversations
 from engine.memory.facts import cards as keeping
 from engine.memory.facts.cards import cues
 from engine.memory.facts.cards.hits import hits

@@ -3,7 +3,7 @@
 import asyncio
 import re
 
-from engine.research.plan import check, estimate
+from engine.cabinet.research.plan import check, estimate
 from engine.runs.events import Research
 from engine.workspace.errors import UsageError
 from engine.workspace.text import later, series, tr

@@ -5,10 +5,10 @@ from typing import Any
 import click
 from msgspec.structs import replace
 
-from engine import conversations
 from engine.agents.providers.roles import check_cast
+from engine.cabinet.chat import conversations
+from engine.cabinet.deliberation.options import checked_options
 from engine.cabinet.runner import Runner
-from engine.deliberation.options import checked_options
 from engine.runs.events import Ask, WhatIf
 from engine.runs.state import seat
 from engine.runs.store import RunStore
@@ -103,7 +103,7 @@ def compare(
 @click.pass_obj
 def what_if(options: Options, fact: str, name: str | None, only_estimate: bool, json: bool) -> None:
     """Score a decision again with one fact changed, beside its old scores."""
-    from engine.deliberation.what_if import latest_decision
+    from engine.cabinet.deliberation.what_if import latest_decision
 
     workspace = options.workspace()
     store = RunStore(workspace.state)
@@ -119,7 +119,7 @@ def _put(workspace: Workspace, request: Ask | WhatIf, only_estimate: bool, json:
         follow(runner, runner.start(request), json=json)
     import asyncio
 
-    from engine.deliberation.estimate import estimate_with_notes
+    from engine.cabinet.deliberation.estimate import estimate_with_notes
 
     check_cast(workspace)
     base = RunStore(workspace.state).run(request.base) if isinstance(request, WhatIf) else None

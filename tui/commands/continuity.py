@@ -5,8 +5,8 @@ from typing import NoReturn
 
 import click
 
-from engine import conversations
 from engine.agents.providers.roles import check_cast
+from engine.cabinet.chat import conversations
 from engine.cabinet.runner import Runner
 from engine.runs.state import Run
 from engine.workspace.errors import EXPLAINED, explain

@@ -2,7 +2,7 @@
 
 import click
 
-from engine import conversations
+from engine.cabinet.chat import conversations
 from engine.runs.store import RunStore
 from engine.runs.transcript import transcript
 from engine.workspace.text import tr

@@ -66,8 +66,8 @@ def create(
             plan = read_plan(file)
             id_ = store.create(replace(plan, title=one_line(printable(title or plan.title))))
         elif decision and not (file or title):
-            from engine.decisions.convoy import convoy_of
-            from engine.decisions.decision import find
+            from engine.cabinet.decisions.decision import find
+            from engine.convoys.from_decision import convoy_of
 
             id_ = convoy_of(find(store.workspace, decision), store)
         else:

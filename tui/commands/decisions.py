@@ -5,12 +5,12 @@ from typing import Literal
 
 import click
 
-from engine.decisions import decision as past
-from engine.decisions import outcomes, page
-from engine.decisions import tasks as todo
-from engine.decisions.chart import chart
-from engine.decisions.decision import Decision
-from engine.decisions.outcomes import OUTCOMES, Outcome
+from engine.cabinet.decisions import decision as past
+from engine.cabinet.decisions import outcomes, page
+from engine.cabinet.decisions import tasks as todo
+from engine.cabinet.decisions.chart import chart
+from engine.cabinet.decisions.decision import Decision
+from engine.cabinet.decisions.outcomes import OUTCOMES, Outcome
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import counted, tr
 from tui import output

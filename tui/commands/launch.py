@@ -46,7 +46,7 @@ def console(options: Options) -> None:
 def demo(options: Options) -> None:
     """Open a throwaway sample vault, and replay a written sample deliberation."""
     need_terminal()
-    from engine.demo import demo_workspace
+    from engine.cabinet.sample import demo_workspace
 
     # An exit, so that closing the terminal still removes the copy.
     signal.signal(signal.SIGHUP, lambda *_: sys.exit(1))

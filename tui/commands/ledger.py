@@ -6,9 +6,9 @@ from typing import get_args
 import click
 from msgspec.structs import asdict
 
+from engine.cabinet.oversight import corrections, history
+from engine.cabinet.oversight.history import Told
 from engine.desk.governing import of_audit, of_entry, of_locality
-from engine.oversight import corrections, history
-from engine.oversight.history import Told
 from engine.rules import ledger, settling
 from engine.rules.ledger import Kind
 from engine.runs.store import RunStore

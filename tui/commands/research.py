@@ -2,8 +2,8 @@
 
 import click
 
+from engine.cabinet.research.plan import check
 from engine.cabinet.runner import Runner
-from engine.research.plan import check
 from engine.runs.events import Research
 from tui.commands import Options, json_option
 from tui.commands.follow import follow

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from msgspec.structs import replace
 
-from engine import conversations
+from engine.cabinet.chat import conversations
 from engine.cabinet.runner import Runner
 from engine.doors.channels import approving, commands, turns
 from engine.doors.channels.adapter import BadKeyError, History, cause_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from engine import conversations
+from engine.cabinet.chat import conversations
 from engine.cabinet.runner import Runner
 from engine.doors.channels.records import Reply
 from engine.doors.channels.services import Service

@@ -21,4 +21,4 @@ class CallTool(Struct, frozen=True, tag_field="asks", tag="service-call"):
         from pkgutil import resolve_name
 
         # By name, because services stand on a higher floor, and the queue is read at launch.
-        return str(resolve_name("engine.services.consent:answer")(workspace, self, yes=yes))
+        return str(resolve_name("engine.cabinet.services.consent:answer")(workspace, self, yes=yes))

@@ -5,7 +5,7 @@ from engine.agents.providers.endpoint import Endpoint, ollama_url, resolve
 from engine.agents.providers.openai_api import OpenAITransport
 from engine.agents.providers.structured import report_so_far, schema_for
 from engine.agents.providers.transport import Call, ModelError
-from engine.deliberation import replies
+from engine.cabinet.deliberation import replies
 from engine.runs import spending
 from engine.runs.events import TokensSpent
 from engine.workspace.errors import UserError

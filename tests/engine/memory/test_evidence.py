@@ -5,7 +5,7 @@ import json
 import pytest
 
 from engine.agents.providers.context_fit import CUT_MARK
-from engine.deliberation.catalogue import standing_searches
+from engine.cabinet.deliberation.catalogue import standing_searches
 from engine.runs.events import Ask, WhatIf
 from engine.runs.stages import DOMAINS
 from engine.runs.transcript import transcript
@@ -175,7 +175,7 @@ async def test_a_small_context_gets_less_evidence_and_a_cut_is_told_to_both(serv
 
 
 async def test_a_search_that_failed_is_not_taken_for_an_empty_vault(runner, server, monkeypatch):
-    monkeypatch.setattr("engine.deliberation.recollection.gather", lambda *_, **__: 1 / 0)
+    monkeypatch.setattr("engine.cabinet.deliberation.recollection.gather", lambda *_, **__: 1 / 0)
     run = await runner.decide()
     assert "could not be searched" in server.asked("finance")[0].text
     assert "Part of memory was left out" in runner.saved(run)

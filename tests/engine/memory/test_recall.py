@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from engine.deliberation.cortex import salient
+from engine.cabinet.deliberation.cortex import salient
 from engine.memory.recall import INDEX_LINKS, ITEM_CHARS, is_worth_recalling, recall
 from engine.memory.search import search
 from engine.memory.similarity import likeness

@@ -111,7 +111,7 @@ def test_format_1_opens_and_a_later_one_is_refused(workspace):
 def search(server, monkeypatch):
     web = Web()
     web.put("bread.example/a", article("Cold dough tastes better."))
-    monkeypatch.setattr("engine.research.fetch.on_the_web", lambda: web.fetcher)
+    monkeypatch.setattr("engine.cabinet.research.fetch.on_the_web", lambda: web.fetcher)
     with SearXNG() as searxng:
         searxng.links = ["https://bread.example/a"]
         configure(f'[research]\nsearxng = "{searxng.url}"\n')

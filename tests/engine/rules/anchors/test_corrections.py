@@ -3,8 +3,8 @@ import time
 import pytest
 import time_machine
 
-from engine.oversight import corrections, history
-from engine.oversight.history import DAY, QUIET_DAYS
+from engine.cabinet.oversight import corrections, history
+from engine.cabinet.oversight.history import DAY, QUIET_DAYS
 from engine.rules import anchors, ledger
 from engine.rules.approvals.queue import Approvals
 from engine.runs.turns import answer_of

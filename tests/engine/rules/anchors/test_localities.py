@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from engine.conversations import file_answer
-from engine.oversight import corrections
+from engine.cabinet.chat.conversations import file_answer
+from engine.cabinet.oversight import corrections
 from engine.rules import ledger, settling
 from engine.runs.events import CheckAnchors, Upkeep
 from engine.runs.turns import as_turn
