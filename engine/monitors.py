@@ -6,10 +6,10 @@ from datetime import date
 from typing import TypeVar
 
 from engine.convoys.glance import Glance, glances
-from engine.jobs.job import JobStatus
-from engine.jobs.schedule import faulty_jobs, schedule
 from engine.runs.state import Run, Step
 from engine.runs.store import RunStore
+from engine.upkeep.jobs.job import JobStatus
+from engine.upkeep.jobs.schedule import faulty_jobs, schedule
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
@@ -103,7 +103,7 @@ def read_convoys(workspace: Workspace) -> tuple[list[Glance], list[Problem]]:
 
 
 def status(workspace: Workspace) -> tuple[Monitors, list[Run]]:
-    from engine.scheduling.standing import standing  # a launch has these in its briefing
+    from engine.upkeep.scheduling.status import standing  # a launch has these in its briefing
     from engine.workspace.withheld import idle_hint, idle_warning
 
     store = RunStore(workspace.state)

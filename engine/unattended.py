@@ -12,17 +12,17 @@ from msgspec.structs import replace
 from engine.agents.providers.client import Slots
 from engine.agents.providers.unattended import UNWATCHED, may_spend
 from engine.cabinet.runner import Runner
-from engine.jobs.cadences import HEARTBEAT
-from engine.jobs.schedule import schedule
 from engine.runs.events import Upkeep
 from engine.runs.journal import Journal
 from engine.runs.stages import Stage
 from engine.runs.state import Run
 from engine.runs.store import RunStore, failed_jobs
-from engine.scheduling import alerts
-from engine.scheduling.standing import Record, Trouble, folder, keep, read_record, sync_trouble
-from engine.sync.report import before_jobs
-from engine.sync.rounds import sync
+from engine.upkeep.jobs.built_in import HEARTBEAT
+from engine.upkeep.jobs.schedule import schedule
+from engine.upkeep.scheduling import alerts
+from engine.upkeep.scheduling.status import Record, Trouble, folder, keep, read_record, sync_trouble
+from engine.upkeep.sync.report import before_jobs
+from engine.upkeep.sync.rounds import sync
 from engine.worker.process import take
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.folders import made_private

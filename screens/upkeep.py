@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from engine.jobs.job import JobStatus
+from engine.upkeep.jobs.job import JobStatus
 from engine.workspace.text import later, term, tr
 from screens.cells import padded
 from screens.forms import Ticks

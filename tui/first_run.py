@@ -11,7 +11,7 @@ from engine.agents.providers.endpoint import LOCAL
 from engine.agents.providers.local.machine import install
 from engine.setup import local, models, vaults
 from engine.setup.models import ModelChoice
-from engine.sync.sharing import keep_private
+from engine.upkeep.sync.sharing import keep_private
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.settings import load_settings, save_settings
 from engine.workspace.text import later, paragraphs, tr

@@ -18,7 +18,7 @@ from engine.rules.approvals.tray import count_waiting
 from engine.runs.state import Run
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
-from engine.session.marks import bound_project, last_seen, mark_seen
+from engine.upkeep.session.marks import bound_project, last_seen, mark_seen
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.settings import TerminalSettings
 from engine.workspace.text import tr
@@ -263,7 +263,7 @@ class FollowingApp(ThemedApp):
     @work(group="gauge", exclusive=True)
     async def _read_gauge(self) -> None:
         def gauge() -> Callable[[], tuple[str, bool]]:
-            from engine.sync.telling import Gauge  # in the thread: it is slow to import
+            from engine.upkeep.sync.wording import Gauge  # in the thread: it is slow to import
 
             return Gauge(self.workspace).read
 

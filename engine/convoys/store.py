@@ -18,9 +18,9 @@ from engine.convoys.model import Convoy, Origin, Task
 from engine.convoys.place import Place
 from engine.convoys.plan import Plan, PlanError, Planned, check_graph
 from engine.errands.personas import persona_named
-from engine.jobs.schedule import jobs_named
 from engine.rules.approvals.drafts import filed
 from engine.runs.events import Finding
+from engine.upkeep.jobs.schedule import jobs_named
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import one_line, printable, term, tr
 from engine.workspace.workspace import Workspace

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.watching.agenda import Agenda, addressed, read, titled
-from engine.watching.store import sources
+from engine.upkeep.agenda.agenda import Agenda, addressed, read, titled
+from engine.upkeep.agenda.store import sources
 from engine.workspace.errors import UserError
 from engine.workspace.text import paragraphs, tr
 from engine.workspace.workspace import Workspace
@@ -40,6 +40,8 @@ def check_watching(workspace: Workspace) -> None:
 
 
 def fetch_now(workspace: Workspace) -> None:
-    from engine.watching.fetching import fetch_all  # only now, for the HTTP client that it loads
+    from engine.upkeep.agenda.fetching import (
+        fetch_all,  # only now, for the HTTP client that it loads
+    )
 
     fetch_all(workspace)

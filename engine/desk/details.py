@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import TYPE_CHECKING
 
-from engine.jobs.job import JobStatus
-from engine.jobs.schedule import last_report
 from engine.monitors import Problem, Thread, Violation
 from engine.runs.transcript import Message
+from engine.upkeep.jobs.job import JobStatus
+from engine.upkeep.jobs.schedule import last_report
 from engine.workspace.errors import explain
 from engine.workspace.text import counted, later, term, tr
 from engine.workspace.threads import timing

@@ -1,10 +1,10 @@
 """The briefing, as the console shows it."""
 
-from engine import briefing
 from engine.memory.closed_session import Part
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
-from engine.session import opening
+from engine.upkeep import briefing
+from engine.upkeep.session import opening
 from engine.workspace.text import paragraphs, tr
 from engine.workspace.workspace import Workspace
 

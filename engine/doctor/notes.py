@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from engine.doctor.finding import Verdict, graded, green, red, some_of, yellow
 from engine.doctor.patient import Patient
-from engine.sync.rules import OWN_KEY_CHARS, named_like_a_key
+from engine.upkeep.sync.rules import OWN_KEY_CHARS, named_like_a_key
 from engine.workspace.guards.secrets import credentials
 from engine.workspace.settings import all_keys, keys_file
 from engine.workspace.text import tr

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from engine.jobs.job import JobStatus
-from engine.jobs.schedule import schedule
 from engine.runs.store import RunStore
+from engine.upkeep.jobs.job import JobStatus
+from engine.upkeep.jobs.schedule import schedule
 from engine.workspace.errors import UserError
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace

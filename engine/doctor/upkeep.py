@@ -10,13 +10,13 @@ from msgspec.structs import replace
 
 from engine.doctor.finding import Verdict, graded, green, red, some_of, yellow
 from engine.doctor.patient import Patient
-from engine.jobs.cadences import BACKUP, COMPILE
-from engine.jobs.job import JobStatus
-from engine.scheduling import standing as scheduling
-from engine.sync.questions import waiting
-from engine.sync.standing import Standing, standings
-from engine.sync.targets import strays
-from engine.sync.telling import described
+from engine.upkeep.jobs.built_in import BACKUP, COMPILE
+from engine.upkeep.jobs.job import JobStatus
+from engine.upkeep.scheduling import status as scheduling
+from engine.upkeep.sync.questions import waiting
+from engine.upkeep.sync.status import Standing, standings
+from engine.upkeep.sync.targets import strays
+from engine.upkeep.sync.wording import described
 from engine.workspace.text import one_line, tr
 from vault import daily
 from vault.fields import find_day

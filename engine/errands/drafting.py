@@ -8,12 +8,12 @@ import tomlkit
 from engine.agents.cabinet import Cabinet
 from engine.errands.briefs import DraftBrief
 from engine.errands.replies import Draft
-from engine.jobs.schedule import jobs_of
 from engine.rules.approvals.convoys import StartConvoy
 from engine.rules.approvals.drafts import filed
 from engine.rules.approvals.queue import Approvals
 from engine.runs.events import Goal, StepFinished, StepQueued
 from engine.runs.stages import Stage
+from engine.upkeep.jobs.schedule import jobs_of
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, paragraphs, series, term, tr
 from vault.markdown import literal, slug

@@ -24,9 +24,6 @@ from engine.errands.drafting import draft_convoy
 from engine.errands.errand import run_errand
 from engine.errands.personas import with_their_models
 from engine.errands.room import hold_room
-from engine.inbox.process import process_inbox
-from engine.jobs.batch import run_jobs
-from engine.jobs.schedule import jobs_named, schedule
 from engine.memory.continuity.coding_log import debrief
 from engine.memory.continuity.handoff import hand_off
 from engine.memory.continuity.summaries import summarise
@@ -64,8 +61,11 @@ from engine.runs.recorder import Recorder
 from engine.runs.stages import ABREAST, Stage
 from engine.runs.state import Run
 from engine.runs.store import RunStore
-from engine.session.closing import close
-from engine.session.review import look_back
+from engine.upkeep.inbox.process import process_inbox
+from engine.upkeep.jobs.batch import run_jobs
+from engine.upkeep.jobs.schedule import jobs_named, schedule
+from engine.upkeep.session.closing import close
+from engine.upkeep.session.review import look_back
 from engine.worker.tracing import trace_later
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.guards.provenance import ORIGIN, words_in

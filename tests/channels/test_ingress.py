@@ -12,7 +12,6 @@ from engine.cabinet.chat.conversation import Conversation
 from engine.doors.channels import approving, commands
 from engine.doors.channels.records import Delivery, Heard, Records
 from engine.doors.channels.services import SERVICES
-from engine.inbox.capture import capture
 from engine.rules import anchors
 from engine.rules.anchor import PATH, Anchor
 from engine.rules.approvals.anchoring import AddAnchor
@@ -23,7 +22,8 @@ from engine.rules.approvals.queue import Approvals
 from engine.rules.approvals.skills import AcceptSkill
 from engine.rules.approvals.versions import TakeVersion
 from engine.runs.events import Ask
-from engine.sync.questions import Deletion, ask_about_deletions, waiting
+from engine.upkeep.inbox.capture import capture
+from engine.upkeep.sync.questions import Deletion, ask_about_deletions, waiting
 from engine.workspace.errors import UserError
 from tests import STORED_FORMATS
 from tests.support.harness import note, until, write

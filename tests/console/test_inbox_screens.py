@@ -2,10 +2,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from engine.inbox.capture import draft
+from engine.upkeep.inbox.capture import draft
 from engine.workspace.workspace import Workspace, open_workspace
 from tests.engine.memory.test_wiki_close import ENTRY, entry
-from tests.engine.test_inbox import propose
+from tests.engine.upkeep.test_inbox import propose
 from tests.support.harness import contents, note, until, write
 
 

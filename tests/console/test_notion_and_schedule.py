@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from engine.scheduling.standing import read_record, standing
-from engine.sync.notion.link import read_link
-from engine.sync.notion.setup import set_up
+from engine.upkeep.scheduling.status import read_record, standing
+from engine.upkeep.sync.notion.link import read_link
+from engine.upkeep.sync.notion.setup import set_up
 from engine.workspace.settings import load_keys
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import cli, configure, until

@@ -1,8 +1,8 @@
 import pytest
 
-from engine.sync.rounds import sync
+from engine.upkeep.sync.rounds import sync
+from tests.engine.upkeep.sync.machines import git_config, pair
 from tests.support.harness import contents
-from tests.sync.machines import git_config, pair
 
 __all__ = ["git_config", "pair"]
 

@@ -9,9 +9,9 @@ from mcp import Client, StdioServerParameters
 
 from engine import changes
 from engine.cabinet.chat import conversations
-from engine.closes import close_session
 from engine.doors.mcp import tools
 from engine.doors.mcp.server import server as mcp_server
+from engine.upkeep.session.coverage import close_session
 from engine.workspace.workspace import open_workspace
 from tests.support.doors import MOORING, TOKEN, assert_discreet, with_secrets
 from tests.support.harness import (

@@ -12,13 +12,13 @@ from engine.agents.brief import Brief
 from engine.convoys.place import Place
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys
-from engine.jobs.schedule import JOBS
 from engine.memory.imports.importer import importing
 from engine.memory.imports.preview import Choices
 from engine.memory.skills import offers, shelf
 from engine.rules import ledger
 from engine.rules.approvals.queue import Approvals
 from engine.runs.events import Request
+from engine.upkeep.jobs.schedule import JOBS
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.entries import withheld_lines
 from tests.support.canaries import (

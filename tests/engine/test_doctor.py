@@ -15,8 +15,8 @@ from engine.doctor import machine, notes, records, upkeep
 from engine.doctor.patient import Patient
 from engine.rules import anchors, ledger
 from engine.rules.anchor import PATH, Anchor
-from engine.sync import targets
-from engine.sync.marks import Failure, Mark, write_mark
+from engine.upkeep.sync import targets
+from engine.upkeep.sync.marks import Failure, Mark, write_mark
 from engine.workspace.settings import keys_file, save_key
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import KEY, ago, configure, contents, note, write

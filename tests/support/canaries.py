@@ -6,12 +6,12 @@ A canary is one word that ends in `canary`, so that it survives slugs, stems and
 import json
 import re
 
-from engine.jobs.schedule import jobs_of
 from engine.memory.claims import BELIEFS, STAGED
 from engine.memory.recall import recall
 from engine.rules import anchors
 from engine.rules.anchor import Anchor
 from engine.runs import events as ev
+from engine.upkeep.jobs.schedule import jobs_of
 from engine.workspace.settings import save_settings
 from tests.support.harness import KEY, ago, note, write
 from tests.support.model_server import DOMAINS

@@ -9,9 +9,9 @@ from datetime import datetime, timedelta
 
 from engine.agents.providers.client import Slots
 from engine.cabinet.runner import Runner
-from engine.closes import close_session
 from engine.runs.events import Ask
 from engine.runs.journal import Journal
+from engine.upkeep.session.coverage import close_session
 from engine.worker.process import take
 from engine.workspace.settings import settings_file
 from engine.workspace.workspace import open_workspace

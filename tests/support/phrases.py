@@ -13,10 +13,6 @@ from engine.cabinet.deliberation.briefs import ROUNDS
 from engine.cabinet.deliberation.catalogue import PORTFOLIOS
 from engine.convoys import glance, mail, model, plan, teams
 from engine.doors.channels.overview import Condition
-from engine.inbox.items import State
-from engine.inbox.replies import Action
-from engine.jobs.job import JobStatus
-from engine.jobs.schedule import JOBS
 from engine.memory.claims import Belief, Fact, FactType
 from engine.memory.pages.knowledge.salience import WEIGHTS
 from engine.memory.strategy.flows import URGENCY
@@ -26,6 +22,10 @@ from engine.rules.ledger import Kind
 from engine.runs.events import Period
 from engine.runs.stages import DOMAINS
 from engine.runs.state import Status, StepStatus
+from engine.upkeep.inbox.items import State
+from engine.upkeep.inbox.replies import Action
+from engine.upkeep.jobs.job import JobStatus
+from engine.upkeep.jobs.schedule import JOBS
 from engine.workspace.guards.gate import Outcome
 from keybindings import ACTIONS, HEADINGS, Scope
 from screens.board import PHASES

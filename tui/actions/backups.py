@@ -3,10 +3,10 @@
 import asyncio
 from pathlib import Path, PurePosixPath
 
-from engine.jobs import restore as backups
-from engine.jobs.archives import archives
-from engine.jobs.backup import amount
 from engine.runs.transcript import Message
+from engine.upkeep.jobs import restore as backups
+from engine.upkeep.jobs.archives import archives
+from engine.upkeep.jobs.backup import amount
 from engine.workspace.text import tr
 from screens.forms import Pick, Question
 from tui.actions import flow

@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 from importlib import import_module
 
-from engine.sync.notion import link
+from engine.upkeep.sync.notion import link
 from engine.workspace.installation import require_extra
 from engine.workspace.text import later, tr
 from screens.forms import Pick, Question, Ticks
@@ -29,8 +29,10 @@ async def notion(app: LiveApp, page: str = "") -> None:
         app.change(partial(link.disconnect, workspace))
         return
     require_extra("notion")
-    await asyncio.to_thread(import_module, "engine.sync.notion.setup")  # it is slow to import
-    from engine.sync.notion.setup import configured, set_up
+    await asyncio.to_thread(
+        import_module, "engine.upkeep.sync.notion.setup"
+    )  # it is slow to import
+    from engine.upkeep.sync.notion.setup import configured, set_up
 
     token, parts = "", list(linked)
     if choice == "token" or not link.token():

@@ -3,9 +3,9 @@
 from functools import partial
 
 from engine.desk import details
-from engine.jobs.job import JobStatus
 from engine.monitors import Glance, Thread, Violation
 from engine.runs.state import Run
+from engine.upkeep.jobs.job import JobStatus
 from engine.workspace.library import Hit
 from engine.workspace.text import later, tr
 from tui.actions import guarding, notes, runs, upkeep

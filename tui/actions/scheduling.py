@@ -4,8 +4,8 @@ import asyncio
 from functools import partial
 
 from engine.runs.transcript import Message
-from engine.scheduling import alerts, installing
-from engine.scheduling.standing import MINUTES, folder, standing, told
+from engine.upkeep.scheduling import alerts, installing
+from engine.upkeep.scheduling.status import MINUTES, folder, standing, told
 from engine.workspace.text import tr
 from screens.forms import Pick
 from screens.secret import Secret

@@ -3,13 +3,13 @@
 import asyncio
 from typing import get_args
 
-from engine import briefing
-from engine.closes import close_session
 from engine.desk.greeting import briefed, spoken
 from engine.runs.events import LookBack, Period
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
-from engine.session import opening
+from engine.upkeep import briefing
+from engine.upkeep.session import opening
+from engine.upkeep.session.coverage import close_session
 from engine.workspace.errors import UsageError
 from engine.workspace.text import later, series, term, tr
 from screens.forms import Pick

@@ -3,9 +3,9 @@
 import asyncio
 
 from engine.runs.transcript import Message
-from engine.sync.report import NoTargetError, account
-from engine.sync.rounds import sync as sync_all
-from engine.sync.targets import targets
+from engine.upkeep.sync.report import NoTargetError, account
+from engine.upkeep.sync.rounds import sync as sync_all
+from engine.upkeep.sync.targets import targets
 from engine.workspace.errors import UsageError
 from engine.workspace.text import tr
 from keybindings import way_to

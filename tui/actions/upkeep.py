@@ -8,7 +8,7 @@ from functools import partial
 from engine.monitors import read_monitors
 from engine.runs.events import Upkeep
 from engine.runs.store import RunStore
-from engine.sync.report import is_set_up
+from engine.upkeep.sync.report import is_set_up
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.text import tr
 from screens.upkeep import upkeep_preview

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from engine.desk.agenda import Entry, check_watching, entries, fetch_now
 from engine.runs.transcript import Message
-from engine.watching.agenda import read, tally
+from engine.upkeep.agenda.agenda import read, tally
 from engine.workspace.settings import load_settings
 from engine.workspace.text import later, term, tr
 from engine.workspace.workspace import Workspace

@@ -5,7 +5,7 @@ import sys
 import click
 
 from engine.desk.agenda import check_watching, entries, fetch_now
-from engine.watching.agenda import DAYS, Agenda, read, tally
+from engine.upkeep.agenda.agenda import DAYS, Agenda, read, tally
 from engine.workspace.text import term
 from engine.workspace.workspace import Workspace
 from tui import output

@@ -12,7 +12,7 @@ from engine.cabinet.runner import Runner
 from engine.runs.events import Ask, WhatIf
 from engine.runs.state import seat
 from engine.runs.store import RunStore
-from engine.session.marks import bound_project
+from engine.upkeep.session.marks import bound_project
 from engine.workspace.text import counted, tr
 from engine.workspace.workspace import Workspace
 from tui import output

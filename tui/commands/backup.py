@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from engine.jobs.archives import Archive, archives, kept_in
-from engine.jobs.backup import amount
-from engine.jobs.restore import find_archive, restore
+from engine.upkeep.jobs.archives import Archive, archives, kept_in
+from engine.upkeep.jobs.backup import amount
+from engine.upkeep.jobs.restore import find_archive, restore
 from engine.workspace.errors import UsageError
 from engine.workspace.settings import load_settings
 from engine.workspace.text import tr

@@ -4,10 +4,10 @@ import click
 
 from engine import monitors
 from engine.cabinet.runner import Runner
-from engine.jobs.own import new_job
-from engine.jobs.schedule import RESERVED, faulty_jobs, jobs_named, jobs_of
 from engine.runs.events import Upkeep
-from engine.sync.report import before_jobs
+from engine.upkeep.jobs.own import new_job
+from engine.upkeep.jobs.schedule import RESERVED, faulty_jobs, jobs_named, jobs_of
+from engine.upkeep.sync.report import before_jobs
 from engine.workspace.errors import UsageError
 from engine.workspace.text import series, tr
 from tui import output

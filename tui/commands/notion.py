@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from engine.sync.notion import link
+from engine.upkeep.sync.notion import link
 from engine.workspace.installation import require_extra
 from engine.workspace.text import tr
 from tui import output
@@ -22,7 +22,7 @@ group = click.Group("notion", help="Capture from your phone and read your record
 def setup(options: Options, page: str, only: tuple[str, ...], token_stdin: bool) -> None:
     """Make the databases in the Notion page with this link, and sync with them from now on."""
     require_extra("notion")
-    from engine.sync.notion.setup import set_up
+    from engine.upkeep.sync.notion.setup import set_up
 
     workspace = options.workspace()
     asks = token_stdin or (sys.stdin.isatty() and not link.token())

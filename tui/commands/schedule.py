@@ -7,8 +7,8 @@ from typing import get_args
 import click
 import msgspec
 
-from engine.scheduling import alerts, installing
-from engine.scheduling.standing import Kind, standing, told
+from engine.upkeep.scheduling import alerts, installing
+from engine.upkeep.scheduling.status import Kind, standing, told
 from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option

@@ -6,14 +6,14 @@ from typing import get_args
 
 import click
 
-from engine import briefing as sections
 from engine.cabinet.runner import Runner
-from engine.closes import close_session
 from engine.memory.closed_session import Part
 from engine.runs.events import LookBack, Period
 from engine.runs.store import RunStore
-from engine.session import marks, opening
-from engine.sync import report
+from engine.upkeep import briefing as sections
+from engine.upkeep.session import marks, opening
+from engine.upkeep.session.coverage import close_session
+from engine.upkeep.sync import report
 from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option

@@ -10,7 +10,7 @@ from engine.agents.providers.roles import cast_list, recast, save_cast
 from engine.agents.providers.spending_caps import spent_on
 from engine.runs.spending import dollars
 from engine.setup import vaults
-from engine.sync.sharing import keep_private
+from engine.upkeep.sync.sharing import keep_private
 from engine.workspace.errors import UserError
 from engine.workspace.settings import AGENTS, load_settings, save_settings
 from engine.workspace.text import tr

@@ -3,9 +3,9 @@
 import click
 
 from engine import monitors
-from engine.jobs.job import JobStatus
 from engine.monitors import Glance, Monitors
 from engine.runs.state import Run
+from engine.upkeep.jobs.job import JobStatus
 from engine.workspace.text import term, tr
 from tui import output
 from tui.commands import Options, json_option

@@ -5,11 +5,11 @@ import sys
 import click
 from msgspec.structs import asdict
 
-from engine.sync import questions
-from engine.sync.report import NoTargetError, account
-from engine.sync.rounds import sync as sync_all
-from engine.sync.standing import Standing, standings
-from engine.sync.telling import described
+from engine.upkeep.sync import questions
+from engine.upkeep.sync.report import NoTargetError, account
+from engine.upkeep.sync.rounds import sync as sync_all
+from engine.upkeep.sync.status import Standing, standings
+from engine.upkeep.sync.wording import described
 from engine.workspace.workspace import Workspace
 from tui import output
 from tui.commands import Options, json_option

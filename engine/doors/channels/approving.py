@@ -11,7 +11,7 @@ from engine.doors.channels.records import Chat, Reply
 from engine.doors.channels.services import Service
 from engine.rules.approvals import edits
 from engine.rules.approvals.queue import Approvals, Proposal
-from engine.sync.questions import SOURCE as SYNC
+from engine.upkeep.sync.questions import SOURCE as SYNC
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.guards.outbound import scan
 from engine.workspace.settings import all_keys

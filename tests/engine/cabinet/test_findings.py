@@ -2,8 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from engine.jobs.findings import PER_RUN, Finding
-from engine.jobs.job import Job, JobContext
+from engine.upkeep.jobs.findings import PER_RUN, Finding
+from engine.upkeep.jobs.job import Job, JobContext
 from engine.workspace import threads
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import configure, note, write

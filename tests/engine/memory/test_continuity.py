@@ -7,8 +7,6 @@ from datetime import UTC, datetime
 import pytest
 import time_machine
 
-from engine.closes import close_session
-from engine.jobs.schedule import schedule
 from engine.memory.continuity import watchdog
 from engine.memory.continuity.checkpoints import Checkpoints
 from engine.memory.continuity.news import since_last_time
@@ -16,6 +14,8 @@ from engine.memory.continuity.opening import opening_context
 from engine.memory.facts import cards
 from engine.memory.occasion import Occasion
 from engine.runs.events import LookBack, Upkeep
+from engine.upkeep.jobs.schedule import schedule
+from engine.upkeep.session.coverage import close_session
 from engine.workspace import threads
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace

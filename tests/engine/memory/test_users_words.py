@@ -7,12 +7,12 @@ import pytest
 import time_machine
 
 from engine import changes, monitors
-from engine.jobs.archives import Archive, archives, surplus
 from engine.memory.soul import patterns
 from engine.rules.approvals.queue import Approvals
 from engine.runs import store
 from engine.runs.events import Ask, Upkeep
-from engine.session import opening
+from engine.upkeep.jobs.archives import Archive, archives, surplus
+from engine.upkeep.session import opening
 from engine.workspace import threads
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, configure, until, write

@@ -2,9 +2,9 @@
 
 import pytest
 
-from engine.closes import close_session
 from engine.desk import guarding
 from engine.rules import violations_log
+from engine.upkeep.session.coverage import close_session
 from engine.workspace.guards.violations import Breach, log_violation
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, today, write

@@ -8,7 +8,7 @@ from engine.memory.soul import close as soul
 from engine.rules import violations_log
 from engine.rules.approvals.edits import AppendTo
 from engine.rules.approvals.queue import Approvals
-from engine.session.outbox import merge_outboxes
+from engine.upkeep.session.outbox import merge_outboxes
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.workspace import open_workspace
 from tests.support.closing import Closing

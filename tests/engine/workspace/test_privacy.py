@@ -6,10 +6,10 @@ import pytest
 from engine.agents.providers.endpoint import NO_KEY, resolve, save_provider_key
 from engine.doors.showing import released
 from engine.errands.personas import persona_named
-from engine.inbox.capture import capture, caveat
-from engine.jobs.schedule import schedule
 from engine.memory.recall import recall
 from engine.runs.events import Ask, Upkeep
+from engine.upkeep.inbox.capture import capture, caveat
+from engine.upkeep.jobs.schedule import schedule
 from engine.workspace.errors import UserError
 from engine.workspace.guards.corrections import Corrections
 from engine.workspace.guards.gate import Gate

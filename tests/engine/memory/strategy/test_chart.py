@@ -219,7 +219,7 @@ def test_the_briefing_reads_only_the_notes_that_it_needs(mapped, monkeypatch):
 def test_the_briefing_loads_no_client_and_listing_jobs_no_map():
     for module, unwanted in (
         ("engine.memory.strategy.overview", "engine.agents.providers.client"),
-        ("engine.jobs.schedule", "engine.memory.strategy"),
+        ("engine.upkeep.jobs.schedule", "engine.memory.strategy"),
     ):
         check = f"import sys, {module}; sys.exit({unwanted!r} in sys.modules)"
         assert subprocess.run([sys.executable, "-P", "-c", check]).returncode == 0

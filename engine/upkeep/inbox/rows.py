@@ -1,0 +1,109 @@
+"""Checking what a model proposed for an item, and turning it into edits."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from engine.memory.pages.wiki.entries import domains, drafted, edits_for, flaw, tagged
+from engine.memory.pages.wiki.overlap import SAME, Record
+from engine.memory.pages.wiki.related import entry_named
+from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.edits import AppendTo, Edit, LogWiki, SetField, SettleItem
+from engine.upkeep.inbox.items import Item
+from engine.upkeep.inbox.replies import (
+    Accept,
+    Action,
+    Archive,
+    Defer,
+    Disposition,
+    Merge,
+    Reject,
+    Update,
+)
+from engine.workspace.text import one_line, series, term, tr
+from engine.workspace.workspace import Workspace
+from vault.inbox import Outcome
+from vault.markdown import slug
+
+WHY_CHARS = 200
+
+_OUTCOMES: dict[Action, Outcome] = {
+    "accept": "accepted",
+    "update": "updated",
+    "merge": "merged",
+    "archive": "archived",
+    "reject": "rejected",
+    "defer": "deferred",
+}
+
+
+class UnsoundError(Exception):
+    """Why a proposal is not put to the user."""
+
+
+@dataclass(frozen=True, slots=True)
+class Read:
+    """An item as it was when the model saw it."""
+
+    item: Item
+    digest: str
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    title: str
+    why: str
+    edits: list[Edit]
+
+
+def row_for(workspace: Workspace, reply: Disposition, reads: list[Read], now: datetime) -> Row:
+    """`reads` is the item, and for a merge its twin."""
+    why, run = one_line(filed(reply.reason), WHY_CHARS), now.isoformat(timespec="seconds")
+    items = [each.item for each in reads]
+    edits = _wiki_edits(workspace, reply, items, now, why)
+    names = " + ".join(filed(item.title) for item in items)
+    title = tr("{label}: {value}", label=term(reply.action), value=names)
+    notes = [tr("new item")] if items[0].state == "new" else []
+    if isinstance(reply.proposal, Accept | Merge):
+        domain = slug(filed(reply.proposal.entry.domain))
+        if domain not in domains(workspace):
+            notes.append(tr("NEW DOMAIN {name}", name=domain))
+    if reply.action in ("accept", "merge", "update"):
+        title = f"{title} → {edits[0].path}"
+    # The items go first, so that one that has changed stops the rest before it is begun.
+    settled = [
+        SettleItem(it.item.note.path, it.digest, _OUTCOMES[reply.action], run) for it in reads
+    ]
+    return Row(title, f"({series(notes)}) {why}" if notes else why, [*settled, *edits])
+
+
+def _wiki_edits(
+    workspace: Workspace, reply: Disposition, items: list[Item], now: datetime, why: str
+) -> list[Edit]:
+    if isinstance(proposal := reply.proposal, Archive | Defer):
+        return []
+    if isinstance(proposal, Reject):
+        return [LogWiki(items[0].note.path, "rejected", why)]
+    if reply.action == "merge" and len(items) == 1:
+        raise UnsoundError(tr("no other item overlaps it by {share:.0%}", share=SAME))
+    if fault := flaw(entry := proposal.entry):
+        raise UnsoundError(fault)
+
+    record = Record("\n".join(item.text for item in items))
+    # By name alone, so that the link still leads to the item once it is in the archive.
+    sources = [f"[[{item.note.stem}]]" for item in items]
+    if not isinstance(proposal, Update):
+        edits = edits_for(workspace, drafted(entry, record, sources), now, why=why)
+        merged = LogWiki(items[-1].note.path, "merged", tr("with {path}", path=items[0].note.path))
+        return [*edits, merged] if reply.action == "merge" else edits
+
+    if not (target := entry_named(workspace, proposal.target)) or target.problem:
+        raise UnsoundError(
+            tr("{name!r} is no entry that can be updated", name=one_line(proposal.target, 80))
+        )
+    points = filed(tagged([*entry.points, *entry.explanation, *entry.caveats], record))
+    heading = tr("Added on {day}, from {source}", day=now.date(), source=sources[0])
+    return [
+        *(SetField(target.path, key, str(now.date())) for key in ("last_updated", "last_tended")),
+        AppendTo(target.path, f"## {heading}\n\n{points}\n"),
+        LogWiki(target.path, "updated", why),
+    ]

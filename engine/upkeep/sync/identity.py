@@ -1,0 +1,49 @@
+"""Telling this vault's rclone remote from another's, so that two vaults are never merged."""
+
+from collections.abc import Mapping
+
+from engine.upkeep.sync import ledger
+from engine.upkeep.sync.ledger import Agreed
+from engine.upkeep.sync.remote import Listed, Remote
+from engine.workspace.errors import UserError
+from engine.workspace.relocation import whereabouts
+from engine.workspace.text import tr
+from engine.workspace.workspace import Workspace
+from vault.layouts.base import GUEST_MARK
+from vault.lists import SYNC_LOG
+from vault.marker import MARKER, parse_marker, read_marker
+from vault.tree import is_note
+
+
+def check_same_vault(
+    workspace: Workspace, remote: Remote, listed: Mapping[str, Listed], agreed: Mapping[str, Agreed]
+) -> None:
+    if not _is_ours(workspace, remote, listed, agreed):
+        raise UserError(
+            tr("{target} holds another vault, so nothing was synced.", target=remote.address),
+            hint=tr(
+                "Give this vault a folder of its own there. If the two are one vault, copy {path} "
+                "from there into this one.",
+                path=MARKER,
+            ),
+        )
+
+
+def _is_ours(
+    workspace: Workspace, remote: Remote, listed: Mapping[str, Listed], agreed: Mapping[str, Agreed]
+) -> bool:
+    ours = read_marker(workspace.tree).ids or whereabouts(workspace.state).ids
+    if MARKER not in listed and ledger.has_met(workspace, remote.address):
+        return True
+    if agreed and MARKER not in agreed:
+        return True  # they have met before, even if each has since been given an id of its own
+    if MARKER in agreed and agreed[MARKER].there == listed[MARKER].stamp:
+        return True
+    theirs = parse_marker(remote.read(MARKER)).ids if MARKER in listed else ()
+    if ours and theirs:
+        return not set(ours).isdisjoint(theirs)
+    files = (path for path, _ in workspace.tree.walk())
+    notes = set(filter(is_note, files)) - {MARKER, GUEST_MARK, SYNC_LOG}
+    if theirs:  # a folder with no id joins a vault only if it would bring no note of its own
+        return notes <= listed.keys()
+    return not (notes and any(map(is_note, listed))) or not notes.isdisjoint(listed)

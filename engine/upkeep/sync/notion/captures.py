@@ -1,0 +1,104 @@
+"""Rows of Notion's inbox, as notes in the vault's.
+
+A note's name ends in a digest of its row and its text. It is written before the row is marked, so
+a pull that is cut short loses nothing, and the next one finds the note there.
+"""
+
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+from notion_client.helpers import get_url
+
+from engine.rules.approvals.drafts import filed
+from engine.upkeep.sync.notion.blocks import Json
+from engine.upkeep.sync.notion.copies import STAMP, digest
+from engine.upkeep.sync.notion.outlet import Outlet
+from engine.upkeep.sync.notion.table import Table, text_in
+from engine.workspace.text import one_line, paragraphs, tr
+from engine.workspace.workspace import Workspace
+from vault import frontmatter
+from vault.inbox import ARCHIVE
+from vault.layouts.base import TO_PROCESS
+from vault.markdown import slug
+
+PENDING, SYNCED = "Pending", "Synced"
+MAX_CHARS = 100_000
+TITLE_CHARS = 60
+OVERLAP = 300  # seconds. Notion's times are rounded to the minute, and its clock is not ours
+
+# An attachment's address is signed anew at each reading, and the signature opens the file.
+_SIGNATURE = re.compile(r"""\?(?=[^\s)"'?]*(?:X-Amz-|signature=))[^\s)"']*""")
+
+
+class Captures:
+    def __init__(self, outlet: Outlet, source: str) -> None:
+        self._outlet, self._workspace = outlet, outlet.workspace
+        self._table = Table.open(outlet.api, source)
+
+    def rows(self, pulled: float) -> list[Json]:
+        """A phone's share sheet sets no status. And a row may have been pulled half typed."""
+        table = self._table
+        kind = table.require("Status", "select", "status")
+        wanted: list[Json] = [
+            {"property": "Status", kind: {"equals": PENDING}},
+            {"property": "Status", kind: {"is_empty": True}},
+        ]
+        if pulled:
+            since = {"on_or_after": datetime.fromtimestamp(pulled - OVERLAP, UTC).isoformat()}
+            wanted.append({"timestamp": "last_edited_time", "last_edited_time": since})
+        rows = table.rows(filter={"or": wanted})
+        return [it for it in rows if text_in(it, "Status") in (PENDING, "") or text_in(it, STAMP)]
+
+    def take(self, row: Json) -> bool | str:
+        """Whether a note was written, or why it cannot be."""
+        page: Any = self._outlet.api.pages.retrieve_markdown(row["id"])
+        cells = dict.fromkeys(text_in(row, name) for name in (self._table.title, "Content"))
+        text = paragraphs(*cells, _SIGNATURE.sub("", page["markdown"]))
+        if page["truncated"] or len(text) > MAX_CHARS:
+            return tr("over the limit of {limit:,} characters", limit=MAX_CHARS)
+        if not text:
+            return False
+        mark = digest(row["id"] + text)[:10]
+        if is_new := text_in(row, STAMP) != mark and not _has(self._workspace, mark):
+            self._file(row, filed(text), mark)
+        if text_in(row, STAMP) != mark or text_in(row, "Status") in (PENDING, ""):
+            self._outlet.write(
+                tr("marking a capture as synced"),
+                f"notion:{row['id']}",
+                self._outlet.api.pages.update,
+                page_id=row["id"],
+                properties=self._table.properties({"Status": SYNCED, STAMP: mark}),
+            )
+        return is_new
+
+    def _file(self, row: Json, text: str, mark: str) -> None:
+        workspace = self._workspace
+        made = workspace.moment(datetime.fromisoformat(row["created_time"]).timestamp())
+        title = one_line(text.strip().partition("\n")[0].lstrip("# "), TITLE_CHARS)
+        fields = {
+            "title": title,
+            "created": f"{made:%Y-%m-%dT%H:%M}",
+            "source": filed(text_in(row, "Source")) or "Notion",
+            "notion": get_url(row["id"]),
+        }
+        path = f"{workspace.layout.captures}/{made:%Y-%m-%d-%H%M}-{slug(title)}-{mark}.md"
+        writer = workspace.writer(label=tr("Capture: {title}", title=title), by="unasked")
+        writer.create(path, f"{paragraphs(frontmatter.dump(fields), text)}\n")
+
+
+def keep_typed(workspace: Workspace, page: str, text: str, about: str) -> list[str]:
+    """File what was typed in the row of the note `about`, once. Returns the new note's path."""
+    text = filed(_SIGNATURE.sub("", text))
+    if _has(workspace, mark := digest(page + text)[:10]):
+        return []
+    title = tr("Typed in Notion")
+    fields = {"title": title, "source": "Notion", "notion": get_url(page)}
+    head = frontmatter.dump(fields | workspace.privacy.marks_at([about]))
+    path = f"{workspace.layout.captures}/{workspace.today()}-notion-{mark}.md"
+    return [workspace.writer(label=title, by="unasked").create(path, f"{head}\n{text}\n")]
+
+
+def _has(workspace: Workspace, mark: str) -> bool:
+    folders = {workspace.layout.captures, TO_PROCESS, ARCHIVE}
+    return any(mark in path for each in folders for path in workspace.tree.files(each))

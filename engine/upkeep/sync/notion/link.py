@@ -1,0 +1,89 @@
+"""What this machine keeps about Notion: the token, where things go, and how far it has got."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec import Struct
+
+from engine.upkeep.sync import records
+from engine.upkeep.sync.notion.target import link_file
+from engine.workspace import state_file
+from engine.workspace.settings import load_keys
+from engine.workspace.text import later, tr
+from engine.workspace.workspace import Workspace
+
+KEY, KEY_VARIABLE = "notion", "NOTION_TOKEN"
+PARTS = {
+    "inbox": later("Captures, from Notion into the inbox"),
+    "status": later("Open threads and projects, to a page"),
+    "tasks": later("Tasks, to a database"),
+    "decisions": later("Decisions, to a database"),
+    "journal": later("The journal, to a database"),
+}
+
+
+class _Stored(Struct):
+    format: int = records.FORMAT
+
+
+class Link(_Stored):
+    # By part: the page for `status`, and a data source for each of the others.
+    places: dict[str, str] = {}
+
+
+class Progress(_Stored):
+    """None of it is needed to avoid doubles: the rows themselves say what they are."""
+
+    known: set[str] = set()  # the keys of the notes that this machine has had
+    status: str = ""  # the version that the status page shows, if it is whole
+    pulled: float = 0  # when the last complete pull began
+    stopped: dict[str, str] = {}  # why, for each text that is known to cross a bright line
+    placed: dict[str, dict[str, str]] = {}  # by data source and key, the version last seen there
+
+
+S = TypeVar("S", bound=_Stored)
+
+
+def token() -> str:
+    return os.environ.get(KEY_VARIABLE) or load_keys().get(KEY, "")
+
+
+def read_link(workspace: Workspace) -> Link:
+    return _read(link_file(workspace), Link)
+
+
+def write_link(workspace: Workspace, link: Link) -> None:
+    state_file.save(link_file(workspace), link)
+
+
+def disconnect(workspace: Workspace) -> str:
+    if not link_file(workspace).exists():
+        return tr("This vault is not connected to Notion.")
+    link_file(workspace).unlink()
+    return tr("Disconnected. What is in Notion stays there, and is no longer kept up.")
+
+
+def keep_progress(workspace: Workspace, progress: Progress) -> None:
+    state_file.save(_progress_file(workspace), progress)
+
+
+@contextmanager
+def progressing(workspace: Workspace) -> Iterator[Progress]:
+    """For the holder of the sync lock."""
+    progress = _read(_progress_file(workspace), Progress)
+    try:
+        yield progress
+    finally:
+        keep_progress(workspace, progress)
+
+
+def _progress_file(workspace: Workspace) -> Path:
+    return link_file(workspace).with_name("notion-progress.json")
+
+
+def _read(file: Path, shape: type[S]) -> S:
+    hint = tr("Delete that file, then run `lifeos-tui notion setup` again.")
+    return records.load(file, shape, hint) or shape()

@@ -1,3 +1,0 @@
-from tests.sync.machines import drive, git_config, pair
-
-__all__ = ["drive", "git_config", "pair"]
