@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import TypeVar
 
-from engine.convoys.glance import Glance, glances
+from engine.convoys.summary import Glance, glances
 from engine.runs.state import Run, Step
 from engine.runs.store import RunStore
 from engine.upkeep.jobs.job import JobStatus

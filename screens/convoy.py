@@ -9,7 +9,7 @@ from textual.binding import Binding
 from textual.containers import Container
 from textual.strip import Strip
 
-from engine.convoys import graph, telling
+from engine.convoys import graph, wording
 from engine.convoys.model import Convoy, Task, TaskStatus
 from engine.convoys.plan import KINDS
 from engine.runs.transcript import Message
@@ -61,7 +61,7 @@ class Graph(Rows):
         if len(convoy.tasks) != len(self._drawing):
             self._drawing = graph.drawn(convoy.tasks)
             self.show([Row("", "", "text", id_) for id_, _ in self._drawing])
-        self.label(convoy.title, telling.standing(convoy))
+        self.label(convoy.title, wording.standing(convoy))
         if self.is_following:
             self._follow(convoy)
         self.redraw()
@@ -95,10 +95,10 @@ class Graph(Rows):
             name = fit(f"{task.id} · {task.label}", width - len(lanes) - STATE_CELLS - 2)
             return ink.line(
                 (before, "muted"),
-                (telling.MARKS[status], colour),
+                (wording.MARKS[status], colour),
                 (f"{after} ", "muted"),
                 (name, "text"),
-                (f" {fit(telling.state(convoy, task), STATE_CELLS)}", colour),
+                (f" {fit(wording.state(convoy, task), STATE_CELLS)}", colour),
                 selected=index == cursor,
             )
 
@@ -111,11 +111,11 @@ class Output(Chat):
     def show_task(self, task: Task, output: str) -> None:
         """Finished prose is read from its top, and anything else at its newest line."""
         self.label(task.id, tr("worker {id}", id=task.worker) if task.worker else "")
-        self.show(telling.described(task, output))
+        self.show(wording.described(task, output))
         if self._shown != (task.id, task.status):
             self._shown = task.id, task.status
             self.follow()
-            if telling.has_prose(task):
+            if wording.has_prose(task):
                 self.scroll_home(animate=False, immediate=True)
 
     def relabel(self) -> None:

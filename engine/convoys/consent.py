@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from engine.convoys.change import Row
-from engine.convoys.glance import FINAL
 from engine.convoys.model import Origin
 from engine.convoys.plan import Planned
+from engine.convoys.summary import FINAL
 from engine.rules.approvals.convoys import RunCommand
 from engine.rules.approvals.queue import Approvals, Proposal
 from engine.workspace.guards.commands import destructive

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text
 from sqlalchemy.dialects import postgresql, sqlite
 
-from engine.convoys.place import CONNECT_PATIENCE, FORMAT, Place
+from engine.convoys.location import CONNECT_PATIENCE, FORMAT, Place
 from engine.workspace.errors import check_format
 from engine.workspace.folders import made_private
 from engine.workspace.text import tr

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from engine.agents.providers.roles import check_cast
+from engine.convoys.agents.personas import persona_named
 from engine.convoys.plan import MAX_TEXT_BYTES, TITLE_CHARS, Plan, Planned
 from engine.convoys.store import Convoys
-from engine.errands.personas import persona_named
 from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import UsageError
 from engine.workspace.text import one_line, tr

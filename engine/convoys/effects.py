@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 
 from msgspec import Struct
 
-from engine.convoys.place import Place
+from engine.convoys.location import Place
 from engine.workspace import state_file
 from engine.workspace.folders import made_private
 from vault.history import digest

@@ -14,13 +14,13 @@ import msgspec
 import sqlalchemy as sa
 from msgspec import Struct
 
+from engine.convoys.agents.personas import NAME_CHARS
 from engine.convoys.change import Change
 from engine.convoys.database import convoys, deliveries, imported, members, messages, teams
-from engine.convoys.glance import FINAL, Status
 from engine.convoys.mail import State
 from engine.convoys.plan import TITLE_CHARS, PlanError, Planned, check_graph
 from engine.convoys.store import Convoys
-from engine.errands.personas import NAME_CHARS
+from engine.convoys.summary import FINAL, Status
 from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import one_line, paragraphs, tr

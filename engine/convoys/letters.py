@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
+from engine.convoys.agents.quotations import Quotations
+from engine.convoys.agents.room import SPEECH
+from engine.convoys.agents.task import STEP
 from engine.convoys.change import Condition
 from engine.convoys.database import deliveries, messages
 from engine.convoys.mail import FREE_FORMS, Delivery
 from engine.convoys.mailbox import BATCH, Mailbox
-from engine.errands.errand import STEP
-from engine.errands.quotations import Quotations
-from engine.errands.room import SPEECH
 from engine.runs.events import Errand, Letter, Room
 from engine.runs.state import Run
 from engine.workspace.text import tr

@@ -12,11 +12,11 @@ import msgspec
 import sqlalchemy as sa
 from msgspec import structs
 
+from engine.convoys.agents.personas import address
 from engine.convoys.change import Condition, NotFoundError, no_convoy
 from engine.convoys.database import Database, convoys, deliveries, messages
 from engine.convoys.mail import LABEL_CHARS, OPEN, Delivery, Mail, State
 from engine.convoys.store import ERROR_CHARS, RESULT_CHARS, check_key
-from engine.errands.personas import address
 from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import one_line, printable, tr

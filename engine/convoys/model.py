@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.convoys.glance import FINAL, Glance, Status
 from engine.convoys.plan import Planned
+from engine.convoys.summary import FINAL, Glance, Status
 
 # Who wrote a task. Only the user's own commands run without a yes.
 Origin = Literal["user", "model", "api"]

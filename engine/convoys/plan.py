@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 from msgspec import Meta, Struct
 
-from engine.errands.personas import NAME_CHARS
+from engine.convoys.agents.personas import NAME_CHARS
 from engine.workspace.errors import UsageError, check_format
 from engine.workspace.text import one_line, printable, series, tr
 from vault.fields import as_word

@@ -4,10 +4,10 @@ import re
 import secrets
 from collections.abc import Mapping
 
+from engine.convoys.agents.quotations import Quotations
 from engine.convoys.change import no_task
 from engine.convoys.model import Task
 from engine.convoys.store import Convoys
-from engine.errands.quotations import Quotations
 from engine.rules.approvals.drafts import new_note
 from engine.rules.approvals.edits import make_all
 from engine.workspace.errors import UserError

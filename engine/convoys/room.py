@@ -11,12 +11,12 @@ import msgspec
 from msgspec import Struct
 
 from engine.cabinet.runner import Runner
+from engine.convoys.agents.personas import persona_named, personas
+from engine.convoys.agents.room import SPEECH
 from engine.convoys.debate import start_debate
 from engine.convoys.letters import letters_for, mark_read
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.store import Convoys
-from engine.errands.personas import persona_named, personas
-from engine.errands.room import SPEECH
 from engine.rules.approvals.drafts import new_note
 from engine.rules.approvals.edits import make_all
 from engine.runs.events import Heard, Room

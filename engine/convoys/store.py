@@ -10,14 +10,14 @@ from typing import Literal, Self
 
 import sqlalchemy as sa
 
-from engine.convoys import consent, glance
+from engine.convoys import consent, summary
+from engine.convoys.agents.personas import persona_named
 from engine.convoys.change import MAX_ID, Change, Row, changing, findings, no_convoy, no_task
 from engine.convoys.database import Database, convoys, receipts, tasks
-from engine.convoys.glance import FINAL, Glance, Status
+from engine.convoys.location import Place
 from engine.convoys.model import Convoy, Origin, Task
-from engine.convoys.place import Place
 from engine.convoys.plan import Plan, PlanError, Planned, check_graph
-from engine.errands.personas import persona_named
+from engine.convoys.summary import FINAL, Glance, Status
 from engine.rules.approvals.drafts import filed
 from engine.runs.events import Finding
 from engine.upkeep.jobs.schedule import jobs_named
@@ -48,7 +48,7 @@ class Convoys:
 
     def listed(self) -> list[Glance]:
         """Newest first."""
-        return glance.glances(self.workspace, MAX_ID)
+        return summary.glances(self.workspace, MAX_ID)
 
     def find(self, text: str) -> int:
         """The id that `text` gives, or with `last` the newest."""
@@ -64,7 +64,7 @@ class Convoys:
             # The convoy first: its tasks may then be newer than it says, but never older.
             if not (row := connection.execute(convoys.select().filter_by(id=id_)).first()):
                 raise no_convoy(id_)
-            seen = connection.execute(sa.text(glance.query(self.place, f"id = {row.id}"))).one()
+            seen = connection.execute(sa.text(summary.query(self.place, f"id = {row.id}"))).one()
             since = tasks.c.changed > (known.version if known else 0)
             rows = connection.execute(sa.select(*_TASK).where(tasks.c.convoy == id_, since))
             changed = {task.id: _as_task(task) for task in sorted(rows, key=lambda it: it.seq)}
@@ -72,7 +72,7 @@ class Convoys:
             *(row.id, row.title, row.description, row.status, row.source, row.locality),
             *(row.created, row.version),
             tasks={**known.tasks, **changed} if known else changed,
-            glance=glance.from_row(self.place, seen),
+            glance=summary.from_row(self.place, seen),
         )
 
     def output(self, id_: int, task: str) -> str:

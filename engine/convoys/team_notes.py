@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
+from engine.convoys.agents.personas import home_of
 from engine.convoys.change import NotFoundError
 from engine.convoys.store import RESULT_CHARS
 from engine.convoys.teams import Team
-from engine.errands.personas import home_of
 from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import one_line, printable, tr

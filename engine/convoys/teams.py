@@ -9,6 +9,7 @@ from typing import Literal
 
 import sqlalchemy as sa
 
+from engine.convoys.agents.personas import ANYONE, USER, address, personas
 from engine.convoys.change import NotFoundError, Row, no_convoy
 from engine.convoys.database import convoys, members, tasks, teams
 from engine.convoys.mail import Mail, ShutdownRequest
@@ -16,7 +17,6 @@ from engine.convoys.mailbox import MAX_RECIPIENTS, Mailbox
 from engine.convoys.model import Origin
 from engine.convoys.plan import TITLE_CHARS, plan_from
 from engine.convoys.store import Convoys
-from engine.errands.personas import ANYONE, USER, address, personas
 from engine.rules.approvals.drafts import filed
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import one_line, series, term, tr

@@ -24,10 +24,10 @@ import sqlalchemy as sa
 from engine.convoys.attempt import Attempt, Outcome, timed_out
 from engine.convoys.database import APPLICATION, QUEUE, VERSION, WORKFLOW, workers
 from engine.convoys.effects import Effects
-from engine.convoys.errand import Errands
-from engine.convoys.place import LEASE
+from engine.convoys.location import LEASE
 from engine.convoys.shell import run_command
 from engine.convoys.store import Convoys
+from engine.convoys.task_run import Errands
 from engine.rules import enforcer
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.faults import log_discreetly

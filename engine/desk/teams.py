@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import msgspec
 
-from engine.convoys import telling
+from engine.convoys import wording
+from engine.convoys.agents.personas import Persona, memories
 from engine.convoys.mail import Delivery
 from engine.convoys.store import Convoys
 from engine.convoys.team_notes import TeamNotes
 from engine.convoys.teams import Member, Team
-from engine.errands.personas import Persona, memories
 from engine.runs.transcript import Message
 from engine.workspace.text import series, term, tr
 from engine.workspace.workspace import Workspace
@@ -41,11 +41,11 @@ def of_team(store: Convoys, team: Team) -> Iterator[Message]:
     if team.convoy:
         convoy = store.read(team.convoy)
         steps = (
-            f"{telling.MARKS[convoy.status_of(it)]} "
+            f"{wording.MARKS[convoy.status_of(it)]} "
             + _dotted(it.id, it.label, it.agent and f"@{it.agent}")
             for it in list(convoy.tasks.values())[:STEPS_SHOWN]
         )
-        heading = _dotted(tr("Convoy {id}", id=convoy.id), telling.standing(convoy))
+        heading = _dotted(tr("Convoy {id}", id=convoy.id), wording.standing(convoy))
         yield Message(heading, "\n".join(steps), "verbatim")
     for note in TeamNotes(store.workspace, team).listed():
         yield Message(note.path, note.body, markdown=True)

@@ -20,10 +20,10 @@ from engine.cabinet.oversight.anchor_checks import check_anchors
 from engine.cabinet.research.research import research
 from engine.cabinet.sample.script import SCRIPT
 from engine.cabinet.strategist.talk import Symposium
-from engine.errands.drafting import draft_convoy
-from engine.errands.errand import run_errand
-from engine.errands.personas import with_their_models
-from engine.errands.room import hold_room
+from engine.convoys.agents.drafting import draft_convoy
+from engine.convoys.agents.personas import with_their_models
+from engine.convoys.agents.room import hold_room
+from engine.convoys.agents.task import run_errand
 from engine.memory.continuity.coding_log import debrief
 from engine.memory.continuity.handoff import hand_off
 from engine.memory.continuity.summaries import summarise

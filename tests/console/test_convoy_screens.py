@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from engine.convoys.place import Place
+from engine.convoys.location import Place
 from engine.convoys.store import Convoys
 from engine.workspace.workspace import open_workspace
 from tests.support.convoying import manual, started, statuses

@@ -1,7 +1,7 @@
 import pytest
 
+from engine.convoys.location import Place
 from engine.convoys.mail import Mail
-from engine.convoys.place import Place
 from engine.convoys.store import Convoys
 from engine.convoys.teams import Teams
 from engine.workspace.workspace import open_workspace

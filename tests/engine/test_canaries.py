@@ -9,7 +9,7 @@ import pytest
 
 import engine
 from engine.agents.brief import Brief
-from engine.convoys.place import Place
+from engine.convoys.location import Place
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys
 from engine.memory.imports.importer import importing

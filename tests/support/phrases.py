@@ -11,7 +11,7 @@ from typing import get_args, get_origin, get_type_hints
 
 from engine.cabinet.deliberation.briefs import ROUNDS
 from engine.cabinet.deliberation.catalogue import PORTFOLIOS
-from engine.convoys import glance, mail, model, plan, teams
+from engine.convoys import mail, model, plan, summary, teams
 from engine.doors.channels.overview import Condition
 from engine.memory.claims import Belief, Fact, FactType
 from engine.memory.pages.knowledge.salience import WEIGHTS
@@ -61,7 +61,7 @@ def values(kind):
 TERMS = {
     "a run's status": values(Status),
     "a step's status": values(StepStatus),
-    "a convoy's or a task's status": [*values(glance.Status), *values(model.TaskStatus)],
+    "a convoy's or a task's status": [*values(summary.Status), *values(model.TaskStatus)],
     "a kind of task, or of run": [*plan.KINDS, "goal", "task", "room"],
     "a message's state, or a team's": [*values(mail.State), *values(teams.TeamStatus)],
     "a member's role, and a vote": ["leader", "worker", "for", "against", "abstain"],

@@ -7,14 +7,14 @@ from itertools import count
 from pathlib import Path
 
 from engine.cabinet.decisions import decision as past
-from engine.convoys import telling
+from engine.convoys import wording
 from engine.convoys.from_decision import convoy_of
-from engine.convoys.glance import Glance
 from engine.convoys.homie import import_homie
 from engine.convoys.model import Convoy, Task
 from engine.convoys.plan import plan_from, read_plan
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys
+from engine.convoys.summary import Glance
 from engine.runs.events import Goal
 from engine.runs.transcript import Message
 from engine.workspace.text import later, term, tr
@@ -52,9 +52,9 @@ def convoys(app: LiveApp) -> None:
 
     def preview(glance: Glance) -> Iterator[Message]:
         found = store.read(glance.id)
-        yield Message("", telling.standing(found), "aside")
+        yield Message("", wording.standing(found), "aside")
         shown = list(found.tasks.values())[:PREVIEWED]
-        lines = (f"{telling.MARKS[found.status_of(it)]} {it.id} · {it.label}" for it in shown)
+        lines = (f"{wording.MARKS[found.status_of(it)]} {it.id} · {it.label}" for it in shown)
         yield Message("", "\n".join(lines), "verbatim")
 
     empty = later("No convoys yet. /convoy makes one.")
@@ -121,7 +121,7 @@ def show(app: LiveApp, id_: int) -> None:
 @flow
 async def _read(app: LiveApp, store: Convoys, convoy: Convoy, task: Task) -> None:
     output = await to_thread(store.output, convoy.id, task.id)
-    app.read(task.id, telling.described(task, output))
+    app.read(task.id, wording.described(task, output))
 
 
 def _toggle(app: LiveApp, store: Convoys, convoy: Convoy, _: Task) -> None:

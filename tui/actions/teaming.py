@@ -6,18 +6,18 @@ from functools import partial
 from typing import Any
 
 from engine.cabinet.runner import Runner
+from engine.convoys.agents import personas as cast
+from engine.convoys.agents.personas import ANYONE, USER, Persona, names_in
 from engine.convoys.debate import start_debate
 from engine.convoys.letters import mark_read
 from engine.convoys.mail import Delivery, Mail
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.room import Debating, Seats, manual, say
 from engine.convoys.store import Convoys
+from engine.convoys.team_move import ticks
 from engine.convoys.team_notes import TeamNotes
 from engine.convoys.teams import Team, Teams
-from engine.convoys.tick import ticks
 from engine.desk import teams as desk
-from engine.errands import personas as cast
-from engine.errands.personas import ANYONE, USER, Persona, names_in
 from engine.runs.transcript import Message, transcript
 from engine.workspace.text import later, series, tr
 from screens.dialogs import Confirm

@@ -11,13 +11,13 @@ import click
 from msgspec.structs import replace
 
 from engine.cabinet.runner import Runner
-from engine.convoys import consent, graph, telling
-from engine.convoys.glance import Status
+from engine.convoys import consent, graph, wording
 from engine.convoys.homie import import_homie
 from engine.convoys.model import Convoy, Task
 from engine.convoys.plan import read_plan
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys, Signal
+from engine.convoys.summary import Status
 from engine.rules.approvals.queue import Approvals
 from engine.runs.events import Goal
 from engine.workspace.errors import UsageError, UserError
@@ -302,7 +302,7 @@ def _watch(store: Convoys, id_: int) -> Convoy:
 
 def _narrate(before: Convoy | None, convoy: Convoy) -> None:
     if before and before.status != convoy.status == "paused":
-        output.aside(telling.standing(convoy))
+        output.aside(wording.standing(convoy))
     for task in convoy.tasks.values():
         old = before.tasks.get(task.id) if before else None
         is_news = not old or (old.status, old.failures) != (task.status, task.failures)
@@ -327,8 +327,8 @@ def _end(store: Convoys, id_: int, task: str, event: Signal, text: str, key: str
 
 
 def _line(convoy: Convoy, task: Task) -> str:
-    said = tr("{label}: {value}", label=task.id, value=telling.state(convoy, task))
-    return f"{said}  {telling.trouble(task)}".strip()
+    said = tr("{label}: {value}", label=task.id, value=wording.state(convoy, task))
+    return f"{said}  {wording.trouble(task)}".strip()
 
 
 def _report(store: Convoys, id_: int, *, json: bool) -> None:
@@ -340,11 +340,11 @@ def _print(convoy: Convoy, *, json: bool, whole: bool = True) -> None:
         tasks = [_task_json(convoy, task) for task in convoy.tasks.values()]
         output.as_json(glance_json(convoy.glance) | {"status": convoy.status, "tasks": tasks})
         return
-    output.data(f"{convoy.id}  {convoy.title}  {telling.standing(convoy)}")
+    output.data(f"{convoy.id}  {convoy.title}  {wording.standing(convoy)}")
     for id_, lanes in graph.drawn(convoy.tasks) if whole else ():
         task = convoy.tasks[id_]
-        mark = telling.MARKS[convoy.status_of(task)]
-        about = "" if telling.trouble(task) else one_line(task.label, 60)
+        mark = wording.MARKS[convoy.status_of(task)]
+        about = "" if wording.trouble(task) else one_line(task.label, 60)
         output.data(f"{lanes.replace(graph.NODE, mark)} {_line(convoy, task)}  {about}".rstrip())
 
 

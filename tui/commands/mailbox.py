@@ -6,12 +6,12 @@ from typing import Any, get_args
 
 import click
 
+from engine.convoys.agents.personas import USER, names_in
 from engine.convoys.change import MAX_ID
 from engine.convoys.mail import OPEN, Delivery, Form, Mail, State, Type
 from engine.convoys.mailbox import BATCH, LEASE, MAX_BATCH, MAX_SECONDS, Mailbox
 from engine.convoys.store import Convoys
 from engine.desk.teams import of_mail, route_of
-from engine.errands.personas import USER, names_in
 from tui import output
 from tui.commands import Options, json_option
 

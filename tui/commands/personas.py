@@ -7,13 +7,19 @@ import click
 
 from engine.cabinet.runner import Runner
 from engine.convoys import debate as debates
+from engine.convoys.agents.personas import (
+    Persona,
+    create_persona,
+    names_in,
+    persona_named,
+    personas,
+)
+from engine.convoys.agents.votes import verdict, votes_in
 from engine.convoys.letters import mark_read
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.room import Debating, Seats, say
 from engine.convoys.store import Convoys
 from engine.desk.teams import model_of, of_persona
-from engine.errands.personas import Persona, create_persona, names_in, persona_named, personas
-from engine.errands.votes import verdict, votes_in
 from engine.runs.state import Run
 from engine.runs.transcript import transcript
 from engine.workspace.text import tr

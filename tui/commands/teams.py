@@ -9,12 +9,12 @@ from typing import Any
 
 import click
 
+from engine.convoys.agents.personas import ANYONE, USER, names_in
 from engine.convoys.store import Convoys
+from engine.convoys.team_move import ticks
 from engine.convoys.team_notes import TeamNotes
 from engine.convoys.teams import Team, Teams
-from engine.convoys.tick import ticks
 from engine.desk.teams import of_member, of_team
-from engine.errands.personas import ANYONE, USER, names_in
 from engine.workspace.text import series
 from tui import output
 from tui.commands import Options, json_option

@@ -9,11 +9,11 @@ from pydantic import BaseModel, Field, WithJsonSchema
 
 from engine.convoys.change import no_task
 from engine.convoys.debate import MAX_ROUNDS, ROUNDS, start_debate
-from engine.convoys.glance import Glance, Status
 from engine.convoys.model import Convoy, Task, TaskStatus
 from engine.convoys.plan import Kind, WrittenTask, plan_from
 from engine.convoys.room import Seats
 from engine.convoys.store import Receipt, Signal, check_key
+from engine.convoys.summary import Glance, Status
 from engine.doors.api.reach import WITHHELD, Body, Caller, Id, Reach, Reference
 from engine.rules.approvals.drafts import filed
 

@@ -8,12 +8,12 @@ from fastapi import Depends, Path, Request
 from msgspec.structs import replace
 from pydantic import BaseModel, Field
 
+from engine.convoys.agents.quotations import Quotations
 from engine.convoys.change import MAX_ID, no_convoy
 from engine.convoys.database import convoys
 from engine.convoys.mail import Delivery
 from engine.convoys.store import Convoys
 from engine.convoys.teams import Team, Teams, no_team
-from engine.errands.quotations import Quotations
 
 WITHHELD = "[withheld: it draws on a private note]"
 

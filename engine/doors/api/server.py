@@ -15,7 +15,7 @@ from fastapi.security import HTTPBearer
 
 from engine.convoys.change import NotFoundError
 from engine.convoys.database import Database
-from engine.convoys.place import DatabaseError, Place
+from engine.convoys.location import DatabaseError, Place
 from engine.convoys.plan import MAX_BYTES
 from engine.convoys.store import Convoys
 from engine.doors.api import convoys, mailbox, teams

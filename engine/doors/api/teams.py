@@ -5,11 +5,11 @@ from contextlib import closing
 from fastapi import APIRouter
 from pydantic import BaseModel
 
+from engine.convoys.agents.personas import ANYONE, USER
+from engine.convoys.team_move import Move, ticks
 from engine.convoys.team_notes import TeamNotes
 from engine.convoys.teams import Team
-from engine.convoys.tick import Move, ticks
 from engine.doors.api.reach import Body, Caller, Id, Reach, Reference
-from engine.errands.personas import ANYONE, USER
 from engine.rules.approvals.drafts import filed
 
 router = APIRouter(prefix="/team", tags=["teams"])

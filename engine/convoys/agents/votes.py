@@ -10,8 +10,8 @@ from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet
 from engine.agents.providers.structured import UnusableError
 from engine.agents.providers.tools import Tool
-from engine.errands.briefs import BallotBrief, Mind, OutcomeBrief
-from engine.errands.replies import Ballot, Outcome, Vote
+from engine.convoys.agents.briefs import BallotBrief, Mind, OutcomeBrief
+from engine.convoys.agents.replies import Ballot, Outcome, Vote
 from engine.rules.approvals.drafts import new_note
 from engine.runs.events import Errand, Finding, StepFinished
 from engine.workspace.guards.prompt import Passage

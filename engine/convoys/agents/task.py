@@ -4,11 +4,11 @@ import asyncio
 
 from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet
-from engine.errands import votes
-from engine.errands.briefs import AIMS, BallotBrief, ErrandBrief, Mind, PartBrief, WorkBrief
-from engine.errands.minds import mind_of, tools_of
-from engine.errands.personas import persona_named
-from engine.errands.quotations import Quotations
+from engine.convoys.agents import votes
+from engine.convoys.agents.briefs import AIMS, BallotBrief, ErrandBrief, Mind, PartBrief, WorkBrief
+from engine.convoys.agents.persona_context import mind_of, tools_of
+from engine.convoys.agents.personas import persona_named
+from engine.convoys.agents.quotations import Quotations
 from engine.runs.events import Errand, Finding
 from engine.runs.stages import Stage
 from engine.workspace.guards.printed_notes import printed_notes

@@ -8,7 +8,7 @@ import msgspec
 
 from engine.agents.brief import Brief, Passages
 from engine.agents.reply import Reply
-from engine.errands import replies
+from engine.convoys.agents import replies
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import paragraphs
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from engine.agents.brief import Passages, listed
 from engine.agents.cabinet import Cabinet, together
 from engine.agents.providers.spending_caps import CapError
-from engine.errands.briefs import FloorBrief, Mind, SpeechBrief
-from engine.errands.minds import mind_of, tools_of
-from engine.errands.personas import Persona, persona_named, remember
-from engine.errands.replies import Speech
+from engine.convoys.agents.briefs import FloorBrief, Mind, SpeechBrief
+from engine.convoys.agents.persona_context import mind_of, tools_of
+from engine.convoys.agents.personas import Persona, persona_named, remember
+from engine.convoys.agents.replies import Speech
 from engine.rules.approvals.drafts import filed
 from engine.runs.events import Heard, Room, StepFinished, StepQueued, ToolUsed
 from engine.runs.stages import Stage

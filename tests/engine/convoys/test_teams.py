@@ -4,9 +4,9 @@ from contextlib import closing
 import pytest
 
 from engine.convoys.mail import Blocked, Handoff, Mail, ShutdownAck
+from engine.convoys.team_move import ticks
 from engine.convoys.team_notes import TeamNotes
 from engine.convoys.teams import Teams
-from engine.convoys.tick import ticks
 from engine.workspace.errors import UsageError, UserError
 from tests import STORED_FORMATS
 from tests.support.convoying import manual, started, statuses

@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from engine.convoys.place import CONNECT_PATIENCE, FORMAT, LEASE, Place
+from engine.convoys.location import CONNECT_PATIENCE, FORMAT, LEASE, Place
 from engine.workspace.errors import check_format
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace

@@ -6,8 +6,8 @@ from collections.abc import Collection
 import tomlkit
 
 from engine.agents.cabinet import Cabinet
-from engine.errands.briefs import DraftBrief
-from engine.errands.replies import Draft
+from engine.convoys.agents.briefs import DraftBrief
+from engine.convoys.agents.replies import Draft
 from engine.rules.approvals.convoys import StartConvoy
 from engine.rules.approvals.drafts import filed
 from engine.rules.approvals.queue import Approvals

@@ -11,8 +11,8 @@ import pytest
 
 from engine.agents.providers.client import Slots
 from engine.cabinet.runner import Runner
+from engine.convoys.location import Place
 from engine.convoys.mailbox import Mailbox
-from engine.convoys.place import Place
 from engine.convoys.store import Convoys
 from engine.runs.journal import Journal
 from engine.worker.process import take

@@ -8,8 +8,8 @@ from msgspec import Struct
 from engine.agents.cabinet import Cabinet
 from engine.agents.providers.tools import Tool
 from engine.cabinet.deliberation.vault_tools import VaultTools
-from engine.errands.briefs import Mind
-from engine.errands.personas import Persona, memories
+from engine.convoys.agents.briefs import Mind
+from engine.convoys.agents.personas import Persona, memories
 from engine.runs.events import Letter, ToolUsed
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage

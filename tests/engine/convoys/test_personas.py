@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 from engine.cabinet.runner import Runner
+from engine.convoys.agents.personas import personas
 from engine.convoys.debate import start_debate
 from engine.convoys.mail import Mail
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.room import Seats, say
-from engine.errands.personas import personas
 from engine.workspace.errors import UserError
 from tests import STORED_FORMATS
 from tests.support.convoying import drain, statuses

@@ -6,8 +6,8 @@ import pytest
 
 from engine import monitors
 from engine.convoys.change import changing
-from engine.convoys.glance import glances
 from engine.convoys.store import Convoys
+from engine.convoys.summary import glances
 from engine.rules.approvals.queue import Approvals
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private

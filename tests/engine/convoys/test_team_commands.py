@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from engine.convoys.place import Place
+from engine.convoys.location import Place
 from tests.support.convoying import drain
 from tui.cli import lifeos
 

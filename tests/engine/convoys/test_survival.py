@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from engine.convoys.database import workers
-from engine.convoys.place import LEASE
+from engine.convoys.location import LEASE
 from engine.convoys.store import Convoys
 from engine.workspace.workspace import open_workspace
 from tests import ROOT
@@ -182,5 +182,5 @@ def test_the_command_line_runs_a_plan_and_a_killed_worker_pays_for_nothing_twice
 
     status = lifeos("status", "--json", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     assert json.loads(status.stdout)["convoys"][0].items() >= {"id": id_, "done": 3}.items()
-    assert "engine.convoys.glance" in status.stderr
+    assert "engine.convoys.summary" in status.stderr
     assert not any(name in status.stderr for name in ("dbos", "sqlalchemy", "psycopg"))
