@@ -8,8 +8,8 @@ from textual.app import ComposeResult
 from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Label
 
-from engine.desk import details
 from engine.runs.transcript import Message
+from engine.status.views import details
 from engine.workspace.library import Edge, Hit, Page
 from engine.workspace.text import later, tr
 from screens.dialogs import TextBox

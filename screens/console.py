@@ -10,11 +10,11 @@ from textual.screen import Screen
 from textual.widgets import Label
 
 from engine.cabinet.chat.conversation import Conversation
-from engine.monitors import Glance, Monitors, Problem, convoys
 from engine.runs import spending
 from engine.runs.stages import DOMAINS, Stage
 from engine.runs.state import Run
 from engine.runs.transcript import Message
+from engine.status.monitors import Glance, Monitors, Problem, convoys
 from engine.workspace.settings import AGENTS
 from engine.workspace.text import counted, later, term, tr
 from keybindings import way_to

@@ -5,8 +5,8 @@ from datetime import date
 
 from rich.cells import cell_len
 
-from engine.monitors import Glance, Monitors, Problem
 from engine.runs.state import Run, Step
+from engine.status.monitors import Glance, Monitors, Problem
 from engine.workspace.text import counted, term, tr
 from engine.workspace.threads import Thread, timing
 from screens.ink import Colour

@@ -10,8 +10,8 @@ from textual.binding import Binding
 from textual.containers import Container
 from textual.screen import Screen
 
-from engine.desk.details import complaint
 from engine.runs.transcript import Message
+from engine.status.views.details import complaint
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.text import later, tr
 from screens.keys import PANES, Hint, KeyBar, remark

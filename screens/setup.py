@@ -10,8 +10,8 @@ from textual.widgets import Input, Select, Static
 
 from engine.agents.providers.endpoint import LOCAL
 from engine.agents.providers.local.machine import size_warning
-from engine.setup.models import NONE, ModelChoice, Source
-from engine.setup.vaults import Owner
+from engine.status.setup.models import NONE, ModelChoice, Source
+from engine.status.setup.vaults import Owner
 from engine.workspace.text import later, series, tr
 from screens.dialogs import Choice, Dialog, TextBox, field, words
 from screens.forms import Question

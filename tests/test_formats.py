@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from engine import changes
 from engine.agents.providers.endpoint import resolve
+from engine.status import changes
 from engine.workspace import threads
 from engine.workspace.folders import config_folder
 from engine.workspace.workspace import open_workspace

@@ -9,8 +9,8 @@ from textual import work
 from textual.app import SuspendNotSupported
 from textual.screen import Screen
 
-from engine.desk.details import complaint
 from engine.runs.transcript import Message
+from engine.status.views.details import complaint
 from engine.workspace.errors import EXPLAINED, UserError
 from engine.workspace.text import one_line, tr
 from screens.keys import remark

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 from textual.app import SystemCommand
 from textual.screen import Screen
 
-from engine.desk.details import complaint
 from engine.runs.events import Period
 from engine.runs.transcript import Message
+from engine.status.views.details import complaint
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.settings import load_settings
 from engine.workspace.text import term, tr

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from engine.agents.providers.endpoint import LOCAL
 from engine.agents.providers.local.machine import install
-from engine.setup import local, models, vaults
-from engine.setup.models import ModelChoice
+from engine.status.setup import local, models, vaults
+from engine.status.setup.models import ModelChoice
 from engine.upkeep.sync.sharing import keep_private
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.settings import load_settings, save_settings

@@ -12,12 +12,12 @@ from textual.worker import Worker
 
 from engine.cabinet.chat.conversation import Conversation
 from engine.cabinet.runner import Runner
-from engine.desk.lookout import Lookout
-from engine.monitors import Monitors, Problem, read_convoys, read_monitors
 from engine.rules.approvals.tray import count_waiting
 from engine.runs.state import Run
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
+from engine.status.monitors import Monitors, Problem, read_convoys, read_monitors
+from engine.status.vault_watcher import Lookout
 from engine.upkeep.session.marks import bound_project, last_seen, mark_seen
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.settings import TerminalSettings
@@ -292,7 +292,7 @@ class FollowingApp(ThemedApp):
     @work(group="briefing")
     async def _greet(self) -> None:
         def briefing() -> Message | None:
-            from engine.desk.greeting import greeting  # in the thread: it is slow to import
+            from engine.status.views.greeting import greeting  # in the thread: it is slow to import
 
             return greeting(self.workspace, self.last_seen, way_to("review"))
 

@@ -5,7 +5,7 @@ import time
 from statistics import median
 
 from engine.cabinet import sample
-from engine.desk.greeting import briefed
+from engine.status.views.greeting import briefed
 from engine.workspace.workspace import open_workspace
 from tests.benchmarks.deliberation import in_flight
 from tests.benchmarks.index import SMALL, compared, generated, medians, seconds

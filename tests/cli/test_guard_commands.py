@@ -3,8 +3,8 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from engine.desk import guarding
 from engine.rules.approvals.outbound import gate_of
+from engine.status.views import guards as guarding
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import cli

@@ -210,7 +210,7 @@ async def test_a_message_answers_a_question_that_is_not_on_the_screen_yet(
 ):
     monkeypatch.setattr("tui.following.Runner", lambda workspace: InProcess(workspace.tree.root))
     monkeypatch.setattr("tui.following.TICK", 3600)
-    monkeypatch.setattr("engine.desk.lookout.Lookout.run", lambda _: None)
+    monkeypatch.setattr("engine.status.vault_watcher.Lookout.run", lambda _: None)
     async with console(vault, "openai:m") as ui:
         release = server.hold("question")
         await ui.send("/decide Should I leave my job?")

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from engine import changes
 from engine.doors.hooks.installing import EVENTS, Place, install, remove
+from engine.status import changes
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import cli, contents, write

@@ -7,10 +7,10 @@ from contextlib import asynccontextmanager
 import pytest
 from mcp import Client, StdioServerParameters
 
-from engine import changes
 from engine.cabinet.chat import conversations
 from engine.doors.mcp import tools
 from engine.doors.mcp.server import server as mcp_server
+from engine.status import changes
 from engine.upkeep.session.coverage import close_session
 from engine.workspace.workspace import open_workspace
 from tests.support.doors import MOORING, TOKEN, assert_discreet, with_secrets

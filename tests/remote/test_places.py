@@ -111,7 +111,7 @@ def test_a_local_launch_loads_nothing_remote(vault):
     launch = [sys.executable, "-c", code, "--vault", vault]
     done = subprocess.run(launch, capture_output=True, text=True, input="", cwd=ROOT)
     assert "needs a terminal" in done.stderr
-    assert not {"tui.remote", "engine.workspace.locations", "engine.doctor"} & set(
+    assert not {"tui.remote", "engine.workspace.locations", "engine.status.doctor"} & set(
         done.stdout.split()
     )
 

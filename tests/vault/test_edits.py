@@ -7,7 +7,7 @@ import sys
 import pytest
 import yaml
 
-from engine import changes
+from engine.status import changes
 from engine.workspace import threads
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace

@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from engine import monitors
+from engine.status import monitors
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import note, write
 from vault import soul

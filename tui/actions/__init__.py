@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from functools import wraps
 from typing import Concatenate, ParamSpec
 
-from engine.desk.details import complaint
+from engine.status.views.details import complaint
 from engine.workspace.errors import EXPLAINED
 from tui.app import LiveApp
 

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from engine.desk.details import of_problems, of_proposal
 from engine.rules.approvals.queue import Approvals, Proposal
+from engine.status.views.details import of_problems, of_proposal
 from engine.workspace.text import later, term, tr
 from screens.panel import Listing
 from screens.rows import Row

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from engine.desk import beliefs as desk
-from engine.desk.amendments import of_amendment
-from engine.desk.details import of_problems
 from engine.rules.amendments import Amendment, read, roll_back
+from engine.status.views import beliefs as desk
+from engine.status.views.amendments import of_amendment
+from engine.status.views.details import of_problems
 from engine.workspace.text import counted, later, series, term, tr
 from screens.ink import Colour
 from screens.panel import Listing

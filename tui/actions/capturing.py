@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from engine.desk.details import complaint, of_proposal
 from engine.rules.approvals.queue import Approvals, Proposal
 from engine.runs.events import ProcessInbox
 from engine.runs.transcript import Message
+from engine.status.views.details import complaint, of_proposal
 from engine.upkeep.inbox import capture as capturing
 from engine.upkeep.inbox import table
 from engine.upkeep.inbox.items import Item, items

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import cache
 
-from engine.doctor import Finding, examine, tally
 from engine.runs.transcript import Message
+from engine.status.doctor import Finding, examine, tally
 from engine.workspace.text import later, term, tr
 from screens.ink import Colour
 from screens.panel import Acts, Listing

@@ -8,8 +8,6 @@ from msgspec.structs import replace
 
 from engine.cabinet.oversight import corrections, history
 from engine.cabinet.oversight.history import Told
-from engine.desk.details import complaint
-from engine.desk.governing import of_anchor, of_audit, of_entry, of_locality
 from engine.rules import anchors as store
 from engine.rules import settling
 from engine.rules.anchor import Anchor
@@ -17,6 +15,8 @@ from engine.rules.anchors import Change, ClosedError
 from engine.rules.ledger import verify
 from engine.runs.events import CheckAnchors
 from engine.runs.transcript import Message
+from engine.status.views.details import complaint
+from engine.status.views.rules import of_anchor, of_audit, of_entry, of_locality
 from engine.workspace.text import later, one_line, series, term, tr
 from screens.anchors import Agree
 from screens.forms import Pick, Question

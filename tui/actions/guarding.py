@@ -3,11 +3,11 @@
 import asyncio
 from functools import partial
 
-from engine.desk import guarding
-from engine.desk.details import of_problems
-from engine.monitors import Violation
 from engine.rules import violations_log
 from engine.runs.transcript import Message
+from engine.status.monitors import Violation
+from engine.status.views import guards
+from engine.status.views.details import of_problems
 from engine.workspace.text import later, series, term, tr
 from screens.panel import Acts, Listing
 from screens.rows import Row
@@ -23,9 +23,9 @@ _STANDING = "standing"  # the subject of the first row
 async def scan(app: LiveApp, name: str = "") -> None:
     workspace = app.workspace
     if name:
-        found = await asyncio.to_thread(guarding.scan_file, guarding.file_named(workspace, name))
-        app.tell(*guarding.of_scan(found))
-    elif trail := await asyncio.to_thread(guarding.trail, workspace):
+        found = await asyncio.to_thread(guards.scan_file, guards.file_named(workspace, name))
+        app.tell(*guards.of_scan(found))
+    elif trail := await asyncio.to_thread(guards.trail, workspace):
         app.read(tr("Outbound gate"), [Message("", "\n".join(map("  ".join, trail)), "verbatim")])
     else:
         app.say(tr("The gate has found nothing so far. To scan a note, put its path after /scan."))
@@ -47,10 +47,10 @@ def violations(app: LiveApp) -> None:
 
     def preview(subject: Violation | str) -> list[Message]:
         if isinstance(subject, Violation):
-            return list(guarding.of_violation(workspace, subject))
+            return list(guards.of_violation(workspace, subject))
         found, problems = violations_log.read(workspace)
         flaws = of_problems(problems) if problems else ()
-        return [*guarding.of_standing(found, workspace.today()), *flaws]
+        return [*guards.of_standing(found, workspace.today()), *flaws]
 
     acts: Acts = {
         "open": partial(read_violation, app),
@@ -65,8 +65,8 @@ async def read_violation(app: LiveApp, subject: Violation | str) -> None:
     workspace = app.workspace
 
     def page() -> list[Message]:
-        own = guarding.of_violation(workspace, subject) if isinstance(subject, Violation) else ()
-        return [*own, *guarding.of_standing(violations_log.read(workspace)[0], workspace.today())]
+        own = guards.of_violation(workspace, subject) if isinstance(subject, Violation) else ()
+        return [*own, *guards.of_standing(violations_log.read(workspace)[0], workspace.today())]
 
     app.read(tr("Violation"), await asyncio.to_thread(page))
 

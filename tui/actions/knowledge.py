@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from engine.desk import knowledge as words
 from engine.memory.pages.knowledge import ingest as sources
 from engine.memory.pages.knowledge import merges, overview
 from engine.memory.pages.knowledge.catalogue import Catalogue, Merge
@@ -14,6 +13,7 @@ from engine.memory.pages.knowledge.dossiers import Reader
 from engine.memory.pages.knowledge.overview import Dispute
 from engine.memory.pages.wiki import migrations
 from engine.runs.transcript import Message
+from engine.status.views import knowledge as words
 from engine.workspace.text import counted, later, tr
 from engine.workspace.workspace import Workspace
 from screens.forms import Pick, Question

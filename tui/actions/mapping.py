@@ -4,13 +4,13 @@ import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
-from engine.desk.details import of_note
 from engine.memory.strategy import edits
 from engine.memory.strategy.chart import Strand
 from engine.memory.strategy.flows import URGENCY, Flow
 from engine.memory.strategy.health import CRITICAL, ROLES, role_of
 from engine.memory.strategy.overview import in_full, overview
 from engine.runs.transcript import Message
+from engine.status.views.details import of_note
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import later, term, tr
 from screens.dialogs import Confirm

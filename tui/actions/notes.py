@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from engine import changes
-from engine.changes import Entry
-from engine.desk import details
 from engine.runs.transcript import Message
+from engine.status import changes
+from engine.status.changes import Entry
+from engine.status.views import details
 from engine.workspace import library, threads
 from engine.workspace.errors import UserError
 from engine.workspace.library import Finding, Hit

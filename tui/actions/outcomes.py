@@ -10,8 +10,8 @@ from engine.cabinet.decisions import tasks as todo
 from engine.cabinet.decisions.chart import chart
 from engine.cabinet.decisions.decision import Decision
 from engine.cabinet.decisions.outcomes import NOT_YET_DAYS, OUTCOMES, record, review_on, skip
-from engine.desk.details import of_body
 from engine.runs.transcript import Message
+from engine.status.views.details import of_body
 from engine.workspace.errors import UserError
 from engine.workspace.text import later, one_line, paragraphs, series, term, tr
 from screens.decisions import Remark

@@ -3,8 +3,8 @@
 import asyncio
 from functools import partial
 
-from engine.desk import details
 from engine.memory import semantic
+from engine.status.views import details
 from engine.workspace import library
 from engine.workspace.library import Hit
 from engine.workspace.text import counted, later, tr

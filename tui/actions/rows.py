@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from engine.desk import details
-from engine.monitors import Glance, Thread, Violation
 from engine.runs.state import Run
+from engine.status.monitors import Glance, Thread, Violation
+from engine.status.views import details
 from engine.upkeep.jobs.job import JobStatus
 from engine.workspace.library import Hit
 from engine.workspace.text import later, tr

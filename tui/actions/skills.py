@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Iterator
 from functools import partial
 
-from engine.desk.details import of_proposal
 from engine.memory.skills import offers, shelf
 from engine.memory.skills.shelf import Skill
 from engine.rules.approvals.queue import Approvals, Proposal
 from engine.runs.transcript import Message
+from engine.status.views.details import of_proposal
 from engine.workspace.text import later, term, tr
 from screens.forms import Pick, Question
 from screens.ink import Colour

@@ -17,8 +17,8 @@ from engine.convoys.store import Convoys
 from engine.convoys.team_move import ticks
 from engine.convoys.team_notes import TeamNotes
 from engine.convoys.teams import Team, Teams
-from engine.desk import teams as desk
 from engine.runs.transcript import Message, transcript
+from engine.status.views import teams as desk
 from engine.workspace.text import later, series, tr
 from screens.dialogs import Confirm
 from screens.ink import Colour

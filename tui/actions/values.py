@@ -4,11 +4,11 @@ import asyncio
 from datetime import date
 from typing import NamedTuple
 
-from engine.desk.values import of_dream, of_health, of_value
 from engine.memory.dream import journal
 from engine.memory.soul import health
 from engine.memory.soul.health import Standing
 from engine.runs.transcript import Message
+from engine.status.views.values import of_dream, of_health, of_value
 from engine.workspace.text import later, series, term, tr
 from screens.ink import Colour
 from screens.panel import Listing

@@ -3,8 +3,8 @@
 import asyncio
 from dataclasses import replace
 
-from engine.desk.agenda import Entry, check_watching, entries, fetch_now
 from engine.runs.transcript import Message
+from engine.status.views.agenda import Entry, check_watching, entries, fetch_now
 from engine.upkeep.agenda.agenda import read, tally
 from engine.workspace.settings import load_settings
 from engine.workspace.text import later, term, tr

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from engine.desk.agenda import check_watching, entries, fetch_now
+from engine.status.views.agenda import check_watching, entries, fetch_now
 from engine.upkeep.agenda.agenda import DAYS, Agenda, read, tally
 from engine.workspace.text import term
 from engine.workspace.workspace import Workspace

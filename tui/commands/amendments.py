@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from engine.desk.amendments import can_roll_back, of_amendment
 from engine.rules import amendments
+from engine.status.views.amendments import can_roll_back, of_amendment
 from engine.workspace.text import term
 from tui import output
 from tui.commands import Options, json_option

@@ -4,8 +4,8 @@ import sys
 
 import click
 
-from engine.desk.details import of_proposal
 from engine.rules.approvals.queue import Approvals
+from engine.status.views.details import of_proposal
 from tui import output
 from tui.commands import Options, json_option
 

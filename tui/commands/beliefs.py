@@ -2,7 +2,7 @@
 
 import click
 
-from engine.desk import beliefs
+from engine.status.views import beliefs
 from engine.workspace.text import term
 from tui import output
 from tui.commands import Options, json_option

@@ -2,8 +2,8 @@
 
 import click
 
-from engine import changes
-from engine.changes import Entry, MovedOnError
+from engine.status import changes
+from engine.status.changes import Entry, MovedOnError
 from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from engine.doctor import examine, tally
+from engine.status.doctor import examine, tally
 from engine.workspace.text import term, tr
 from tui import output
 from tui.commands import Options, json_option

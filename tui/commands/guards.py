@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from engine.desk import guarding
 from engine.rules import violations_log
 from engine.rules.approvals.sends import Trail
+from engine.status.views import guards
 from engine.workspace.errors import UsageError
 from engine.workspace.guards.outbound import group_of
 from engine.workspace.text import term, tr
@@ -32,9 +32,9 @@ def scan(options: Options, file: str | None, sanitize: bool, trail: bool, json: 
         _print_trail(options, json=json)
         return
     found = (
-        guarding.scan_bytes(sys.stdin.buffer.read(guarding.MAX_BYTES + 1), file)
+        guards.scan_bytes(sys.stdin.buffer.read(guards.MAX_BYTES + 1), file)
         if file == "-"
-        else guarding.scan_file(Path(file))
+        else guards.scan_file(Path(file))
     )
     if json:
         findings = [
@@ -48,7 +48,7 @@ def scan(options: Options, file: str | None, sanitize: bool, trail: bool, json: 
     elif sanitize:
         output.data(found.sanitized.removesuffix("\n"))
     else:
-        output.data("\n".join(map(output.spoken, guarding.of_scan(found))))
+        output.data("\n".join(map(output.spoken, guards.of_scan(found))))
     sys.exit(1 if found.verdict == "block" and not sanitize else 0)
 
 
@@ -87,7 +87,7 @@ def list_rows(options: Options, everything: bool, json: bool) -> None:
 def show(options: Options, number: int) -> None:
     """Print one, with its evidence."""
     workspace = options.workspace()
-    messages = guarding.of_violation(workspace, violations_log.numbered(workspace, number))
+    messages = guards.of_violation(workspace, violations_log.numbered(workspace, number))
     output.data("\n\n".join(map(output.spoken, messages)))
 
 
@@ -123,7 +123,7 @@ def trend(options: Options, json: bool) -> None:
         ]
         output.as_json({"days": violations_log.trend(rows, today), "ladder": classes})
     else:
-        output.data("\n".join(map(output.spoken, guarding.of_standing(rows, today))))
+        output.data("\n".join(map(output.spoken, guards.of_standing(rows, today))))
 
 
 @violations.command()
@@ -156,4 +156,4 @@ def _print_trail(options: Options, *, json: bool) -> None:
             ]
         )
     else:
-        output.columns(guarding.trail(workspace))
+        output.columns(guards.trail(workspace))

@@ -2,9 +2,9 @@
 
 import click
 
-from engine import monitors
 from engine.cabinet.runner import Runner
 from engine.runs.events import Upkeep
+from engine.status import monitors
 from engine.upkeep.jobs.own import new_job
 from engine.upkeep.jobs.schedule import RESERVED, faulty_jobs, jobs_named, jobs_of
 from engine.upkeep.sync.report import before_jobs

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from engine.desk.knowledge import dispute_words, merge_state, merge_title, of_dossier
 from engine.memory.pages.knowledge import merges, overview, upkeep
 from engine.memory.pages.knowledge.catalogue import Catalogue
 from engine.memory.pages.knowledge.dossiers import Dossier, Reader
 from engine.memory.pages.knowledge.ingest import ingest
 from engine.memory.pages.knowledge.salience import kind_of
+from engine.status.views.knowledge import dispute_words, merge_state, merge_title, of_dossier
 from engine.workspace.text import counted, tr
 from tui import output
 from tui.commands import Options, json_option

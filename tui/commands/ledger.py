@@ -8,10 +8,10 @@ from msgspec.structs import asdict
 
 from engine.cabinet.oversight import corrections, history
 from engine.cabinet.oversight.history import Told
-from engine.desk.governing import of_audit, of_entry, of_locality
 from engine.rules import ledger, settling
 from engine.rules.ledger import Kind
 from engine.runs.store import RunStore
+from engine.status.views.rules import of_audit, of_entry, of_locality
 from engine.workspace.errors import UsageError
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace

@@ -11,7 +11,7 @@ from engine.convoys.change import MAX_ID
 from engine.convoys.mail import OPEN, Delivery, Form, Mail, State, Type
 from engine.convoys.mailbox import BATCH, LEASE, MAX_BATCH, MAX_SECONDS, Mailbox
 from engine.convoys.store import Convoys
-from engine.desk.teams import of_mail, route_of
+from engine.status.views.teams import of_mail, route_of
 from tui import output
 from tui.commands import Options, json_option
 

@@ -19,9 +19,9 @@ from engine.convoys.letters import mark_read
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.room import Debating, Seats, say
 from engine.convoys.store import Convoys
-from engine.desk.teams import model_of, of_persona
 from engine.runs.state import Run
 from engine.runs.transcript import transcript
+from engine.status.views.teams import model_of, of_persona
 from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option

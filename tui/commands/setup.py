@@ -9,7 +9,7 @@ from engine.agents.providers.local import machine
 from engine.agents.providers.roles import cast_list, recast, save_cast
 from engine.agents.providers.spending_caps import spent_on
 from engine.runs.spending import dollars
-from engine.setup import vaults
+from engine.status.setup import vaults
 from engine.upkeep.sync.sharing import keep_private
 from engine.workspace.errors import UserError
 from engine.workspace.settings import AGENTS, load_settings, save_settings
@@ -62,7 +62,7 @@ def local(name: str | None, yes: bool) -> None:
     NAME is an Ollama name, or a Hugging Face owner/repository.
     """
     from engine.agents.providers.local.server import running, same_model
-    from engine.setup.local import missing_ollama, set_up
+    from engine.status.setup.local import missing_ollama, set_up
 
     if command := missing_ollama():
         question = tr("Ollama is not installed. Run `{command}`?", command=shlex.join(command))

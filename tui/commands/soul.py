@@ -6,10 +6,10 @@ from datetime import date
 
 import click
 
-from engine.desk.values import of_dream, of_health, of_value
 from engine.memory.dream import journal
 from engine.memory.soul import health
 from engine.memory.soul.health import Standing
+from engine.status.views.values import of_dream, of_health, of_value
 from engine.workspace.text import tr
 from tui import output
 from tui.commands import Options, json_option

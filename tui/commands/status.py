@@ -2,9 +2,9 @@
 
 import click
 
-from engine import monitors
-from engine.monitors import Glance, Monitors
 from engine.runs.state import Run
+from engine.status import monitors
+from engine.status.monitors import Glance, Monitors
 from engine.upkeep.jobs.job import JobStatus
 from engine.workspace.text import term, tr
 from tui import output

@@ -14,7 +14,7 @@ from engine.convoys.store import Convoys
 from engine.convoys.team_move import ticks
 from engine.convoys.team_notes import TeamNotes
 from engine.convoys.teams import Team, Teams
-from engine.desk.teams import of_member, of_team
+from engine.status.views.teams import of_member, of_team
 from engine.workspace.text import series
 from tui import output
 from tui.commands import Options, json_option

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import msgspec
 
-from engine.doctor import worst_first
-from engine.doctor.finding import Finding, Verdict, green, guarded, yellow
-from engine.doctor.machine import terminal
+from engine.status.doctor import worst_first
+from engine.status.doctor.finding import Finding, Verdict, green, guarded, yellow
+from engine.status.doctor.machine import terminal
 from engine.workspace import installation
 from engine.workspace.errors import UserError
 from engine.workspace.locations import Address

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import msgspec
 
-from engine.desk.details import of_proposal
 from engine.doors.channels.commands import LISTED, listing
 from engine.doors.channels.discretion import without_private_names
 from engine.doors.channels.records import Chat, Reply
 from engine.doors.channels.services import Service
 from engine.rules.approvals import edits
 from engine.rules.approvals.queue import Approvals, Proposal
+from engine.status.views.details import of_proposal
 from engine.upkeep.sync.questions import SOURCE as SYNC
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.guards.outbound import scan

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from engine import monitors
 from engine.doors.channels.discretion import sanitized
 from engine.doors.channels.records import Delivery, Heard, Reply
 from engine.doors.channels.services import Service
 from engine.rules.approvals.drafts import filed
 from engine.rules.approvals.queue import Approvals
+from engine.status import monitors
 from engine.upkeep.inbox.capture import TITLE_CHARS, capture, caveat
 from engine.workspace.text import later, one_line, paragraphs, term, tr
 from engine.workspace.workspace import Workspace

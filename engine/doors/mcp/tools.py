@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from engine import monitors
 from engine.doors.showing import cited, released
 from engine.memory.facts.cards.edits import MAX_CHARS
 from engine.memory.recall import recall
@@ -13,6 +12,7 @@ from engine.memory.search import catch_up
 from engine.rules import enforcer
 from engine.rules.approvals.drafts import filed, new_note
 from engine.rules.approvals.edits import make_all
+from engine.status import monitors
 from engine.workspace import threads as loose_ends
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.guards.prompt import Passage

@@ -2,10 +2,10 @@ from datetime import date, timedelta
 
 import pytest
 
-from engine import changes
 from engine.cabinet.decisions import decision as past
 from engine.cabinet.decisions import outcomes, tasks
 from engine.cabinet.decisions.chart import chart
+from engine.status import changes
 from engine.workspace import threads
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.workspace import open_workspace

@@ -1,6 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
 
-from engine import changes
 from engine.convoys import shell
 from engine.convoys.attempt import Attempt, Outcome
 from engine.convoys.effects import Effects
@@ -8,6 +7,7 @@ from engine.convoys.results import file_results
 from engine.convoys.store import RESULT_CHARS, Convoys
 from engine.rules import anchors
 from engine.rules.anchor import Anchor
+from engine.status import changes
 from engine.workspace import threads
 from engine.workspace.workspace import open_workspace
 from tests.support.convoying import drain, eventually, is_alive, manual, started, tickets

@@ -4,11 +4,11 @@ from contextlib import closing
 
 import pytest
 
-from engine import monitors
 from engine.convoys.change import changing
 from engine.convoys.store import Convoys
 from engine.convoys.summary import glances
 from engine.rules.approvals.queue import Approvals
+from engine.status import monitors
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
 from tests import STORED_FORMATS

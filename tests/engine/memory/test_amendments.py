@@ -1,7 +1,6 @@
 import pytest
 from msgspec.structs import replace
 
-from engine.desk import beliefs as desk
 from engine.memory.claims import STAGED
 from engine.memory.facts.amendments import gate, replay
 from engine.memory.facts.amendments import replay as golden
@@ -12,6 +11,7 @@ from engine.memory.facts.beliefs.prompting import amended
 from engine.rules import amendments, ledger
 from engine.rules.amendments import Amendment
 from engine.rules.approvals.queue import Approvals
+from engine.status.views import beliefs as desk
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, ago, contents, note, write

@@ -4,7 +4,6 @@ from datetime import date, timedelta
 import pytest
 from msgspec.structs import replace
 
-from engine.desk import beliefs as desk
 from engine.memory import context
 from engine.memory.claims import BELIEFS, STAGED, Belief, Sighting
 from engine.memory.facts.beliefs import confidence as holding
@@ -13,6 +12,7 @@ from engine.memory.facts.beliefs.prompting import for_turn, in_prompt
 from engine.memory.occasion import Occasion
 from engine.rules import amendments
 from engine.rules.approvals.queue import Approvals
+from engine.status.views import beliefs as desk
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS

@@ -1,10 +1,10 @@
 import pytest
 
-from engine import changes
 from engine.memory.facts import cards
 from engine.memory.facts.cards.cues import Cue, cue_in, heed
 from engine.memory.facts.cards.hits import hits
 from engine.rules.approvals.queue import Approvals
+from engine.status import changes
 from engine.workspace.errors import UsageError
 from engine.workspace.guards.corrections import Corrections
 from engine.workspace.guards.prompt import Passage

@@ -5,11 +5,11 @@ from datetime import timedelta
 
 import pytest
 
-from engine import changes
 from engine.memory.dream import for_roles, journal, seen
 from engine.memory.dream.material import scope
 from engine.memory.dream.stages import run_stages
 from engine.rules.approvals.queue import Approvals
+from engine.status import changes
 from engine.workspace.guards.prompt import Passage
 from tests.support.closing import NOW, Closing, day, value
 from tests.support.harness import contents, note

@@ -6,11 +6,11 @@ import pytest
 from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
-from engine import changes
 from engine.memory.imports import export, importer, parts
 from engine.memory.imports.importer import importing
 from engine.memory.imports.parts import verbatim
 from engine.memory.imports.preview import Choices
+from engine.status import changes
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS

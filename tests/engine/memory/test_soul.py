@@ -4,9 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from engine import changes
 from engine.memory.soul import health
 from engine.memory.soul.close import at_close
+from engine.status import changes
 from tests.support.closing import NOW, TODAY, Closing, day, value
 from tests.support.harness import contents, note, write
 from vault import soul

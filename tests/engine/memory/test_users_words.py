@@ -6,11 +6,11 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import time_machine
 
-from engine import changes, monitors
 from engine.memory.soul import patterns
 from engine.rules.approvals.queue import Approvals
 from engine.runs import store
 from engine.runs.events import Ask, Upkeep
+from engine.status import changes, monitors
 from engine.upkeep.jobs.archives import Archive, archives, surplus
 from engine.upkeep.session import opening
 from engine.workspace import threads

@@ -3,13 +3,13 @@ from datetime import UTC, datetime
 import msgspec
 import pytest
 
-from engine import changes
 from engine.memory.pages.wiki import migrations
 from engine.memory.pages.wiki.entries import Draft, drafted, edits_for, flaw
 from engine.memory.pages.wiki.overlap import Record
 from engine.memory.pages.wiki.replies import Entry
 from engine.rules.approvals.edits import make_all
 from engine.rules.approvals.queue import Approvals
+from engine.status import changes
 from engine.workspace.workspace import open_workspace
 from tests.engine.memory.test_wiki_close import entry, point
 from tests.support.harness import cli, contents, note, write

@@ -4,7 +4,6 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from engine import changes
 from engine.agents.cabinet import Cabinet
 from engine.agents.providers.client import Client, Slots
 from engine.agents.providers.connect import connect
@@ -19,6 +18,7 @@ from engine.runs.events import RunStarted, Upkeep
 from engine.runs.recorder import Recorder
 from engine.runs.state import Run
 from engine.runs.store import RunStore
+from engine.status import changes
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import contents, note, write

@@ -1,8 +1,8 @@
 import pytest
 
-from engine import changes
 from engine.rules.approvals.edits import AppendTo, CreateNote, ReplaceNote, SetField
 from engine.rules.approvals.queue import Approvals
+from engine.status import changes
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import contents, write

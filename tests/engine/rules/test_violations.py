@@ -2,8 +2,8 @@
 
 import pytest
 
-from engine.desk import guarding
 from engine.rules import violations_log
+from engine.status.views import guards
 from engine.upkeep.session.coverage import close_session
 from engine.workspace.guards.violations import Breach, log_violation
 from engine.workspace.workspace import open_workspace
@@ -106,7 +106,7 @@ async def test_an_invented_note_is_logged_by_count_and_named_in_the_evidence(
     (row,) = rows(workspace)
     assert (row.letter, row.source) == ("B", "router")
     assert row.detail == f"missing_notes=2 step=triage run={run.id}"
-    assert "Made up, wiki/ghost.md" in [it.text for it in guarding.of_violation(workspace, row)]
+    assert "Made up, wiki/ghost.md" in [it.text for it in guards.of_violation(workspace, row)]
 
 
 async def test_what_is_no_citation_is_no_violation(workspace, runner, server):

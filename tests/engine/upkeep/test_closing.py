@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from engine import changes
 from engine.runs.events import Ask, Upkeep
+from engine.status import changes
 from engine.upkeep.session.coverage import close_session
 from tests.support.harness import InProcess, contents, note, write
 from vault import soul

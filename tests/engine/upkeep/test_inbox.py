@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from engine import changes
 from engine.runs.events import ProcessInbox
 from engine.runs.turns import answer_of
+from engine.status import changes
 from engine.upkeep.inbox import process, table
 from engine.upkeep.inbox.capture import MAX_CAPTURE, capture
 from engine.upkeep.inbox.items import MAX_ITEM_CHARS, items

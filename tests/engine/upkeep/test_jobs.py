@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from engine import monitors
 from engine.runs.events import Upkeep
+from engine.status import monitors
 from engine.upkeep.jobs.schedule import JOBS
 from engine.upkeep.jobs.wiki_decay import decay
 from engine.workspace.workspace import Workspace, open_workspace

@@ -3,10 +3,10 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from engine import changes
 from engine.memory.continuity.period_review import count
 from engine.rules.approvals.queue import Approvals
 from engine.runs.events import LookBack
+from engine.status import changes
 from engine.upkeep.briefing import parts
 from engine.upkeep.session import marks, opening
 from engine.upkeep.session.outbox import merge_outboxes

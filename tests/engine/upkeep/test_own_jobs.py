@@ -1,7 +1,7 @@
 import pytest
 
-from engine import monitors
 from engine.runs.events import Upkeep
+from engine.status import monitors
 from engine.upkeep.jobs.own import PROMPT_CHARS
 from engine.upkeep.jobs.reading import MAX_NOTES, NOTE_CHARS, TOTAL_CHARS
 from engine.workspace.workspace import open_workspace

@@ -2,12 +2,12 @@
 
 import pytest
 
-from engine import changes
 from engine.memory.pages.wiki import close as wiki
 from engine.memory.soul import close as soul
 from engine.rules import violations_log
 from engine.rules.approvals.edits import AppendTo
 from engine.rules.approvals.queue import Approvals
+from engine.status import changes
 from engine.upkeep.session.outbox import merge_outboxes
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.workspace import open_workspace

@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from engine import changes
 from engine.memory.pages.knowledge import overview
 from engine.memory.pages.knowledge.catalogue import Catalogue
 from engine.memory.pages.knowledge.extraction import extract
 from engine.memory.pages.knowledge.ingest import MAX_BYTES, ingest
+from engine.status import changes
 from engine.workspace.errors import UsageError
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import configure, contents, note, write

@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from engine import changes
 from engine.memory.strategy import compile_map
 from engine.memory.strategy.overview import briefing
+from engine.status import changes
 from tests.support.harness import configure, contents, note
 from tests.support.maps import before
 from vault.strategy import LINES

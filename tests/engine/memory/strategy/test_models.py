@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from engine import changes
 from engine.memory.strategy import compile_map, downstream
 from engine.runs.events import Upkeep
+from engine.status import changes
 from tests.support.harness import InProcess, configure, contents, note
 from tests.support.maps import before
 

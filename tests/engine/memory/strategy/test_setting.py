@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from engine import changes
 from engine.memory.strategy import edits, touch
+from engine.status import changes
 from engine.workspace.errors import UsageError
 from tests.support.harness import cli, contents
 from tests.support.maps import DAY, before

@@ -5,8 +5,8 @@ import socket
 
 import pytest
 
-from engine.desk.greeting import greeting
 from engine.rules.approvals.queue import Approvals
+from engine.status.views.greeting import greeting
 from engine.unattended import run_once
 from engine.upkeep.scheduling import status as schedule
 from engine.upkeep.sync import consent

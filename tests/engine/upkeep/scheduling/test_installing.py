@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from engine.doctor import upkeep
-from engine.doctor.patient import Patient
+from engine.status.doctor import upkeep
+from engine.status.doctor.examined import Patient
 from engine.upkeep.scheduling.installing import install, remove
 from engine.upkeep.scheduling.status import read_record, standing
 from engine.workspace.errors import UserError

@@ -7,12 +7,12 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 import time_machine
 
-from engine import monitors
 from engine.agents.providers.spending_caps import spent_on
-from engine.desk.greeting import greeting
 from engine.rules import ledger
 from engine.runs.events import Upkeep
 from engine.runs.store import RunStore
+from engine.status import monitors
+from engine.status.views.greeting import greeting
 from engine.unattended import RETRY_AFTER, _Here, run_once
 from engine.upkeep.jobs.built_in import HEARTBEAT
 from engine.upkeep.jobs.own import accept_checklist, is_accepted

@@ -2,7 +2,7 @@
 
 import pytest
 
-from engine.doctor import examine
+from engine.status.doctor import examine
 from tests.support.harness import contents
 
 

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from engine import changes
+from engine.status import changes
 from engine.upkeep.sync.rounds import sync
 from engine.workspace.errors import UserError
 from tests.engine.upkeep.sync.machines import NOTES, PLAN, Machine, git, publish, script

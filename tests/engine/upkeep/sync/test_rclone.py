@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from engine import changes
+from engine.status import changes
 from engine.upkeep.sync.remote import Remote
 from engine.upkeep.sync.rounds import sync
 from engine.workspace.errors import UserError

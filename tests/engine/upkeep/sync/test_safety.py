@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from engine import changes
+from engine.status import changes
 from engine.unattended import run_once
 from engine.upkeep.sync.remote import OURS, Remote
 from engine.upkeep.sync.report import NoTargetError

@@ -10,8 +10,8 @@ from functools import partial
 
 from engine.agents.providers.endpoint import LOCAL, Endpoint, is_loopback, resolve
 from engine.agents.providers.network import options_for
-from engine.doctor.finding import Verdict, green, red, yellow
-from engine.doctor.patient import Patient
+from engine.status.doctor.examined import Patient
+from engine.status.doctor.finding import Verdict, green, red, yellow
 from engine.workspace import locations
 from engine.workspace.errors import UserError, explain
 from engine.workspace.settings import AGENTS, HOSTED, Settings

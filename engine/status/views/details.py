@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import TYPE_CHECKING
 
-from engine.monitors import Problem, Thread, Violation
 from engine.runs.transcript import Message
+from engine.status.monitors import Problem, Thread, Violation
 from engine.upkeep.jobs.job import JobStatus
 from engine.upkeep.jobs.schedule import last_report
 from engine.workspace.errors import explain

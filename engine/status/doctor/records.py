@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from engine.doctor.finding import Verdict, green, red, yellow
-from engine.doctor.patient import Patient
 from engine.rules.anchor import PATH, parsed
 from engine.rules.anchors import agreed
 from engine.rules.ledger import verify
+from engine.status.doctor.examined import Patient
+from engine.status.doctor.finding import Verdict, green, red, yellow
 from engine.workspace.text import tr
 from vault.index import database
 from vault.locks import is_held

@@ -10,11 +10,11 @@ import pytest
 import time_machine
 from click.testing import CliRunner
 
-from engine import doctor
-from engine.doctor import machine, notes, records, upkeep
-from engine.doctor.patient import Patient
 from engine.rules import anchors, ledger
 from engine.rules.anchor import PATH, Anchor
+from engine.status import doctor
+from engine.status.doctor import machine, notes, records, upkeep
+from engine.status.doctor.examined import Patient
 from engine.upkeep.sync import targets
 from engine.upkeep.sync.marks import Failure, Mark, write_mark
 from engine.workspace.settings import keys_file, save_key

@@ -5,8 +5,8 @@ import stat
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from engine.doctor.finding import Verdict, graded, green, red, some_of, yellow
-from engine.doctor.patient import Patient
+from engine.status.doctor.examined import Patient
+from engine.status.doctor.finding import Verdict, graded, green, red, some_of, yellow
 from engine.upkeep.sync.rules import OWN_KEY_CHARS, named_like_a_key
 from engine.workspace.guards.secrets import credentials
 from engine.workspace.settings import all_keys, keys_file

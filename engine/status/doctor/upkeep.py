@@ -8,8 +8,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.doctor.finding import Verdict, graded, green, red, some_of, yellow
-from engine.doctor.patient import Patient
+from engine.status.doctor.examined import Patient
+from engine.status.doctor.finding import Verdict, graded, green, red, some_of, yellow
 from engine.upkeep.jobs.built_in import BACKUP, COMPILE
 from engine.upkeep.jobs.job import JobStatus
 from engine.upkeep.scheduling import status as scheduling

@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from engine.agents.providers.local import machine
-from engine.setup import local, models, vaults
-from engine.setup.models import ModelChoice
+from engine.status.setup import local, models, vaults
+from engine.status.setup.models import ModelChoice
 from engine.workspace.errors import UserError
 from engine.workspace.settings import (
     keys_file,

@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from engine.doctor import machine, notes, records, upkeep
-from engine.doctor.finding import LEVELS, Finding, Verdict, guarded, red
-from engine.doctor.patient import Patient
+from engine.status.doctor import machine, notes, records, upkeep
+from engine.status.doctor.examined import Patient
+from engine.status.doctor.finding import LEVELS, Finding, Verdict, guarded, red
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.settings import load_settings
 from engine.workspace.text import tr

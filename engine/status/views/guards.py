@@ -5,11 +5,11 @@ from datetime import date
 from math import ceil
 from pathlib import Path
 
-from engine.desk import details
 from engine.rules import violations, violations_log
 from engine.rules.approvals.sends import Trail
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message, Tone
+from engine.status.views import details
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.guards.outbound import Scanned, described, group_of, scan
 from engine.workspace.settings import all_keys

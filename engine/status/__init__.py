@@ -1,0 +1,1 @@
+"""What the monitors, the doctor and setup show."""
