@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
-    from engine.doors.hooks.reach import Reach
+    from engine.integrations.hooks.reach import Reach
     from engine.workspace.workspace import Workspace
 
 PATIENCE = 5  # seconds
@@ -51,9 +51,9 @@ class Hook:
         return answer
 
     def _handle(self, given: dict[str, Any]) -> None:
-        from engine.doors.hooks import failures, told
-        from engine.doors.hooks.reach import Reach
-        from engine.doors.hooks.recalling import caught_up, recalled
+        from engine.integrations.hooks import failures, told
+        from engine.integrations.hooks.reach import Reach
+        from engine.integrations.hooks.recall import caught_up, recalled
         from engine.workspace.guards import denylist
         from engine.workspace.workspace import open_workspace
 
@@ -76,7 +76,7 @@ class Hook:
             self._begin(workspace, reach)
         elif self._event in ("PreCompact", "SessionEnd"):
             from engine.cabinet.runner import Runner
-            from engine.doors.hooks.session import drop_the_agents_server, hand_over
+            from engine.integrations.hooks.session import drop_the_agents_server, hand_over
 
             transcript = Path(given.get("transcript_path") or "").expanduser()
             drop_the_agents_server(workspace)
@@ -88,9 +88,9 @@ class Hook:
             workspace.index.refresh()
 
     def _begin(self, workspace: "Workspace", reach: "Reach") -> None:
-        from engine.doors.hooks.opening import opening
-        from engine.doors.hooks.recalling import caught_up
-        from engine.doors.hooks.session import unlogged
+        from engine.integrations.hooks.opening import opening
+        from engine.integrations.hooks.recall import caught_up
+        from engine.integrations.hooks.session import unlogged
         from engine.workspace.theming import use
 
         if not caught_up(workspace):
@@ -110,7 +110,7 @@ class Hook:
         Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL, start_new_session=True)
 
     def _failed(self, error: BaseException) -> None:
-        from engine.doors.hooks import failures
+        from engine.integrations.hooks import failures
         from engine.workspace.errors import EXPLAINED, explain
         from engine.workspace.text import tr
         from tui.commands.language import choose_language

@@ -6,7 +6,7 @@ from statistics import median
 from fastapi.testclient import TestClient
 
 from engine.convoys.store import Convoys
-from engine.doors.api.server import application
+from engine.integrations.api.server import application
 from engine.workspace.workspace import open_workspace
 from tests.support.convoying import chain
 from tests.support.harness import note, write

@@ -9,7 +9,7 @@ import sys
 import time
 from statistics import median, quantiles
 
-from engine.doors.hooks.installing import command
+from engine.integrations.hooks.install import command
 from engine.workspace.workspace import open_workspace
 from tests.benchmarks.index import SMALL, generated
 from vault.index.refresh import SETTLING_NS

@@ -1,5 +1,5 @@
-from engine.doors.channels.records import Records, Standing
-from engine.doors.channels.services import SERVICES
+from engine.integrations.channels.records import Records, Standing
+from engine.integrations.channels.services import SERVICES
 from engine.workspace.settings import save_key
 from tests.support.harness import configure
 

@@ -1,4 +1,4 @@
-from engine.doors.hooks.installing import Place
+from engine.integrations.hooks.install import Place
 from tests.support.harness import until
 
 

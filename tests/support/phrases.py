@@ -12,7 +12,7 @@ from typing import get_args, get_origin, get_type_hints
 from engine.cabinet.deliberation.briefs import ROUNDS
 from engine.cabinet.deliberation.catalogue import PORTFOLIOS
 from engine.convoys import mail, model, plan, summary, teams
-from engine.doors.channels.overview import Condition
+from engine.integrations.channels.overview import Condition
 from engine.memory.claims import Belief, Fact, FactType
 from engine.memory.pages.knowledge.salience import WEIGHTS
 from engine.memory.strategy.flows import URGENCY

@@ -1,6 +1,6 @@
 """How the chat channels stand."""
 
-from engine.doors.channels.overview import Condition, Overview, described, overviews
+from engine.integrations.channels.overview import Condition, Overview, described, overviews
 from engine.workspace.text import later, term, tr
 from screens.ink import Colour
 from screens.panel import Listing

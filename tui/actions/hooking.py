@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from engine.doors.hooks import failures, installing
-from engine.doors.hooks.installing import Place
+from engine.integrations.hooks import failures, install
+from engine.integrations.hooks.install import Place
 from engine.runs.transcript import Message
 from engine.workspace.text import later, series, tr
 from screens.panel import Acts, Listing
@@ -21,17 +21,17 @@ def hooks(app: Console) -> None:
         ]
 
     def preview(place: Place) -> Iterator[Message]:
-        yield Message("", installing.consequences(app.workspace))
+        yield Message("", install.consequences(app.workspace))
         yield from (Message("", str(it), "aside") for it in (place.settings, place.agents) if it)
         yield from (Message("", line, "warning") for line in failures.waiting())
 
     def toggle(place: Place) -> str:
         workspace = app.workspace
         if place.is_installed:
-            changed = installing.remove(place, workspace)
+            changed = install.remove(place, workspace)
         else:
             chosen = {"model": app.launch_model, "locality": workspace.locality}
-            changed = installing.install(place, workspace, chosen)
+            changed = install.install(place, workspace, chosen)
         return tr("Changed {path}", path=series(map(str, changed)))
 
     acts: Acts = {("open", later("install or remove")): lambda it: app.change(lambda: toggle(it))}

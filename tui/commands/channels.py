@@ -8,8 +8,8 @@ from contextlib import suppress
 import click
 
 from engine.cabinet.runner import Runner
-from engine.doors.channels.overview import described, overviews
-from engine.doors.channels.services import chosen
+from engine.integrations.channels.overview import described, overviews
+from engine.integrations.channels.services import chosen
 from engine.workspace.text import term, tr
 from tui import output
 from tui.commands import Options, json_option
@@ -22,7 +22,7 @@ group = click.Group("channels", help="Reach the vault from Telegram, Slack, Disc
 @click.pass_obj
 def run(options: Options, names: tuple[str, ...]) -> None:
     """Answer these channels, or all that are set up, until stopped."""
-    from engine.doors.channels.serving import serve
+    from engine.integrations.channels.serving import serve
 
     runner = Runner(options.workspace())
     services = chosen(runner.workspace.settings, names)

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import click
 
-from engine.doors.hooks import failures, installing
-from engine.doors.hooks.installing import Place
+from engine.integrations.hooks import failures
+from engine.integrations.hooks import install as installing
+from engine.integrations.hooks.install import Place
 from engine.workspace.errors import EXPLAINED, UsageError, explain
 from engine.workspace.text import tr
 from tui import output
@@ -72,9 +73,9 @@ def remove(options: Options, folder: Path | None, user: bool) -> None:
 @click.pass_obj
 def context(options: Options, words: tuple[str, ...], whole_vault: bool) -> None:
     """Print what an agent is told as it begins, or with WORDS what it finds. Nothing private."""
-    from engine.doors.hooks.opening import opening
-    from engine.doors.hooks.reach import Reach
-    from engine.doors.mcp.tools import search
+    from engine.integrations.hooks.opening import opening
+    from engine.integrations.hooks.reach import Reach
+    from engine.integrations.mcp.tools import search
     from engine.memory.search import catch_up
 
     workspace = options.workspace()

@@ -12,6 +12,6 @@ def mcp(options: Options) -> None:
     """Serve the vault to an MCP client, on standard input and output."""
     require_extra("mcp")
     options.workspace()  # a wrong vault is told at once, and not at the first call
-    from engine.doors.mcp.server import server
+    from engine.integrations.mcp.server import server
 
     server(options.workspace).run()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import click
 
-from engine.doors.api.token import take_token
+from engine.integrations.api.token import take_token
 from engine.workspace.installation import require_extra
 from engine.workspace.text import tr
 from tui import output
@@ -27,7 +27,7 @@ def serve(options: Options, port: int, show_token: bool) -> None:
         output.data(token)
         return
     require_extra("api")
-    from engine.doors.api import server
+    from engine.integrations.api import server
 
     def ready(address: str) -> None:
         output.data(address)

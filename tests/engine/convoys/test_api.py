@@ -11,9 +11,9 @@ from fastapi.testclient import TestClient
 from engine.convoys.mail import Handoff, Mail
 from engine.convoys.plan import MAX_BYTES
 from engine.convoys.teams import Teams
-from engine.doors.api.reach import WITHHELD
-from engine.doors.api.server import application
-from engine.doors.api.token import VARIABLE, take_token
+from engine.integrations.api.reach import WITHHELD
+from engine.integrations.api.server import application
+from engine.integrations.api.token import VARIABLE, take_token
 from engine.rules.approvals.queue import Approvals
 from engine.workspace.errors import UsageError
 from engine.workspace.workspace import open_workspace

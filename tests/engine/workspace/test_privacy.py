@@ -5,7 +5,7 @@ import pytest
 
 from engine.agents.providers.endpoint import NO_KEY, resolve, save_provider_key
 from engine.convoys.agents.personas import persona_named
-from engine.doors.showing import released
+from engine.integrations.outside_model import released
 from engine.memory.recall import recall
 from engine.runs.events import Ask, Upkeep
 from engine.upkeep.inbox.capture import capture, caveat

@@ -1,1 +1,0 @@
-"""Other ways in: each door is a thin adapter on the same engine."""

@@ -1,0 +1,149 @@
+"""What has been heard and answered, in the state folder, so that a restart goes on from it."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct, field
+
+from engine.integrations.channels.services import Service
+from engine.workspace import state_file
+from engine.workspace.errors import UserError
+from engine.workspace.folders import made_private
+from engine.workspace.text import tr
+from vault.history import digest
+from vault.locks import is_held, locked
+
+FORMAT = 1
+REMEMBERED = 30 * 24 * 3600  # seconds. WhatsApp, the most insistent, repeats itself for 7 days
+LOCK_WAIT = 1  # second; whoever asks if it is running holds the lock for an instant
+
+_QUOTATION = re.compile(r"(?m)^(?:[/!／！]\w+)? *>")
+State = Literal["connecting", "listening", "stopped", "failed"]
+
+
+class Heard(Struct, frozen=True, kw_only=True):
+    """A message, in the terms that all services share."""
+
+    id: str
+    sent: float
+    sender: str
+    chat: str
+    thread: str = ""
+    direct: bool  # only its sender and the bot can read this chat
+    text: str = ""  # the sender's own words
+    forwarded: str = ""  # somebody else's
+    quoting: bool = False  # part of `text` is set as a quotation, by marks that are not in it
+    attached: bool = False  # a photo, a recording or a file came with it
+
+    @property
+    def is_all_their_own(self) -> bool:
+        return not (self.forwarded or self.quoting or _QUOTATION.search(self.text))
+
+    @property
+    def place(self) -> str:
+        return f"{self.chat}:{self.thread}"
+
+    @property
+    def key(self) -> str:
+        """With the time, because a new Telegram bot counts its messages from 1 again."""
+        return digest(f"{self.chat}:{self.id}:{self.sent}".encode())[:32]
+
+
+class Reply(Struct, frozen=True):
+    text: str
+    sources: tuple[str, ...] = ()  # the notes that it draws on
+    shows: dict[str, str] = {}  # the fingerprint of each proposal that it puts to the user
+
+
+class Delivery(Struct, kw_only=True):
+    format: int = FORMAT
+    heard: Heard
+    received: float = field(default_factory=time.time)
+    tries: int = 0  # over one, part of the work may have been done already
+    run: str = ""
+    reply: Reply | None = None
+    sent: dict[str, int] = {}  # how many parts have gone, by the digest of their text
+
+
+class Shown(Struct, frozen=True):
+    fingerprint: str
+    at: float
+
+
+class Chat(Struct):
+    conversation: str | None = None
+    shown: dict[str, Shown] = {}
+
+
+class Standing(Struct, kw_only=True):
+    format: int = FORMAT
+    state: State = "stopped"
+    problem: str = ""
+    last_heard: float | None = None
+    stranger: str = ""  # the latest sender who was not heard: at first, the owner
+    undelivered: str = ""  # why the service refused the latest reply
+    caught_up: float | None = None  # every message before this has been heard
+    chats: dict[str, Chat] = {}
+
+
+class Records:
+    def __init__(self, state: Path, service: Service) -> None:
+        self._service, self._folder = service, state / "channels" / service.name
+
+    @property
+    def is_running(self) -> bool:
+        return (lock := self._folder / "lock").exists() and is_held(lock)
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(locked(made_private(self._folder) / "lock", LOCK_WAIT))
+            except TimeoutError:
+                raise UserError(
+                    tr("{service} is being served already.", service=self._service.title),
+                    hint=tr("Stop the other `lifeos-tui channels run` first."),
+                ) from None
+            for mark in self._folder.glob("answered/*"):
+                if mark.stat().st_mtime < time.time() - REMEMBERED:
+                    mark.unlink()
+            yield
+
+    def standing(self) -> Standing:
+        file = self._folder / "standing.json"
+        return state_file.load(file, Standing, FORMAT) if file.exists() else Standing()
+
+    def keep_standing(self, standing: Standing) -> None:
+        state_file.save(self._folder / "standing.json", standing)
+
+    def knows(self, heard: Heard) -> bool:
+        return self._file(heard).exists() or self._mark(heard).exists()
+
+    def keep(self, delivery: Delivery) -> None:
+        state_file.save(self._file(delivery.heard), delivery)
+
+    def finish(self, delivery: Delivery) -> None:
+        """Only the fact of it is kept, and none of its words."""
+        made_private((mark := self._mark(delivery.heard)).parent)
+        self._file(delivery.heard).replace(mark)
+        mark.write_bytes(b"")
+
+    def count_pending(self) -> int:
+        return len(list(self._folder.glob("pending/*.json")))
+
+    def pending(self) -> list[Delivery]:
+        """Oldest first."""
+        found = (
+            state_file.load(file, Delivery, FORMAT) for file in self._folder.glob("pending/*.json")
+        )
+        return sorted(found, key=lambda each: each.received)
+
+    def _file(self, heard: Heard) -> Path:
+        return self._folder / "pending" / f"{heard.key}.json"
+
+    def _mark(self, heard: Heard) -> Path:
+        return self._folder / "answered" / heard.key
