@@ -1,1 +1,1 @@
-"""TODO"""
+"""The process that executes runs."""

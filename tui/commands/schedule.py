@@ -60,7 +60,7 @@ def show(options: Options, json: bool) -> None:
 @click.pass_obj
 def run(options: Options, by_scheduler: bool, json: bool) -> None:
     """Do now what the schedule does: due jobs, then sync."""
-    from engine.unattended import run_once
+    from engine.worker.unattended import run_once
 
     if by_scheduler:
         signal.alarm(TIME_LIMIT)  # it ends the process, as one that hung would block all the rest

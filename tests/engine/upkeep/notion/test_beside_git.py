@@ -7,11 +7,11 @@ import pytest
 
 from engine.rules.approvals.queue import Approvals
 from engine.status.views.greeting import greeting
-from engine.unattended import run_once
 from engine.upkeep.scheduling import status as schedule
 from engine.upkeep.sync import consent
 from engine.upkeep.sync.notion.setup import set_up
 from engine.upkeep.sync.targets import targets
+from engine.worker.unattended import run_once
 from tests.engine.upkeep.sync.machines import git
 from tests.support.harness import cli, contents, note
 from tests.support.notion_server import TOKEN

@@ -13,12 +13,12 @@ from engine.runs.events import Upkeep
 from engine.runs.store import RunStore
 from engine.status import monitors
 from engine.status.views.greeting import greeting
-from engine.unattended import RETRY_AFTER, _Here, run_once
 from engine.upkeep.jobs.built_in import HEARTBEAT
 from engine.upkeep.jobs.own import accept_checklist, is_accepted
 from engine.upkeep.scheduling import alerts
 from engine.upkeep.scheduling.installing import install, remove
 from engine.upkeep.scheduling.status import FIRST_SILENCE, SILENCE, folder, read_record, standing
+from engine.worker.unattended import RETRY_AFTER, _Here, run_once
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
@@ -61,7 +61,7 @@ def test_due_jobs_run_once(workspace, vault):
 
 
 def test_a_run_does_not_overlap_another(workspace, monkeypatch):
-    monkeypatch.setattr("engine.unattended.LOCK_WAIT", 0)
+    monkeypatch.setattr("engine.worker.unattended.LOCK_WAIT", 0)
     with locked(folder(workspace) / "lock", 0):
         assert (tick(workspace), standing(workspace).running) == (None, True)
     assert RunStore(workspace.state).ids() == []
@@ -139,7 +139,7 @@ def test_a_killed_run_shows_until_another_finishes(workspace, monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr("engine.unattended.sync", killed)
+        patch.setattr("engine.worker.unattended.sync", killed)
         with pytest.raises(KeyboardInterrupt):
             tick(workspace)
     assert troubles(workspace) == ["run"]

@@ -6,11 +6,11 @@ import shutil
 import pytest
 
 from engine.status import changes
-from engine.unattended import run_once
 from engine.upkeep.sync.remote import OURS, Remote
 from engine.upkeep.sync.report import NoTargetError
 from engine.upkeep.sync.rounds import sync
 from engine.upkeep.sync.targets import strays
+from engine.worker.unattended import run_once
 from engine.workspace import threads
 from engine.workspace.errors import UserError
 from engine.workspace.settings import settings_file
