@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from textual.message import Message
 from textual.strip import Strip
 
-from engine.runs.stages import ABREAST, DOMAINS, FRAMING, Stage
+from engine.runs.stages import COUNCIL, DOMAINS, EXPRESS, FRAMING, START
 from engine.runs.state import Run, Step, seat
 from engine.workspace.text import later, series, term, tr
 from screens.ink import Colour, Ink, fit
@@ -19,25 +19,6 @@ from screens.picker import Picker
 
 COLUMN_GAP = " │ "
 ROOMY = 64  # cells; below this the bars are halved, to leave room for the headlines
-
-_INQUIRY = {"plan": (Stage.PLAN,), "review": (Stage.REVIEW, Stage.DISPATCH)}
-# By the kind of run.
-PHASES: dict[str, dict[str, tuple[Stage, ...]]] = {
-    "deliberation": _INQUIRY
-    | {
-        "domains": (Stage.DOMAINS,),
-        "report": (Stage.FINAL_REVIEW, Stage.COUNCIL, Stage.REPORT),
-        "audit": (Stage.AUDIT, Stage.ADVICE, Stage.ARCHIVE),
-    },
-    "comparison": _INQUIRY | {"domains": (Stage.WEIGH,), "table": (Stage.TABLE,)},
-    "what-if": {"domains": (Stage.RESCORE,), "table": (Stage.TABLE,)},
-    "express": {"express": (Stage.EXPRESS,), "brief": (Stage.BRIEF,)},
-    "research": {
-        "angles": (Stage.ANGLES,),
-        "synthesis": (Stage.SYNTHESIS,),
-        "checks": (Stage.COUNTER, Stage.CITATIONS),
-    },
-}
 
 
 class Board(Picker):
@@ -54,8 +35,8 @@ class Board(Picker):
     @property
     def _steps(self) -> list[Step]:
         """The domains at work. Until the plan is approved, any of the six may be."""
-        assigned = self._run.steps_in(*ABREAST) if self._run else []
-        return assigned or [Step(name, name, Stage.START) for name in DOMAINS]
+        assigned = self._run.abreast if self._run else []
+        return assigned or [Step(name, name, START) for name in DOMAINS]
 
     @property
     def _in_columns(self) -> bool:
@@ -88,7 +69,7 @@ class Board(Picker):
     def _choose(self, action: str) -> None:
         step = self._steps[self.cursor]
         is_readable = action == "open" and self._notes(step)
-        if self._run and (step.stage is not Stage.START or action == "retry" or is_readable):
+        if self._run and (step.stage is not START or action == "retry" or is_readable):
             self.post_message(self.Chosen(action, self._run, step.id))
         else:
             remark(self, tr("It has not been asked, so there is nothing to read."))
@@ -171,7 +152,7 @@ class Board(Picker):
 
     def _state(self, step: Step, bar_width: int) -> tuple[str, Colour]:
         now = time.time()
-        if step.stage is Stage.START:
+        if step.stage is START:
             is_open = self._run and self._run.is_open
             if is_open and (notes := self._notes(step)):
                 return tr("reads {n}:", n=len(notes)), "muted"
@@ -200,14 +181,14 @@ def stage_line(run: Run) -> str:
         rating = run.report.rating if run.report and run.end and run.end.scored else ""
         return rating if run.status in ("completed", "incomplete") and rating else term(run.status)
     phases = []
-    for name, stages in PHASES.get(run.kind, {}).items():
+    for name, stages in run.spec.phases.items():
         if run.stage not in stages:
             phases.append(term(name))
-        elif run.stage in ABREAST and run.stage is not Stage.EXPRESS:
+        elif run.stage.abreast and run.stage is not EXPRESS:
             done, of = len(run.finished(run.stage)), len(run.steps_in(run.stage))
             phases.append(f"{_current(name)} {done}/{of}")
         else:
-            phases.append(_current("council" if run.stage is Stage.COUNCIL else name))
+            phases.append(_current("council" if run.stage is COUNCIL else name))
     return " > ".join(phases)
 
 

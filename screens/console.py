@@ -11,7 +11,7 @@ from textual.widgets import Label
 
 from engine.cabinet.chat.conversation import Conversation
 from engine.runs import spending
-from engine.runs.stages import DOMAINS, Stage
+from engine.runs.stages import DOMAINS, UPKEEP
 from engine.runs.state import Run
 from engine.runs.transcript import Message
 from engine.status.monitors import Glance, Monitors, Problem, convoys
@@ -128,7 +128,7 @@ class ConsoleScreen(Screen[None]):
         moving += sum(convoy.is_open for convoy in self.glances[0])
         self._convoys.report(list(rows.convoy_rows(multi_step, *self.glances)), moving)
         if monitors := self._monitors:
-            steps = (step for run in runs if run.is_open for step in run.steps_in(Stage.UPKEEP))
+            steps = (step for run in runs if run.is_open for step in run.steps_in(UPKEEP))
             running = {step.id: step for step in steps if step.active}
             self._jobs.report(list(rows.job_rows(monitors, running)), monitors.late)
             counts = [

@@ -6,7 +6,6 @@ from textual.app import ComposeResult
 from textual.screen import Screen
 
 from engine.runs.follower import Replay
-from engine.runs.stages import ABREAST, Stage
 from engine.runs.transcript import transcript
 from engine.workspace.text import tr
 from screens.board import Board
@@ -68,4 +67,4 @@ class ReplayScreen(Screen[None]):
         pace = tr("paused") if self._paused else f"{SPEEDS[self._speed]}x"
         self._status.show(tr("Replay"), [run.title], f"{pace} {bar(*replay.progress, 10)}")
         self._chat.show(transcript(run, themed(self).look))
-        self._board.show(run if run.steps_in(Stage.PLAN, *ABREAST) else None)
+        self._board.show(run if run.has_scoreboard else None)

@@ -8,9 +8,9 @@ from textual.binding import Binding
 from textual.content import Content
 from textual.widgets import OptionList
 
+from engine.cabinet.kinds import Mode
 from engine.cabinet.strategist.catalogue import FIELDS, Thinker, matching, thinker_named
 from engine.cabinet.strategist.company import MAX_THINKERS, SEATS, Company, gather
-from engine.runs.events import Mode
 from engine.workspace.errors import UsageError, explain
 from engine.workspace.text import later, one_line, series, term, tr
 from screens.cells import padded

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from textual.app import SystemCommand
 from textual.screen import Screen
 
-from engine.runs.events import Period
+from engine.memory.kinds import Period
 from engine.runs.transcript import Message
 from engine.status.views.details import complaint
 from engine.workspace.errors import EXPLAINED

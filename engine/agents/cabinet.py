@@ -18,6 +18,8 @@ from engine.rules import settling
 from engine.runs.events import DomainFailed, Event, ReportSaved, StepFinished, StepQueued
 from engine.runs.recorder import Recorder
 from engine.runs.stages import DOMAINS
+from engine.runs.state import Run
+from engine.runs.store import RunStore
 from engine.workspace.errors import UserError
 from engine.workspace.guards.provenance import words_in
 from engine.workspace.text import one_line
@@ -38,6 +40,8 @@ class Cabinet:
     workspace: Workspace
     recorder: Recorder
     client: Client
+    runs: RunStore  # this one and the others
+    resume: Callable[[Run], Awaitable[None]]  # takes a stopped run as far as it will go
 
     def recall(self, step: str, shape: type[R]) -> R | None:
         """The reply that a finished step gave."""

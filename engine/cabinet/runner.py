@@ -10,18 +10,11 @@ from dataclasses import replace
 from msgspec import structs
 
 from engine.agents.providers.roles import check_cast
-from engine.runs.events import (
-    Ask,
-    CheckAnchors,
-    Event,
-    QuestionAnswered,
-    Request,
-    RunResumed,
-    RunStarted,
-    Said,
-)
+from engine.cabinet.kinds import CheckAnchors
+from engine.runs.events import Event, QuestionAnswered, RunResumed, RunStarted
 from engine.runs.journal import Journal
-from engine.runs.stages import DOMAINS, Stage
+from engine.runs.requests import Ask, Request, Said
+from engine.runs.stages import DOMAINS, SCORING
 from engine.runs.state import Run
 from engine.runs.store import RunStore
 from engine.workspace.errors import UsageError, UserError
@@ -50,7 +43,7 @@ class Runner:
                 request.project, f"{request.text} {request.context}"
             )
             request = structs.replace(request, project=project.id if project else None)
-        if isinstance(request, Said) and not (isinstance(request, Ask) and request.sample):
+        if isinstance(request, Said) and not request.is_sample:
             from engine.rules.settling import claim_replay  # not at launch
 
             if claim_replay(self.workspace):
@@ -77,7 +70,7 @@ class Runner:
             run = self.store.run(run_id)
             model = self.workspace.model or run.model
             self._check(run.request, replace(self.workspace, model=model))
-            assigned = [step.id for step in run.steps_in(Stage.DOMAINS)]
+            assigned = [step.id for step in run.steps_in(SCORING)]
             if strangers := [name for name in only if name not in assigned]:
                 raise UsageError(
                     tr("Run {id} did not ask {name!r} for a score.", id=run_id, name=strangers[0]),
@@ -127,7 +120,7 @@ class Runner:
 
     def _check(self, request: Request, workspace: Workspace) -> None:
         workspace.tree.check()
-        if not isinstance(request, Said) or (isinstance(request, Ask) and request.sample):
+        if not isinstance(request, Said) or request.is_sample:
             return
         if not request.text.strip():
             raise UsageError(tr("The message is empty."), hint=tr("Say what you want to ask."))

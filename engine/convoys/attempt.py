@@ -15,7 +15,7 @@ import sqlalchemy as sa
 
 from engine.convoys.change import Change, Condition, Row, changing, findings
 from engine.convoys.database import Database, edges, tasks
-from engine.runs.events import Finding
+from engine.convoys.kinds import Finding
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import tr
 

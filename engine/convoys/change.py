@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 import sqlalchemy as sa
 
 from engine.convoys.database import QUEUE, VERSION, WORKFLOW, Database, convoys, edges, tasks
+from engine.convoys.kinds import Finding
 from engine.convoys.model import Origin
 from engine.convoys.plan import Planned, check_graph
 from engine.convoys.summary import FINAL, Status
-from engine.runs.events import Finding
 from engine.workspace.errors import UsageError
 from engine.workspace.text import printable, tr
 

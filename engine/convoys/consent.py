@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from engine.convoys.answers import RunCommand
 from engine.convoys.change import Row
 from engine.convoys.model import Origin
 from engine.convoys.plan import Planned
 from engine.convoys.summary import FINAL
-from engine.rules.approvals.convoys import RunCommand
 from engine.rules.approvals.queue import Approvals, Proposal
 from engine.workspace.guards.commands import destructive
 from engine.workspace.text import later, tr

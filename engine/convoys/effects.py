@@ -12,8 +12,8 @@ from contextlib import contextmanager, suppress
 from msgspec import Struct
 
 from engine.convoys.location import Place
-from engine.workspace import state_file
 from engine.workspace.folders import made_private
+from engine.workspace.state_file import StateFile
 from vault.history import digest
 from vault.notes import MAX_NOTE_BYTES
 
@@ -39,20 +39,22 @@ class _Running(Struct):
     format: int = FORMAT
 
 
+_COPY = StateFile("files.json", _Copy, FORMAT)
+_RUNNING = StateFile("running.json", _Running, FORMAT)
+
+
 class Effects:
     def __init__(self, place: Place) -> None:
         self._workspace, self._folder = place.workspace, place.folder / "before"
-        self._list, self._mark = self._folder / "files.json", self._folder / "running.json"
+        self._mark = _RUNNING.path(self._folder)
         self._lock, self._running = threading.Lock(), 0
-        self._files = (
-            state_file.load(self._list, _Copy, FORMAT).files if self._list.exists() else {}
-        )
+        self._files = _COPY.read(self._folder).files
 
     def recover(self) -> None:
         """What a command had changed when its worker died."""
         with self._lock:
             if self._mark.exists() and not self._running:
-                self._compare(state_file.load(self._mark, _Running, FORMAT))
+                self._compare(_RUNNING.find(self._folder))
                 self._mark.unlink(missing_ok=True)
 
     @contextmanager
@@ -61,7 +63,7 @@ class Effects:
         with self._lock:
             if not self._running:
                 self._compare(None)
-                state_file.save(self._mark, running)
+                _RUNNING.write(self._folder, running)
             self._running += 1
         try:
             yield
@@ -80,7 +82,7 @@ class Effects:
         changed = [each for each in versions if each[1] != each[2] and "" not in each[1:]]
         if running and changed:
             self._record(running, changed)
-        state_file.save(self._list, _Copy(files=after))
+        _COPY.write(self._folder, _Copy(files=after))
         self._files = after
         for name in {it.digest for it in before.values()} - {
             "",

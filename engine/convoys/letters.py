@@ -7,9 +7,9 @@ from engine.convoys.agents.room import SPEECH
 from engine.convoys.agents.task import STEP
 from engine.convoys.change import Condition
 from engine.convoys.database import deliveries, messages
+from engine.convoys.kinds import Errand, Letter, Room
 from engine.convoys.mail import FREE_FORMS, Delivery
 from engine.convoys.mailbox import BATCH, Mailbox
-from engine.runs.events import Errand, Letter, Room
 from engine.runs.state import Run
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace

@@ -7,36 +7,32 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from unicodedata import normalize
 
-import msgspec
 from msgspec import Struct
 
 from engine.cabinet.runner import Runner
 from engine.convoys.agents.personas import persona_named, personas
 from engine.convoys.agents.room import SPEECH
 from engine.convoys.debate import start_debate
+from engine.convoys.kinds import Heard, Room
 from engine.convoys.letters import letters_for, mark_read
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.store import Convoys
 from engine.rules.approvals.drafts import new_note
 from engine.rules.approvals.edits import make_all
-from engine.runs.events import Heard, Room
 from engine.runs.state import Run, Step
 from engine.runs.store import RunStore
-from engine.runs.turns import sources_of, words_of
-from engine.workspace.errors import UsageError, UserError, check_format
-from engine.workspace.folders import made_private
-from engine.workspace.text import paragraphs, series, tr
+from engine.runs.turns import sources_of
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.state_file import StateFile
+from engine.workspace.text import later, paragraphs, series, tr
 from engine.workspace.workspace import Workspace
-from vault.atomic import write_private
 from vault.fields import as_word
-from vault.locks import locked
 from vault.markdown import callout, literal
 
 FORMAT = 1
 STICKY_SECONDS = 600
 STICKY_CHARS = 400
 REMEMBERED = 12  # turns that a persona is shown
-LOCK_WAIT = 10  # seconds
 
 _MENTION = re.compile(r"(?<![A-Za-z0-9_.])@([^\W_][\w-]*)")
 _COMMAND = re.compile(r"(?s)\s*/([a-z]+)(?:\s+(.*))?")
@@ -47,6 +43,9 @@ class _Seating(Struct):
     absent: list[str] = []  # so that a new persona is in the room
     pinned: str = ""
     turns: list[str] = []  # runs, oldest first
+
+
+_SEATING = StateFile("room.json", _Seating, FORMAT, hint=later("Move it out of the way."))
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +71,7 @@ def say(store: Convoys, runner: Runner, text: str) -> Run | Debating | str:
 class Seats:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._runs = workspace, RunStore(workspace.state)
-        self._file = workspace.state / "room.json"
+        self._folder = workspace.state
 
     @property
     def seated(self) -> list[str]:
@@ -158,7 +157,7 @@ class Seats:
         for run in turns[-1:]:
             if time.time() - run.start.at <= STICKY_SECONDS and len(text) <= STICKY_CHARS:
                 with suppress(UsageError):  # whoever it named has left
-                    named = self._named(words_of(run), seated)
+                    named = self._named(run.request.words, seated)
                     return named if len(named) == 1 else []
         return []
 
@@ -172,7 +171,7 @@ class Seats:
             return tr("Nothing has been said in the room.")
         parts = []
         for run in turns:
-            parts.append(callout("question", tr("you"), literal(words_of(run))))
+            parts.append(callout("question", tr("you"), literal(run.request.words)))
             parts += (f"**{literal(step.name)}**\n\n{step.text}" for step in _speeches(run))
         title = tr("Room: {topic}", topic=turns[0].title)
         sources = {path for run in turns for path in sources_of(run)}
@@ -183,21 +182,13 @@ class Seats:
         return tr("Saved as {path}", path=make_all(self._workspace, [note], label=title)[0])
 
     def _read(self) -> _Seating:
-        if not self._file.exists():
-            return _Seating()
-        try:
-            seating = msgspec.json.decode(self._file.read_bytes(), type=_Seating)
-        except msgspec.DecodeError as error:
-            hint = tr("Move it out of the way.")
-            raise UserError(f"{self._file}: {error}.", hint=hint) from None
-        check_format(seating.format, FORMAT, self._file)
-        return seating
+        return _SEATING.read(self._folder)
 
     @contextmanager
     def _changing(self) -> Iterator[_Seating]:
-        with locked(made_private(self._file.parent) / "room.lock", LOCK_WAIT):
+        with _SEATING.locked(self._folder):
             yield (seating := self._read())
-            write_private(self._file, msgspec.json.encode(seating))
+            _SEATING.write(self._folder, seating)
 
 
 def _speeches(run: Run) -> list[Step]:
@@ -206,7 +197,7 @@ def _speeches(run: Run) -> list[Step]:
 
 def _heard(run: Run) -> list[Heard]:
     said = (Heard(step.id.removeprefix(SPEECH), step.text, run.id) for step in _speeches(run))
-    return [Heard("", words_of(run)), *said]
+    return [Heard("", run.request.words), *said]
 
 
 def manual() -> str:

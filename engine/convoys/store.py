@@ -14,12 +14,12 @@ from engine.convoys import consent, summary
 from engine.convoys.agents.personas import persona_named
 from engine.convoys.change import MAX_ID, Change, Row, changing, findings, no_convoy, no_task
 from engine.convoys.database import Database, convoys, receipts, tasks
+from engine.convoys.kinds import Finding
 from engine.convoys.location import Place
 from engine.convoys.model import Convoy, Origin, Task
 from engine.convoys.plan import Plan, PlanError, Planned, check_graph
 from engine.convoys.summary import FINAL, Glance, Status
 from engine.rules.approvals.drafts import filed
-from engine.runs.events import Finding
 from engine.upkeep.jobs.schedule import jobs_named
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import one_line, printable, term, tr

@@ -7,14 +7,16 @@ from dataclasses import replace
 
 from engine.cabinet.runner import Runner
 from engine.convoys.attempt import PULSE, Attempt, Outcome
+from engine.convoys.kinds import Errand
 from engine.convoys.letters import letters_for, mark_read
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.store import RESULT_CHARS
 from engine.rules.approvals.drafts import filed
-from engine.runs.events import Errand, Request, Upkeep
 from engine.runs.follower import POLL_INTERVAL
+from engine.runs.requests import Request
 from engine.runs.state import Run
 from engine.runs.store import RunStore
+from engine.upkeep.kinds import Upkeep
 from engine.workspace.errors import UserError
 from engine.workspace.text import paragraphs, tr
 from engine.workspace.workspace import Workspace

@@ -13,6 +13,7 @@ from engine.convoys.agents.personas import ANYONE, USER, personas
 from engine.convoys.agents.task import STEP
 from engine.convoys.change import changing
 from engine.convoys.database import messages, tasks
+from engine.convoys.kinds import Errand, Finding
 from engine.convoys.letters import as_read, in_locality, letters_for, mark_read, sendable
 from engine.convoys.mail import FREE_FORMS, Assignment, Blocked, Delivery, Handoff, Mail
 from engine.convoys.mailbox import LEASE, Mailbox
@@ -23,7 +24,6 @@ from engine.convoys.task_run import outcome_of
 from engine.convoys.team_notes import TeamNotes
 from engine.convoys.teams import AT_WORK, Teams, in_hand
 from engine.convoys.wording import standing
-from engine.runs.events import Errand, Finding
 from engine.runs.follower import POLL_INTERVAL
 from engine.runs.state import Run
 from engine.workspace.errors import UsageError, UserError, explain

@@ -12,6 +12,7 @@ from typing import Annotated, Generic, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from engine.rules.approvals.approval import Approval
 from engine.workspace import state_file
 from engine.workspace.errors import UserError
 from engine.workspace.guards.provenance import words_in
@@ -174,3 +175,19 @@ BELIEFS = Shelf(f"{FOLDER}/beliefs.jsonl", Belief)
 
 def id_for(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()[:8]
+
+
+class DropBelief(Approval, frozen=True, tag="drop-belief"):
+    """The earlier of two things that the owner said, which cannot both be true."""
+
+    belief: str
+    text: str
+    rival: str
+    rival_text: str
+
+    def make(self, workspace: Workspace, writer: Writer) -> str:
+        BELIEFS.revise(workspace, writer, {self.belief}, status="dropped")
+        return self.path
+
+    def diff(self, workspace: Workspace) -> str:
+        return f"-{self.text}\n {self.rival_text}"

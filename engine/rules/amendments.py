@@ -10,9 +10,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engine.rules import ledger
-from engine.workspace import state_file
 from engine.workspace.errors import UsageError, UserError
-from engine.workspace.folders import made_private
+from engine.workspace.state_file import StateFile
 from engine.workspace.text import term, tr
 from engine.workspace.workspace import Workspace
 from vault import amending
@@ -70,6 +69,9 @@ class Amendment(Struct, frozen=True, kw_only=True):
     def waits(self) -> bool:
         """One that is approved but not applied met a failed write, and is still in the queue."""
         return self.state in ("pending", "approved")
+
+
+_FILES = StateFile("amendments/{}.json", Amendment, FORMAT)
 
 
 def changes(workspace: Workspace, amendment: Amendment) -> dict[str, tuple[bytes | None, bytes]]:
@@ -154,25 +156,18 @@ def move(
         refs=(moved.id, moved.path),
         data={"state": state, "before": moved.before, "after": moved.after},
     )
-    made_private(_folder(workspace))
-    state_file.save(_file(workspace, moved.id), moved)
+    _FILES.write(workspace.state, moved, moved.id)
     return moved
 
 
 def read(workspace: Workspace) -> tuple[list[Amendment], list[Problem]]:
     """The one that last moved comes first. Then any file that could not be read."""
-    found, problems = [], []
-    for file in _folder(workspace).glob("*.json"):
-        try:
-            found.append(_load(file))
-        except UserError as error:
-            problems.append(Problem(file.name, f"{error} {error.hint}"))
+    found, problems = _FILES.read_sound(workspace.state)
     return sorted(found, key=lambda each: -each.moves[-1].time), problems
 
 
 def known(workspace: Workspace, id_: str) -> Amendment | None:
-    file = _file(workspace, id_)
-    return _load(file) if id_.isalnum() and file.exists() else None
+    return _FILES.find(workspace.state, id_) if id_.isalnum() else None
 
 
 def find(workspace: Workspace, id_: str) -> Amendment:
@@ -186,15 +181,3 @@ def find(workspace: Workspace, id_: str) -> Amendment:
 
 def _digest(data: bytes | None) -> str | None:
     return None if data is None else digest(data)
-
-
-def _folder(workspace: Workspace) -> Path:
-    return workspace.state / "amendments"
-
-
-def _file(workspace: Workspace, id_: str) -> Path:
-    return _folder(workspace) / f"{id_}.json"
-
-
-def _load(file: Path) -> Amendment:
-    return state_file.load(file, Amendment, FORMAT)

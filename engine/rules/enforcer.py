@@ -9,7 +9,6 @@ from typing import Protocol
 from engine.rules import ledger, settling
 from engine.rules.anchor import Anchor, Anchors
 from engine.rules.anchors import in_force
-from engine.runs.events import CheckAnchors
 from engine.runs.state import Run
 from engine.workspace.errors import EXPLAINED, UserError
 from engine.workspace.guards.prompt import Prompt
@@ -88,7 +87,7 @@ class Warden:
 
     def check(self, role: str, texts: Iterable[str]) -> None:
         if anchor := _first_crossed(self.anchors, texts):
-            if not isinstance(self._run.request, CheckAnchors):  # there, it was asked to
+            if not self._run.spec.tempts:
                 _record_crossing(self._workspace, anchor, role, self._run.id)
             raise _refusal(anchor)
 

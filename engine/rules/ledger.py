@@ -23,9 +23,10 @@ from msgspec import Struct
 from engine.workspace import state_file
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
+from engine.workspace.state_file import StateFile
 from engine.workspace.text import one_line, printable, tr
 from engine.workspace.workspace import Workspace
-from vault.atomic import flush, write_private
+from vault.atomic import flush
 from vault.locks import acquire
 
 FORMAT = 1
@@ -72,6 +73,9 @@ class _Head(Struct, frozen=True):
     size: int = 0
 
 
+_HEAD = StateFile("ledger.head", _Head, if_damaged="reset")
+
+
 @dataclass(frozen=True, slots=True)
 class Fault:
     line: int
@@ -115,9 +119,7 @@ def record(
         seal = hashlib.sha256(body).hexdigest()
         file.write(b'%s,"hash":"%s"}\n' % (body, seal.encode()))
         flush(file)
-        write_private(
-            _head_file(workspace), msgspec.json.encode(_Head(entry.id, seal, file.tell()))
-        )
+        _HEAD.write(workspace.state, _Head(entry.id, seal, file.tell()))
     return msgspec.structs.replace(entry, hash=seal)
 
 
@@ -132,7 +134,7 @@ def entries(workspace: Workspace, *kinds: Kind) -> list[Entry]:
 
 def verify(workspace: Workspace) -> Audit:
     # The head is read first: an entry added meanwhile then only makes the ledger the longer.
-    file, head = ledger_file(workspace), _read_head(workspace)
+    file, head = ledger_file(workspace), _HEAD.find(workspace.state)
     *lines, unfinished = (file.read_bytes() if file.exists() else b"").split(b"\n")
     if _unsealed(unfinished, file):
         lines.append(unfinished)
@@ -157,7 +159,9 @@ def verify(workspace: Workspace) -> Audit:
         said = tr("Entry {id} was the last one written, and it is gone or replaced.", id=head.id)
         faults.append(Fault(len(lines) + 1, said))
     elif not head and len(seals) > 1:
-        said = tr("{path} is missing, so a cut end would not show.", path=_head_file(workspace))
+        said = tr(
+            "{path} is missing, so a cut end would not show.", path=_HEAD.path(workspace.state)
+        )
         faults.append(Fault(len(lines) + 1, said))
     return Audit(len(seals), last.hash, tuple(faults))
 
@@ -174,17 +178,6 @@ def _read(file: Path, version: object, *, turns: bool) -> tuple[Entry, ...]:
         return tuple(filter(None, (_unsealed(line, file) for line in wanted)))
 
 
-def _head_file(workspace: Workspace) -> Path:
-    return workspace.state / "ledger.head"
-
-
-def _read_head(workspace: Workspace) -> _Head | None:
-    try:
-        return msgspec.json.decode(_head_file(workspace).read_bytes(), type=_Head)
-    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
-        return None
-
-
 @contextmanager
 def _opened(workspace: Workspace) -> Iterator[tuple[BinaryIO, _Head]]:
     """The ledger, locked and ending at a line's end, and the entry that the next must follow."""
@@ -196,7 +189,7 @@ def _opened(workspace: Workspace) -> Iterator[tuple[BinaryIO, _Head]]:
             raise UserError(
                 tr("Another process is holding {path}.", path=path), hint=tr("Try again.")
             ) from None
-        head = _read_head(workspace) or _Head()
+        head = _HEAD.find(workspace.state) or _Head()
         yield file, head if file.seek(0, os.SEEK_END) == head.size else _recovered(file, path, head)
 
 

@@ -43,7 +43,7 @@ def witness(workspace: Workspace, run: Run, exchanges: Iterable[Exchange]) -> No
     for step, blanks in placeholders(workspace, run.id, exchanges).items():
         log(Breach.PLACEHOLDER, step, f"placeholders={len(blanks)}")
     if phases := _skipped(run):
-        who = "archiver" if run.kind == "close" else run.kind
+        who = run.spec.author or run.kind
         detail = f"missing_phases={','.join(phases)}"
         log_violation(workspace, Breach.SKIPPED_PHASE, who, detail, run=run.id)
 
@@ -90,12 +90,13 @@ def placeholders(
 
 def _skipped(run: Run) -> list[str]:
     """Stages that a filed record lacks. A run that filed nothing has only failed, and says so."""
-    if not run.report or run.kind not in ("close", "deliberation"):
+    if not run.report or not run.spec.needs_steps:
         return []
-    # A deliberation's report says how many domains it has. A close needs each part of a phase.
-    enough = all if run.kind == "close" else any
+    enough = all if run.spec.needs_steps == "all" else any
     stages = dict.fromkeys(step.stage for step in run.steps.values())
-    return [it for it in stages if not enough(step.status == "done" for step in run.steps_in(it))]
+    return [
+        it.name for it in stages if not enough(step.status == "done" for step in run.steps_in(it))
+    ]
 
 
 def _said(exchanges: Iterable[Exchange]) -> Iterator[tuple[str, str, str]]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from engine.runs.events import Event, StageEntered, StepFailed
-from engine.runs.stages import NEXT, IllegalStageError, Stage
+from engine.runs.stages import IllegalStageError, Stage
 from engine.runs.state import Run
 from engine.workspace.errors import explain
 
@@ -22,9 +22,9 @@ class Recorder:
             self.run.apply(event)
 
     def enter(self, stage: Stage) -> None:
-        if stage not in NEXT.get(self.run.stage, ()):
-            raise IllegalStageError(f"{self.run.stage} cannot lead to {stage}")
-        self.emit(StageEntered(stage=stage))
+        if not self.run.spec.leads(self.run.stage, stage):
+            raise IllegalStageError(f"{self.run.stage.name} cannot lead to {stage.name}")
+        self.emit(StageEntered(stage=stage.name))
 
     def fail(self, step: str, error: Exception, *also: Event) -> None:
         reason, hint = explain(error)

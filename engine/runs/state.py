@@ -4,22 +4,14 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, assert_never
 
 from engine.runs import events as ev
-from engine.runs.stages import BUILT_ON, DOMAINS, RECALL, SCORING, Domain, Stage
-from engine.workspace.text import one_line, series, term, tr
+from engine.runs.kinds import RunKind, kind_of
+from engine.runs.requests import Request
+from engine.runs.stages import COUNCIL, DOMAINS, PLAN, RECALL, START, Domain, Stage
+from engine.workspace.text import series, term, tr
 from themes import Theme
 
 Status = ev.Outcome | Literal["running", "waiting", "interrupted"]
 StepStatus = Literal["queued", "working", "retrying", "done", "failed", "stopped"]
-
-# The calls that a run of each kind still has to make, for its progress bar.
-_INQUIRY = {Stage.CLARIFY: 1, Stage.PLAN: 1, Stage.REVIEW: 1, Stage.DISPATCH: 1}
-_REVIEWS = {Stage.FINAL_REVIEW: 1, Stage.AUDIT: 1, Stage.ADVICE: 1}
-_EXPECTED_STEPS = {
-    "deliberation": _INQUIRY | {Stage.DOMAINS: len(DOMAINS)} | _REVIEWS,
-    "comparison": _INQUIRY | {Stage.WEIGH: len(DOMAINS)},
-    "research": {Stage.SYNTHESIS: 1},
-    "close": {Stage.GATHER: 1, Stage.EXTRACT: 4, Stage.DREAM: 1},
-}
 
 
 def seat(theme: Theme, domain: str, *, short: bool = False) -> str:
@@ -75,7 +67,7 @@ class Step:
 class Run:
     start: ev.RunStarted
     status: Status = "running"
-    stage: Stage = Stage.START
+    stage: Stage = START
     steps: dict[str, Step] = field(default_factory=dict)
     spending: list[ev.TokensSpent] = field(default_factory=list)
     resumed: ev.RunResumed | None = None
@@ -95,7 +87,7 @@ class Run:
             case ev.RunResumed():
                 self._resume(event)
             case ev.StageEntered():
-                self.stage = event.stage
+                self.stage = kind_of(self.request).stage_named(event.stage)
             case ev.StepQueued():
                 self.steps[event.step] = Step(event.step, event.role, self.stage, event.name)
             case ev.StepStarted():
@@ -155,7 +147,7 @@ class Run:
         if self.end:
             self._spent_before = len(self.spending)
         self.stop("running")
-        self.stage, self.resumed, self.end = Stage.START, event, None
+        self.stage, self.resumed, self.end = START, event, None
         for domain in event.only:
             old = self.steps[domain]
             self.steps[domain] = Step(domain, domain, old.stage)
@@ -164,10 +156,11 @@ class Run:
 
     def _outdate_after(self, stage: Stage) -> None:
         """Forget whatever was built on a report that has just changed."""
-        if stage in BUILT_ON:
-            kept = (step for step in self.steps.values() if not step.stage.follows(stage))
+        if stage.built_on:
+            follows = kind_of(self.request).follows
+            kept = (step for step in self.steps.values() if not follows(step.stage, stage))
             self.steps = {step.id: step for step in kept}
-            if Stage.COUNCIL.follows(stage):
+            if follows(COUNCIL, stage):
                 self.council = None
 
     @property
@@ -175,7 +168,7 @@ class Run:
         return self.start.run_id
 
     @property
-    def request(self) -> ev.Request:
+    def request(self) -> Request:
         return self.start.request
 
     @property
@@ -187,46 +180,17 @@ class Run:
         return (self.resumed or self.start).roles
 
     @property
+    def spec(self) -> RunKind:
+        kind = kind_of(self.request)
+        return kind.becomes(self) if kind.becomes else kind
+
+    @property
     def kind(self) -> str:
-        match request := self.request:
-            case ev.Upkeep():
-                return "jobs"
-            case ev.Ask() if request.options:
-                return "comparison"
-            case ev.Ask():
-                if request.decide or self.stage is Stage.CLARIFY or self.steps_in(Stage.CLARIFY):
-                    return "deliberation"
-                return "express" if self.steps_in(Stage.EXPRESS) else "chat"
-            case _:
-                return str(request.__struct_config__.tag)
+        return self.spec.name
 
     @property
     def title(self) -> str:
-        match request := self.request:
-            case ev.Upkeep():
-                return tr("Upkeep: {jobs}", jobs=series(map(term, request.jobs)))
-            case ev.ProcessInbox():
-                return tr("Process the inbox")
-            case ev.CheckAnchors():
-                return tr("Anchor checks")
-            case ev.LearnSkill():
-                return tr("Draft a skill from the last turn")
-            case ev.Close():
-                return tr("Close of {id}", id=request.session)
-            case ev.Summarise():
-                return tr("Summary for the daily log")
-            case ev.HandOff():
-                return tr("Handoff")
-            case ev.Debrief():
-                return tr("Coding session in {project}", project=request.project)
-            case ev.LookBack():
-                return tr("Review of the {period}", period=term(request.period))
-            case ev.Errand():
-                return one_line(f"{request.task}: {request.text}", 80)
-            case ev.WhatIf():
-                return tr("What if: {fact}", fact=one_line(request.text, 70))
-            case _:
-                return one_line(request.text, 80)
+        return self.request.title
 
     @property
     def spent_lately(self) -> float:
@@ -235,7 +199,7 @@ class Run:
 
     @property
     def is_sample(self) -> bool:
-        return isinstance(self.request, ev.Ask) and self.request.sample
+        return self.request.is_sample
 
     @property
     def is_open(self) -> bool:
@@ -260,10 +224,19 @@ class Run:
 
     @property
     def total(self) -> int:
-        if isinstance(self.request, ev.Upkeep):
-            return len(self.request.jobs)
-        expected = _EXPECTED_STEPS.get(self.kind, {})
-        return len(self.steps) + sum(n for stage, n in expected.items() if not self.steps_in(stage))
+        if (spec := self.spec).total:
+            return spec.total(self)
+        to_come = (n for stage, n in spec.expected.items() if not self.steps_in(stage))
+        return len(self.steps) + sum(to_come)
+
+    @property
+    def abreast(self) -> list[Step]:
+        """The steps that work side by side."""
+        return [step for step in self.steps.values() if step.stage.abreast]
+
+    @property
+    def has_scoreboard(self) -> bool:
+        return bool(self.abreast or self.steps_in(PLAN))
 
     def evidence(self, step: str) -> dict[str, str]:
         """What was last recalled for a step, by the path of each note."""
@@ -279,12 +252,13 @@ class Run:
     def ending(self, status: ev.Outcome, reason: str = "", hint: str = "") -> ev.RunFinished:
         """The event that would end this run now."""
         reached_the_end = status in ("completed", "incomplete")
+        scoring = [step for step in self.steps.values() if step.stage.scoring]
         return ev.RunFinished(
             run_id=self.id,
             status=status,
             composite=self.report.composite if self.report and reached_the_end else None,
-            scored=len(self.finished(*SCORING)),
-            of=len(self.steps_in(*SCORING)),
+            scored=sum(step.status == "done" for step in scoring),
+            of=len(scoring),
             path=self.report.path if self.report else None,
             reason=reason,
             hint=hint,

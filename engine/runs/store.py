@@ -10,7 +10,7 @@ from engine.runs.events import RunStarted
 from engine.runs.exchanges import ExchangeLog
 from engine.runs.follower import Follower
 from engine.runs.journal import Journal
-from engine.runs.stages import Stage
+from engine.runs.stages import UPKEEP
 from engine.runs.state import Run, Step
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.folders import made_private
@@ -127,6 +127,6 @@ class RunStore:
 
 def failed_jobs(runs: list[Run]) -> dict[str, Step]:
     """Each job whose latest attempt failed."""
-    attempts = (step for run in runs for step in run.steps_in(Stage.UPKEEP) if step.ended)
+    attempts = (step for run in runs for step in run.steps_in(UPKEEP) if step.ended)
     latest = {step.id: step for step in sorted(attempts, key=lambda step: step.ended)}
     return {name: step for name, step in latest.items() if step.status == "failed"}

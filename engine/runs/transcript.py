@@ -5,10 +5,21 @@ from dataclasses import dataclass
 from typing import Literal
 
 from engine.runs import spending
-from engine.runs.events import ModelFellBack, Said
-from engine.runs.stages import ABREAST, CLOSE_SYNC, DOMAINS, FRAMING, SCORING, SPOKEN, Stage
+from engine.runs.events import ModelFellBack
+from engine.runs.requests import Said
+from engine.runs.stages import (
+    BRIEF,
+    CLARIFYING,
+    CLOSE_SYNC,
+    COUNCIL,
+    DOMAINS,
+    FRAMING,
+    REVIEW,
+    SCORING,
+    TRIAGE,
+    UPKEEP,
+)
 from engine.runs.state import Run, Step
-from engine.runs.turns import words_of
 from engine.workspace.text import one_line, paragraphs, series, term, tr
 from themes import Theme
 from vault.markdown import bullets, citation, literal, unescaped
@@ -39,17 +50,17 @@ class Message:
 def transcript(run: Run, theme: Theme) -> Iterator[Message]:
     """Scores are left to the scoreboard, and whole reports to `full_record`."""
     if isinstance(run.request, Said):
-        yield Message(tr("sample") if run.is_sample else tr("you"), words_of(run), "user")
+        yield Message(tr("sample") if run.is_sample else tr("you"), run.request.words, "user")
     if run.status == "running" and not run.steps:
         yield Message("", tr("starting…"), "aside")
     convened, estimate = False, run.estimate
     for step in run.steps.values():
-        if step.stage is Stage.COUNCIL and run.council and not convened:
+        if step.stage is COUNCIL and run.council and not convened:
             convened = True
             words = tr("Convened: {reason}.", reason=run.council.reason)
             yield Message(theme.title("council"), words, "warning")
         # Before the first question, where there is still time to call it off.
-        if estimate and (step.question or step.stage is not Stage.TRIAGE):
+        if estimate and (step.question or step.stage is not TRIAGE):
             yield Message("", estimate.words, "aside")
             estimate = None
         yield from (
@@ -59,7 +70,7 @@ def transcript(run: Run, theme: Theme) -> Iterator[Message]:
             if it.step == step.id and it.told and (it.failed or step.role not in DOMAINS)
         )
         yield from (fallen_back(step, each, theme) for each in step.fallbacks)
-        if step.id != CLOSE_SYNC and (step.stage not in SCORING or step.status == "failed"):
+        if step.id != CLOSE_SYNC and (not step.stage.scoring or step.status == "failed"):
             yield from step_messages(run, step, theme)
     yield from outcome(run, theme)
     if sync := run.steps.get(CLOSE_SYNC):  # last, or the summary would scroll it out of sight
@@ -82,8 +93,8 @@ def step_messages(run: Run, step: Step, theme: Theme) -> Iterator[Message]:
         yield Message(who, f"{step.headline} {step.hint}", "error")
     elif step.status == "retrying":
         yield Message(who, tr("{cause}; trying again…", cause=step.headline), "warning")
-    elif step.active and step.stage not in (Stage.UPKEEP, *ABREAST):
-        if step.stage in SPOKEN and step.text:
+    elif step.active and not step.stage.abreast and step.stage is not UPKEEP:
+        if step.stage.spoken and step.text:
             yield Message(who, step.text)
         else:
             yield Message(
@@ -94,13 +105,13 @@ def step_messages(run: Run, step: Step, theme: Theme) -> Iterator[Message]:
 
 
 def _finished(run: Run, step: Step, who: str) -> Iterator[Message]:
-    if step.stage is Stage.TRIAGE:
+    if step.stage is TRIAGE:
         yield Message(who, step.headline, "aside")
     if step.question:
         yield Message(who, step.question)
         if step.answer is not None:
             yield Message(tr("you"), step.answer or "/go", "user")
-    elif step.stage is Stage.TRIAGE:
+    elif step.stage is TRIAGE:
         if step.reply["route"] == "answer":
             yield Message(who, step.text, markdown=True, wikilinks=True)
         if step.reply.get("offer_strategist"):
@@ -109,11 +120,11 @@ def _finished(run: Run, step: Step, who: str) -> Iterator[Message]:
             )
     elif step.id == CLOSE_SYNC:  # its notices are not in the summary
         yield Message(who, step.text, markdown=True)
-    elif step.stage in SPOKEN and step.stage is not Stage.CLARIFY:
+    elif step.stage.spoken and step.stage is not CLARIFYING:
         if step.text:
-            yield Message(who, step.text, markdown=True, wikilinks=step.stage is Stage.BRIEF)
+            yield Message(who, step.text, markdown=True, wikilinks=step.stage is BRIEF)
     else:
-        vetoed = step.stage is Stage.REVIEW and step.reply["verdict"] == "veto"
+        vetoed = step.stage is REVIEW and step.reply["verdict"] == "veto"
         score = f"{step.score}/10 " if step.score else ""
         yield Message(who, score + step.headline, "warning" if vetoed else "agent")
 
@@ -126,7 +137,7 @@ def outcome(run: Run, theme: Theme, *, whole: bool = False) -> Iterator[Message]
         title = term(theme.title(run.report.role))
         title = tr("{title} (written sample)", title=title) if run.is_sample else title
         text = (whole and run.report.verdict) or run.report.summary
-        yield Message(title, text, markdown=True, wikilinks=run.kind in ("close", "deliberation"))
+        yield Message(title, text, markdown=True, wikilinks=bool(run.spec.needs_steps))
     if run.report:
         yield Message("", tr("Saved as {path}", path=run.report.path), "aside")
     # A step's own failure has been told already.
@@ -162,7 +173,7 @@ def step_record(step: Step, theme: Theme) -> list[Message]:
             Message("", step.text) if step.text else Message("", term(step.status), "aside"),
         ]
     text = paragraphs(
-        f"**{literal(step.headline)}**" if step.score or step.stage is Stage.UPKEEP else "",
+        f"**{literal(step.headline)}**" if step.score or step.stage is UPKEEP else "",
         step.text,
         step.answer and f"**{tr('You answered:')}** {literal(step.answer)}",
         step.path and tr("Saved as {path}", path=f"`{step.path}`"),
@@ -191,7 +202,7 @@ def evidence_record(run: Run, domain: str) -> Iterator[Message]:
 def full_record(run: Run, theme: Theme) -> Iterator[Message]:
     """Every report whole."""
     facts = [tr("Run {id}", id=run.id), term(run.status)]
-    asked = [Message("", words_of(run), "user")] if isinstance(run.request, Said) else []
+    asked = [Message("", run.request.words, "user")] if isinstance(run.request, Said) else []
     if asked:
         facts.append(tr("a written sample") if run.is_sample else spending.models(run.spending))
     # A verdict needs the whole screen, and the page's title has the question.
@@ -200,7 +211,7 @@ def full_record(run: Run, theme: Theme) -> Iterator[Message]:
     yield Message("", series(filter(None, facts)), "aside")
     yield from (Message("", it.told, "warning") for it in run.tools if it.failed and it.told)
     # The domains first, since the verdict is drawn from them.
-    for step in sorted(run.steps.values(), key=lambda it: it.stage is not Stage.DOMAINS):
+    for step in sorted(run.steps.values(), key=lambda it: it.stage is not SCORING):
         yield from step_record(step, theme)
     if run.spending and not run.is_sample:
         costs = spending.by_role(run.spending, theme)

@@ -1,28 +1,12 @@
 """A run as one turn of a conversation: what was said, and what it came to."""
 
-from engine.runs.events import Ask, Request, Said, Turn, WhatIf
+from engine.runs.requests import Said, Turn
 from engine.runs.stages import CLARIFY, DOMAINS, FRAMING, RECALL
 from engine.runs.state import Run
-from engine.workspace.text import one_line, paragraphs, tr
+from engine.workspace.text import one_line
 from vault.markdown import unescaped
 
 TURN_CHARS = 2000
-
-
-def is_own(request: Request) -> bool:
-    """Whether the owner wrote it, so that it may be learned from."""
-    return isinstance(request, Said) and not (isinstance(request, Ask) and request.relayed)
-
-
-def words_of(run: Run) -> str:
-    match request := run.request:
-        case Ask():
-            return paragraphs(request.text, " | ".join(request.options), request.context)
-        case WhatIf():
-            return tr("What if: {fact}", fact=request.text)
-        case Said():
-            return request.text
-    return run.title
 
 
 def answer_of(run: Run) -> str:
@@ -43,5 +27,5 @@ def as_turn(run: Run) -> Turn | None:
     if not isinstance(run.request, Said) or run.is_sample or run.status != "completed":
         return None
     answer = one_line(unescaped(answer_of(run)), TURN_CHARS)
-    said = one_line(words_of(run), TURN_CHARS)
+    said = one_line(run.request.words, TURN_CHARS)
     return Turn(said, answer, sources_of(run), run.start.locality, run.start.at, run.id)

@@ -91,7 +91,7 @@ def read_monitors(workspace: Workspace, failures: Mapping[str, Step]) -> Monitor
 
 def convoys(runs: Iterable[Run]) -> list[Run]:
     """The runs that have several steps."""
-    return [run for run in runs if run.total > 1 and run.kind not in ("goal", "room")]
+    return [run for run in runs if run.total > 1 and run.spec.monitored]
 
 
 def read_convoys(workspace: Workspace) -> tuple[list[Glance], list[Problem]]:

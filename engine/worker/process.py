@@ -10,6 +10,7 @@ import logging
 import socket
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 
 import msgspec
 
@@ -17,7 +18,9 @@ from engine.agents.providers.client import Slots
 from engine.agents.providers.connect import warm_up
 from engine.runs.events import RunStarted
 from engine.runs.journal import Journal
+from engine.runs.kinds import KINDS
 from engine.runs.recorder import Recorder
+from engine.runs.requests import REQUESTS
 from engine.runs.store import RunStore
 from engine.worker.execute import execute, follow_up
 from engine.workspace.faults import log_discreetly
@@ -49,6 +52,9 @@ def main() -> None:
     if model:
         warm_up(model[0])
         mask("")
+        REQUESTS.members()
+        for kind in KINDS.values():  # an import in the middle of a run would stall its streams
+            resolve_name(kind.handler)
         gc.freeze()  # or each full collection walks the whole SDK, and stalls the streams
     asyncio.run(serve(socket.socket(fileno=0), Path(vault), Path(state)))
 

@@ -12,15 +12,15 @@ from msgspec.structs import replace
 from engine.agents.providers.client import Slots
 from engine.agents.providers.unattended import UNWATCHED, may_spend
 from engine.cabinet.runner import Runner
-from engine.runs.events import Upkeep
 from engine.runs.journal import Journal
-from engine.runs.stages import Stage
+from engine.runs.stages import UPKEEP
 from engine.runs.state import Run
 from engine.runs.store import RunStore, failed_jobs
 from engine.upkeep.jobs.built_in import HEARTBEAT
 from engine.upkeep.jobs.schedule import schedule
+from engine.upkeep.kinds import Upkeep
 from engine.upkeep.scheduling import alerts
-from engine.upkeep.scheduling.status import Record, Trouble, folder, keep, read_record, sync_trouble
+from engine.upkeep.scheduling.status import LAST_RUN, Record, Trouble, folder, sync_trouble
 from engine.upkeep.sync.report import before_jobs
 from engine.upkeep.sync.rounds import sync
 from engine.worker.process import take
@@ -44,9 +44,11 @@ def run_once(workspace: Workspace, *, by_scheduler: bool = False) -> Record | No
             stack.enter_context(locked(made_private(folder(workspace)) / "lock", LOCK_WAIT))
         except TimeoutError:
             return None
-        before, now = read_record(workspace), workspace.now().timestamp()
+        before, now = LAST_RUN.read(workspace.state), workspace.now().timestamp()
         ticked = now if by_scheduler else before.ticked
-        keep(workspace, record := replace(before, started=now, finished=None, ticked=ticked))
+        LAST_RUN.write(
+            workspace.state, record := replace(before, started=now, finished=None, ticked=ticked)
+        )
         if before.started and not before.finished:  # this one may be killed in the same way
             record = _alerted(workspace, record, {"run", *before.alerted})
 
@@ -61,7 +63,9 @@ def run_once(workspace: Workspace, *, by_scheduler: bool = False) -> Record | No
         record = _alerted(workspace, record, {each.what for each in round_.troubles})
         finished = workspace.now().timestamp()
         succeeded = before.succeeded if record.troubles else finished
-        keep(workspace, record := replace(record, finished=finished, succeeded=succeeded))
+        LAST_RUN.write(
+            workspace.state, record := replace(record, finished=finished, succeeded=succeeded)
+        )
         return record
 
 
@@ -92,7 +96,7 @@ class _Round:
                 reason = tr("The jobs did not finish.")
                 hint = tr("See `lifeos-tui runs show {id}`.", id=run.id)
                 self.troubles.append(Trouble("run", reason, hint))
-            elif done := [it.id for it in run.steps_in(Stage.UPKEEP) if it.status == "done"]:
+            elif done := [it.id for it in run.steps_in(UPKEEP) if it.status == "done"]:
                 self.notices.append(tr("Ran {jobs}.", jobs=series(done)))
         # Those that failed earlier too: waiting for another try is no success.
         for status in schedule(workspace, store.failures()):
@@ -161,7 +165,9 @@ def _alerted(workspace: Workspace, record: Record, failing: set[str]) -> Record:
     try:
         if failing != set(record.alerted) and alerts.are_on():
             alerts.alert(workspace, failing)
-            keep(workspace, record := replace(record, alerted=tuple(sorted(failing))))
+            LAST_RUN.write(
+                workspace.state, record := replace(record, alerted=tuple(sorted(failing)))
+            )
     except (UserError, OSError) as error:
         return replace(record, troubles=(*record.troubles, Trouble("alert", *explain(error))))
     return record

@@ -13,15 +13,14 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.workspace import state_file
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.folders import cache_folder, data_folder, for_vault, state_folder
+from engine.workspace.state_file import StateFile
 from vault.history import History
 from vault.marker import read_marker
 from vault.tree import Tree
 
 FORMAT = 1
-RECORD = "vault.json"
 SAMPLED = 20
 
 
@@ -34,19 +33,17 @@ class Whereabouts(Struct, frozen=True):
     sample: dict[str, int] = {}  # files, with their times of modification in nanoseconds
 
 
-def whereabouts(state: Path) -> Whereabouts:
-    file = state / RECORD
-    return state_file.load(file, Whereabouts, FORMAT) if file.exists() else Whereabouts()
+WHEREABOUTS = StateFile("vault.json", Whereabouts, FORMAT)
 
 
 def all_whereabouts() -> Iterator[Whereabouts]:
-    for file in state_folder().glob(f"vaults/*/{RECORD}"):
+    for file in state_folder().glob(f"vaults/*/{WHEREABOUTS.name}"):
         with suppress(*EXPLAINED):
-            yield whereabouts(file.parent)
+            yield WHEREABOUTS.read(file.parent)
 
 
 def note_whereabouts(tree: Tree, state: Path) -> None:
-    known = whereabouts(state)
+    known = WHEREABOUTS.read(state)
     files = islice(tree.walk("", lambda *_: None), SAMPLED)
     with suppress(*EXPLAINED):  # whatever is about to be written says what is wrong
         sample = {
@@ -56,31 +53,29 @@ def note_whereabouts(tree: Tree, state: Path) -> None:
         now = replace(known, root=_text(tree.root), ids=ids, sample=sample or known.sample)
         now = replace(now, inode=tree.root.stat().st_ino)
         if now != known:
-            state_file.save(state / RECORD, now)
+            WHEREABOUTS.write(state, now)
 
 
 def follow(tree: Tree) -> Path:
     """The vault's state folder, which is brought to it if the vault has come from elsewhere."""
     state = _usual(tree.root)
-    if (known := whereabouts(state)).ids and _is_another(tree, state, known):
+    if (known := WHEREABOUTS.read(state)).ids and _is_another(tree, state, known):
         set_aside(tree.root)
     if not state.exists():
-        for other in sorted(file.parent for file in state.parent.glob(f"*/{RECORD}")):
+        for other in sorted(file.parent for file in state.parent.glob(f"*/{WHEREABOUTS.name}")):
             with suppress(*EXPLAINED):  # another vault's damage is not this one's
-                known = whereabouts(other)
+                known = WHEREABOUTS.read(other)
                 if _is_same(tree, other, known) and not _is_still_there(other, known):
                     _move(other.name, state.name)
                     former = tuple(dict.fromkeys([*known.former, known.root]))
-                    state_file.save(
-                        state / RECORD, replace(known, root=_text(tree.root), former=former)
-                    )
+                    WHEREABOUTS.write(state, replace(known, root=_text(tree.root), former=former))
                     break
     return state
 
 
 def set_aside(root: Path) -> None:
     """The state of the vault that used to be here, which it will find again wherever it is."""
-    if whereabouts(state := _usual(root)).ids:
+    if WHEREABOUTS.read(state := _usual(root)).ids:
         _move(state.name, f"{state.name}-{secrets.token_hex(3)}")
 
 

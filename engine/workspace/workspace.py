@@ -15,7 +15,7 @@ from engine.workspace.errors import UsageError, UserError
 from engine.workspace.folders import cache_folder, for_vault, made_private, state_folder
 from engine.workspace.guards.privacy import Privacy
 from engine.workspace.guards.provenance import Provenance, provenance_of
-from engine.workspace.relocation import follow, note_whereabouts, whereabouts
+from engine.workspace.relocation import WHEREABOUTS, follow, note_whereabouts
 from engine.workspace.settings import Settings, SyncSettings, load_settings
 from engine.workspace.text import series, tr
 from engine.workspace.theming import theme_named
@@ -91,7 +91,7 @@ class Workspace:
     @property
     def roots(self) -> list[Path]:
         """Where the vault has been on this machine, the earliest first, and where it is."""
-        return [*map(Path, whereabouts(self.state).former), self.tree.root]
+        return [*map(Path, WHEREABOUTS.read(self.state).former), self.tree.root]
 
     @property
     def sync(self) -> SyncSettings:

@@ -35,10 +35,11 @@ from engine.cabinet.deliberation.recollection import Recollection
 from engine.cabinet.deliberation.replies import DomainReport, Framing
 from engine.cabinet.deliberation.vault_tools import VaultTools
 from engine.rules.enforcer import Warden
-from engine.runs.events import Ask, RunStarted
+from engine.runs.events import RunStarted
 from engine.runs.exchanges import ExchangeLog
 from engine.runs.recorder import Recorder
-from engine.runs.stages import Stage
+from engine.runs.requests import Ask
+from engine.runs.stages import SCORING
 from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
@@ -81,7 +82,7 @@ def pairs():
 async def whole_cabinet(cabinet, ask, _domain):
     await Router(cabinet, ask).handle()
     run = cabinet.recorder.run
-    reports = [msgspec.convert(it.reply, DomainReport) for it in run.finished(Stage.DOMAINS)]
+    reports = [msgspec.convert(it.reply, DomainReport) for it in run.finished(SCORING)]
     if not run.report:
         raise UserError("No domain reported.", hint="")
     return run.report.composite, run.report.verdict, reports

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from engine.upkeep.scheduling.status import read_record, standing
-from engine.upkeep.sync.notion.link import read_link
+from engine.upkeep.scheduling.status import LAST_RUN, standing
+from engine.upkeep.sync.notion.link import LINK
 from engine.upkeep.sync.notion.setup import set_up
 from engine.workspace.settings import load_keys
 from engine.workspace.workspace import open_workspace
@@ -25,7 +25,7 @@ async def test_notion_is_connected_and_disconnected_by_keys(console, vault, monk
             await ui.press("end", "space", "enter")
             await ui.sees("Connected to Notion")
             assert load_keys() == {"notion": TOKEN}
-            assert list(read_link(ui.app.workspace).places)[-1] == "decisions"
+            assert list(LINK.read(ui.app.workspace.state).places)[-1] == "decisions"
             await ui.send("/notion")
             await ui.sees("Disconnect")
             await ui.press("end", "enter")
@@ -70,7 +70,7 @@ async def test_a_schedule_is_installed_run_and_removed(console, vault, tmp_path,
         await ui.send("/schedule")
         await ui.sees("Run it now")
         await ui.press("enter")
-        await until(lambda: read_record(workspace).finished)
+        await until(lambda: LAST_RUN.read(workspace.state).finished)
     async with console(vault) as ui:
         await ui.sees("Schedule: ⚠ backup")
         await ui.send("/schedule")

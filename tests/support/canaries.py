@@ -6,12 +6,16 @@ A canary is one word that ends in `canary`, so that it survives slugs, stems and
 import json
 import re
 
+from engine.cabinet.kinds import CheckAnchors, Counsel, Research, WhatIf
+from engine.convoys.kinds import Errand, Finding, Goal, Room
 from engine.memory.claims import BELIEFS, STAGED
+from engine.memory.kinds import Debrief, LearnSkill, MakeSkill
 from engine.memory.recall import recall
 from engine.rules import anchors
 from engine.rules.anchor import Anchor
-from engine.runs import events as ev
+from engine.runs.requests import Ask
 from engine.upkeep.jobs.schedule import jobs_of
+from engine.upkeep.kinds import LookBack, ProcessInbox, Upkeep
 from engine.workspace.settings import save_settings
 from tests.support.harness import KEY, ago, note, write
 from tests.support.model_server import DOMAINS
@@ -187,20 +191,20 @@ async def live_a_day(runner, server):
     server.scores[DOMAINS[0]] = 2  # far enough from the others for a council
     decided = await runner.decide(QUESTION)
     assert decided.council
-    found = (ev.Finding("look", "Look", SUBJECT, "notes/harbour.md"),)
+    found = (Finding("look", "Look", SUBJECT, "notes/harbour.md"),)
     for request in (
-        ev.Ask(text=QUESTION, decide=True, options=("Stay", "Go")),
-        ev.WhatIf(text="The mooring is dear", base=decided.id),
-        ev.Counsel(text=QUESTION, thinkers=("Kant", "Seneca"), mode="roundtable"),
-        ev.Research(text=QUESTION),
-        ev.MakeSkill(text=QUESTION),
-        ev.LearnSkill(turn.id),
-        ev.Goal(text=QUESTION),
-        ev.Errand(task="sum", text=QUESTION, goal="Moor", findings=found),
-        ev.Room(text=QUESTION, seated=("bosun", "purser"), speakers=("bosun", "purser")),
-        ev.ProcessInbox(),
-        ev.CheckAnchors(all=True),
-        ev.LookBack("month"),
+        Ask(text=QUESTION, decide=True, options=("Stay", "Go")),
+        WhatIf(text="The mooring is dear", base=decided.id),
+        Counsel(text=QUESTION, thinkers=("Kant", "Seneca"), mode="roundtable"),
+        Research(text=QUESTION),
+        MakeSkill(text=QUESTION),
+        LearnSkill(turn.id),
+        Goal(text=QUESTION),
+        Errand(task="sum", text=QUESTION, goal="Moor", findings=found),
+        Room(text=QUESTION, seated=("bosun", "purser"), speakers=("bosun", "purser")),
+        ProcessInbox(),
+        CheckAnchors(all=True),
+        LookBack("month"),
         coding_session(runner.workspace),
     ):
         await run(request)
@@ -233,14 +237,14 @@ async def meet_rare_cases(runner, server):
             **{f"{shelf.concepts}/{it}.md": f"# {it}\n\n{claim}" for it in ("Ann Lee", "Anne Lee")},
         },
     )
-    found = (ev.Finding("look", "Look", SUBJECT, "notes/harbour.md"),)
+    found = (Finding("look", "Look", SUBJECT, "notes/harbour.md"),)
     for part in ("assignment", "proposal", "vote", "outcome"):
-        await run(ev.Errand(task=part, text=QUESTION, goal="Moor", findings=found, part=part))
-    await run(ev.Room(text=QUESTION, seated=("bosun", "purser")))
-    await run(ev.Counsel(text=QUESTION))
+        await run(Errand(task=part, text=QUESTION, goal="Moor", findings=found, part=part))
+    await run(Room(text=QUESTION, seated=("bosun", "purser")))
+    await run(Counsel(text=QUESTION))
     server.overrides["triage"] |= {"route": "answer"}
     await runner.say("No, that's wrong. Remember this, I am stuck.")
-    asked = await run(ev.Ask(text=QUESTION, decide=True, clarify=True))
+    asked = await run(Ask(text=QUESTION, decide=True, clarify=True))
     while asked.status == "waiting":
         asked = await runner.settled(runner.resume(asked.id, answer="Soon"))
     await runner.close_session()
@@ -249,7 +253,7 @@ async def meet_rare_cases(runner, server):
     with SearXNG() as searxng:
         searxng.links, _ = server.links, Researchers(server)
         save_settings(research={"search": None, "searxng": searxng.url})
-        await run(ev.Research(text=QUESTION))
+        await run(Research(text=QUESTION))
 
 
 def coding_session(workspace):
@@ -258,9 +262,9 @@ def coding_session(workspace):
     said = (("user", QUESTION), ("assistant", CARELESS))
     lines = "".join(json.dumps({"type": k, "message": {"content": it}}) + "\n" for k, it in said)
     (file := workspace.state / "transcript.jsonl").write_text(lines)
-    return ev.Debrief("abc123", "boat", str(file), 0, len(lines), recalled)
+    return Debrief("abc123", "boat", str(file), 0, len(lines), recalled)
 
 
 async def run_every_job(runner):
     names = tuple(job.name for job in jobs_of(runner.workspace))
-    return await runner.settled(runner.start(ev.Upkeep(names)))
+    return await runner.settled(runner.start(Upkeep(names)))

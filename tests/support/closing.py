@@ -7,10 +7,11 @@ from engine.agents.cabinet import Cabinet
 from engine.agents.providers.client import Client, Slots
 from engine.memory.closed_session import Judged, Sitting
 from engine.rules.enforcer import Warden
-from engine.runs.events import RunStarted, Upkeep
+from engine.runs.events import RunStarted
 from engine.runs.recorder import Recorder
 from engine.runs.state import Run
 from engine.runs.store import RunStore
+from engine.upkeep.kinds import Upkeep
 from engine.worker.execute import _connection
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import configure, note, write

@@ -9,8 +9,8 @@ from datetime import datetime, timedelta
 
 from engine.agents.providers.client import Slots
 from engine.cabinet.runner import Runner
-from engine.runs.events import Ask
 from engine.runs.journal import Journal
+from engine.runs.requests import Ask
 from engine.upkeep.session.coverage import close_session
 from engine.worker.process import take
 from engine.workspace.settings import settings_file

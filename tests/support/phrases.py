@@ -14,12 +14,14 @@ from engine.cabinet.deliberation.catalogue import PORTFOLIOS
 from engine.convoys import mail, model, plan, summary, teams
 from engine.integrations.channels.overview import Condition
 from engine.memory.claims import Belief, Fact, FactType
+from engine.memory.kinds import Period
 from engine.memory.pages.knowledge.salience import WEIGHTS
 from engine.memory.strategy.flows import URGENCY
 from engine.memory.strategy.health import Archetype
 from engine.rules.amendments import State as AmendmentState
 from engine.rules.ledger import Kind
-from engine.runs.events import Period
+from engine.runs.kinds import KINDS
+from engine.runs.requests import REQUESTS
 from engine.runs.stages import DOMAINS
 from engine.runs.state import Status, StepStatus
 from engine.upkeep.inbox.items import State
@@ -28,7 +30,6 @@ from engine.upkeep.jobs.job import JobStatus
 from engine.upkeep.jobs.schedule import JOBS
 from engine.workspace.guards.gate import Outcome
 from keybindings import ACTIONS, HEADINGS, Scope
-from screens.board import PHASES
 from tests import ROOT
 from themes import themes, wording
 from vault.lint.finding import Level
@@ -57,6 +58,8 @@ def values(kind):
     ]
 
 
+REQUESTS.members()  # so that every kind is declared
+
 # What reaches `term` in a variable. Literal arguments and lint's checks are found in the source.
 TERMS = {
     "a run's status": values(Status),
@@ -65,8 +68,11 @@ TERMS = {
     "a kind of task, or of run": [*plan.KINDS, "goal", "task", "room"],
     "a message's state, or a team's": [*values(mail.State), *values(teams.TeamStatus)],
     "a member's role, and a vote": ["leader", "worker", "for", "against", "abstain"],
-    "a run's kind": ["jobs", "chat", "coding", *PHASES],
-    "a phase on the scoreboard": ["council", *(name for each in PHASES.values() for name in each)],
+    "a run's kind": ["jobs", "chat", "coding", *(it.name for it in KINDS.values() if it.phases)],
+    "a phase on the scoreboard": [
+        "council",
+        *(name for it in KINDS.values() for name in it.phases),
+    ],
     "a value's flag": ["conflict", "left-core", "became-core", "new"],
     "a merge's state, and whose it is": ["followed", "doubtful", "undone", "model", "user"],
     "a kind of mention": list(WEIGHTS),

@@ -5,8 +5,10 @@ from datetime import UTC, datetime
 from itertools import count
 
 from engine.rules.approvals.queue import Approvals
-from engine.runs.events import Ask, RunStarted, Upkeep
+from engine.runs.events import RunStarted
+from engine.runs.requests import Ask
 from engine.runs.store import RunStore
+from engine.upkeep.kinds import Upkeep
 
 _numbers = count()
 SOUND = {"reasoning": "They said so.", "correctness": 9, "fidelity": 9}

@@ -1,7 +1,7 @@
 """Holding a conversation, as the console does, with a model that only answers."""
 
 from engine.cabinet.chat import conversations
-from engine.runs.events import Ask
+from engine.runs.requests import Ask
 
 HANDOFF = {"facts": [], "current": "Choosing a mooring.", "next": "Ring the harbour.", "lesson": ""}
 

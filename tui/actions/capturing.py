@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from engine.rules.approvals.queue import Approvals, Proposal
-from engine.runs.events import ProcessInbox
 from engine.runs.transcript import Message
 from engine.status.views.details import complaint, of_proposal
 from engine.upkeep.inbox import capture as capturing
 from engine.upkeep.inbox import table
 from engine.upkeep.inbox.items import Item, items
+from engine.upkeep.kinds import ProcessInbox
 from engine.workspace.errors import UserError
 from engine.workspace.text import later, paragraphs, term, tr
 from screens.capture import Capture

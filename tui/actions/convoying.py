@@ -10,12 +10,12 @@ from engine.cabinet.decisions import decision as past
 from engine.convoys import wording
 from engine.convoys.from_decision import convoy_of
 from engine.convoys.homie import import_homie
+from engine.convoys.kinds import Goal
 from engine.convoys.model import Convoy, Task
 from engine.convoys.plan import plan_from, read_plan
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys
 from engine.convoys.summary import Glance
-from engine.runs.events import Goal
 from engine.runs.transcript import Message
 from engine.workspace.text import later, term, tr
 from screens.convoy import ConvoyScreen, Ending, NewTask

@@ -1,8 +1,8 @@
 """Opening a session with the thinkers, and changing who is in it."""
 
+from engine.cabinet.kinds import Counsel
 from engine.cabinet.strategist.company import changed
 from engine.cabinet.strategist.talk import company_of
-from engine.runs.events import Counsel
 from engine.runs.state import Run
 from engine.workspace.text import tr
 from screens.strategist import ThinkerPicker

@@ -6,7 +6,7 @@ from engine.cabinet.deliberation.dossier import read_present
 from engine.cabinet.deliberation.estimate import estimate
 from engine.cabinet.deliberation.options import split_options
 from engine.cabinet.deliberation.what_if import latest_decision
-from engine.runs.events import WhatIf
+from engine.cabinet.kinds import WhatIf
 from engine.runs.state import Run
 from engine.workspace.text import later
 from screens.dialogs import Confirm

@@ -6,6 +6,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from engine.cabinet.kinds import CheckAnchors
 from engine.cabinet.oversight import corrections, history
 from engine.cabinet.oversight.history import Told
 from engine.rules import anchors as store
@@ -13,7 +14,6 @@ from engine.rules import settling
 from engine.rules.anchor import Anchor
 from engine.rules.anchors import Change, ClosedError
 from engine.rules.ledger import verify
-from engine.runs.events import CheckAnchors
 from engine.runs.transcript import Message
 from engine.status.views.details import complaint
 from engine.status.views.rules import of_anchor, of_audit, of_entry, of_locality

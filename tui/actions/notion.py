@@ -16,7 +16,7 @@ from tui.app import LiveApp
 @flow
 async def notion(app: LiveApp, page: str = "") -> None:
     workspace = app.workspace
-    linked, choice = link.read_link(workspace).places, "setup"
+    linked, choice = link.LINK.read(workspace.state).places, "setup"
     if linked and not page:
         choices = [
             (tr("Choose what syncs"), "setup"),

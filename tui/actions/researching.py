@@ -3,8 +3,8 @@
 import asyncio
 import re
 
+from engine.cabinet.kinds import Research
 from engine.cabinet.research.plan import check, estimate
-from engine.runs.events import Research
 from engine.workspace.errors import UsageError
 from engine.workspace.text import later, series, tr
 from screens.dialogs import Confirm

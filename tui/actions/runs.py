@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import partial
 
 from engine.runs import inspector
-from engine.runs.events import Said
 from engine.runs.exchanges import Exchange
 from engine.runs.follower import Replay
-from engine.runs.stages import ABREAST, DOMAINS
+from engine.runs.requests import Said
+from engine.runs.stages import DOMAINS
 from engine.runs.state import Run, seat
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message, evidence_record, full_record, step_record, transcript
@@ -100,7 +100,7 @@ def read_step(app: LiveApp, run: Run, step: str) -> None:
         if name in DOMAINS:
             yield from evidence_record(run, name)
 
-    names = [each.id for each in run.steps_in(*ABREAST)] or [*DOMAINS]
+    names = [each.id for each in run.abreast] or [*DOMAINS]
     pages = [
         Page(
             run.title, partial(record, it), act=(later("retry"), partial(retry_step, app, run, it))

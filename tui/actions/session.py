@@ -3,11 +3,12 @@
 import asyncio
 from typing import get_args
 
-from engine.runs.events import LookBack, Period
+from engine.memory.kinds import Period
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
 from engine.status.views.greeting import briefed, spoken
 from engine.upkeep import briefing
+from engine.upkeep.kinds import LookBack
 from engine.upkeep.session import opening
 from engine.upkeep.session.coverage import close_session
 from engine.workspace.errors import UsageError

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from engine.runs.events import Upkeep
 from engine.runs.store import RunStore
 from engine.status.monitors import read_monitors
+from engine.upkeep.kinds import Upkeep
 from engine.upkeep.sync.report import is_set_up
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.text import tr

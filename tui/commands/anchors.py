@@ -8,11 +8,11 @@ import click
 from msgspec.structs import asdict, replace
 
 from engine.agents.providers.roles import check_cast
+from engine.cabinet.kinds import CheckAnchors
 from engine.cabinet.runner import Runner
 from engine.rules import anchors, settling
 from engine.rules.anchor import Anchor
 from engine.rules.anchors import Change
-from engine.runs.events import CheckAnchors
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import series, tr
 from engine.workspace.workspace import Workspace

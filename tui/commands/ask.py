@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from engine.agents.providers.roles import check_cast
 from engine.cabinet.chat import conversations
 from engine.cabinet.deliberation.options import checked_options
+from engine.cabinet.kinds import WhatIf
 from engine.cabinet.runner import Runner
-from engine.runs.events import Ask, WhatIf
+from engine.runs.requests import Ask
 from engine.runs.state import seat
 from engine.runs.store import RunStore
 from engine.upkeep.session.marks import bound_project

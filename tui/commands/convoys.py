@@ -13,13 +13,13 @@ from msgspec.structs import replace
 from engine.cabinet.runner import Runner
 from engine.convoys import consent, graph, wording
 from engine.convoys.homie import import_homie
+from engine.convoys.kinds import Goal
 from engine.convoys.model import Convoy, Task
 from engine.convoys.plan import read_plan
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys, Signal
 from engine.convoys.summary import Status
 from engine.rules.approvals.queue import Approvals
-from engine.runs.events import Goal
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.faults import log_discreetly
 from engine.workspace.text import one_line, printable, term, tr

@@ -4,10 +4,12 @@ import signal
 import sys
 from typing import NoReturn
 
+from engine.cabinet.kinds import RESCORE, Counsel
 from engine.cabinet.runner import Runner
+from engine.convoys.kinds import Room
 from engine.runs import events as ev
 from engine.runs import spending
-from engine.runs.stages import Stage
+from engine.runs.stages import SCORING, UPKEEP
 from engine.runs.state import Run, seat
 from engine.runs.transcript import fallen_back, outcome, step_messages
 from engine.workspace.text import tr
@@ -53,7 +55,7 @@ def conclude(run: Run, theme: Theme, *, json: bool) -> None:
         print_result(run, theme)
     if run.status == "waiting":
         output.aside(run.questions[-1].question)
-        if isinstance(run.request, ev.Counsel):
+        if isinstance(run.request, Counsel):
             words = tr(
                 "Reply with `lifeos-tui runs resume {id} --answer TEXT`. “done” ends it.", id=run.id
             )
@@ -71,11 +73,11 @@ def narrate(run: Run, event: ev.Event, theme: Theme) -> None:
     match event:
         case ev.StepFinished() | ev.StepFailed() | ev.StepRetrying():
             step = run.steps[event.step]
-            if step.stage in (Stage.DOMAINS, Stage.RESCORE) and step.status == "done":
+            if step.stage in (SCORING, RESCORE) and step.status == "done":
                 return  # told with its score, which is the next event
             for message in step_messages(run, step, theme):
-                is_result = message.markdown or (step.stage is Stage.UPKEEP and step.path)
-                if message.markdown and isinstance(run.request, ev.Counsel | ev.Room):
+                is_result = message.markdown or (step.stage is UPKEEP and step.path)
+                if message.markdown and isinstance(run.request, Counsel | Room):
                     output.data(f"{output.spoken(message)}\n")
                 elif is_result:
                     output.data(message.plain if message.markdown else output.spoken(message))
@@ -99,11 +101,11 @@ def print_result(run: Run, theme: Theme) -> None:
     for message in outcome(run, theme, whole=True):
         show = output.aside if message.tone in ("warning", "error") else output.data
         show(output.spoken(message))
-        if message.markdown and run.steps_in(Stage.DOMAINS):
+        if message.markdown and run.steps_in(SCORING):
             output.data()
             output.columns(
                 (step.who(theme), step.score or tr("none"), step.headline)
-                for step in run.steps_in(Stage.DOMAINS)
+                for step in run.steps_in(SCORING)
             )
             output.data()
     if run.kind == "express" and run.status == "completed":

@@ -4,10 +4,10 @@ import sys
 
 import click
 
-from engine.runs.events import ProcessInbox
 from engine.upkeep.inbox import capture as capturing
 from engine.upkeep.inbox import table
 from engine.upkeep.inbox.items import items
+from engine.upkeep.kinds import ProcessInbox
 from engine.workspace.text import term
 from tui import output
 from tui.commands import Options, json_option

@@ -3,10 +3,10 @@
 import click
 
 from engine.cabinet.runner import Runner
-from engine.runs.events import Upkeep
 from engine.status import monitors
 from engine.upkeep.jobs.own import new_job
 from engine.upkeep.jobs.schedule import RESERVED, faulty_jobs, jobs_named, jobs_of
+from engine.upkeep.kinds import Upkeep
 from engine.upkeep.sync.report import before_jobs
 from engine.workspace.errors import UsageError
 from engine.workspace.text import series, tr

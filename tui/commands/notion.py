@@ -34,7 +34,7 @@ def setup(options: Options, page: str, only: tuple[str, ...], token_stdin: bool)
 @click.pass_obj
 def show(options: Options, json: bool) -> None:
     """List the parts that sync with Notion."""
-    places = link.read_link(options.workspace()).places
+    places = link.LINK.read(options.workspace().state).places
     if json:
         output.as_json([{"part": part, "id": id_} for part, id_ in places.items()])
     elif places:

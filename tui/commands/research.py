@@ -2,9 +2,9 @@
 
 import click
 
+from engine.cabinet.kinds import Research
 from engine.cabinet.research.plan import check
 from engine.cabinet.runner import Runner
-from engine.runs.events import Research
 from tui.commands import Options, json_option
 from tui.commands.follow import follow
 

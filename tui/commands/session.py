@@ -8,9 +8,10 @@ import click
 
 from engine.cabinet.runner import Runner
 from engine.memory.closed_session import Part
-from engine.runs.events import LookBack, Period
+from engine.memory.kinds import Period
 from engine.runs.store import RunStore
 from engine.upkeep import briefing as sections
+from engine.upkeep.kinds import LookBack
 from engine.upkeep.session import marks, opening
 from engine.upkeep.session.coverage import close_session
 from engine.upkeep.sync import report

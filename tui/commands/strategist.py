@@ -2,10 +2,10 @@
 
 import click
 
+from engine.cabinet.kinds import Counsel, Mode
 from engine.cabinet.runner import Runner
 from engine.cabinet.strategist.catalogue import FIELDS
 from engine.cabinet.strategist.company import SEATS, gather
-from engine.runs.events import Counsel, Mode
 from engine.workspace.settings import load_settings
 from engine.workspace.theming import theme_named
 from tui import output

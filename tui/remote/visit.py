@@ -12,14 +12,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import msgspec
 from msgspec import Struct
 
-from engine.workspace.errors import check_format
 from engine.workspace.folders import made_private, state_folder
+from engine.workspace.state_file import StateFile
 from engine.workspace.theming import theme_named
 from engine.workspace.workspace import Workspace
-from vault.atomic import write_private
 from vault.locks import is_held, locked
 
 if TYPE_CHECKING:
@@ -44,6 +42,9 @@ class Left(Struct, frozen=True, kw_only=True):
         return replace(
             workspace, theme=theme, model=self.model, roles=self.roles, locality=self.locality
         )
+
+
+_LEFT = StateFile("{}", Left, FORMAT, if_damaged="reset")
 
 
 class Visit:
@@ -86,17 +87,13 @@ class Visit:
                 roles=dict(workspace.roles),
                 locality=workspace.locality,
             )
-            write_private(self._file, msgspec.json.encode(left))
+            _LEFT.write(self._file.parent, left, self._file.name)
         finally:
             # As SIGHUP itself would. An orderly exit writes to the dead terminal, and can hang.
             os._exit(1)
 
     def _left(self) -> Left | None:
-        with suppress(FileNotFoundError, msgspec.DecodeError):
-            left = msgspec.json.decode(self._file.read_bytes(), type=Left)
-            check_format(left.format, FORMAT, self._file)
-            return left
-        return None
+        return _LEFT.find(self._file.parent, self._file.name)
 
     def _sweep(self) -> None:
         for file in self._file.parent.iterdir():

@@ -4,9 +4,10 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from engine.cabinet.chat import conversations
+from engine.cabinet.kinds import Counsel
 from engine.cabinet.runner import Runner
-from engine.runs.events import Ask, Close, Counsel, Request, Said, TokensSpent
-from engine.runs.stages import ABREAST, Stage
+from engine.runs.events import TokensSpent
+from engine.runs.requests import Ask, Request, Said
 from engine.runs.state import Run
 from engine.runs.store import RECENT
 from engine.runs.transcript import Message, transcript
@@ -50,9 +51,9 @@ class Conversation:
     @property
     def on_the_board(self) -> Run | None:
         """The deliberation in view: one that is running, else the latest, until a close."""
-        asked = [run for run in self.runs if isinstance(run.request, Said | Close)]
+        asked = [run for run in self.runs if isinstance(run.request, Said) or run.spec.on_the_board]
         candidates = [run for run in asked if run.status == "running"] + asked[:1]
-        return next((run for run in candidates if run.steps_in(Stage.PLAN, *ABREAST)), None)
+        return next((run for run in candidates if run.has_scoreboard), None)
 
     @property
     def spending(self) -> list[TokensSpent]:

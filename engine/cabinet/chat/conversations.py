@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from engine.cabinet.runner import Runner
-from engine.runs.events import Ask, HandOff, Room, RunStarted, Said, Summarise
+from engine.memory.kinds import HandOff, Summarise
+from engine.runs.events import RunStarted
+from engine.runs.kinds import kind_of
+from engine.runs.requests import Ask, Said
 from engine.runs.stages import DOMAINS
 from engine.runs.state import Run
 from engine.runs.store import RECENT, RunStore
-from engine.runs.turns import answer_of, as_turn, is_own, sources_of, words_of
+from engine.runs.turns import answer_of, as_turn, sources_of
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import one_line, paragraphs, tr
 from engine.workspace.workspace import Workspace
@@ -39,7 +42,7 @@ def listed(store: RunStore, limit: int | None = None) -> list[Summary]:
     """The one last spoken in comes first. `limit` is how many runs to look back over."""
     said: dict[str, list[tuple[RunStarted, Said]]] = {}
     for start in store.starts(limit):
-        if isinstance(start.request, Said) and not isinstance(start.request, Room):
+        if isinstance(start.request, Said) and kind_of(start.request).in_conversations:
             said.setdefault(start.conversation, []).append((start, start.request))
     return [
         Summary(id_, one_line(turns[-1][1].text, 80), len(turns), turns[0][0].at)
@@ -111,7 +114,7 @@ def summary_due(workspace: Workspace, store: RunStore) -> Summarise | None:
     from engine.memory.continuity.checkpoints import Checkpoints
 
     starts = store.starts_since(workspace.now() - UNSUMMARISED)
-    ids = [start.run_id for start in reversed(starts) if is_own(start.request)]
+    ids = [start.run_id for start in reversed(starts) if start.request.is_own]
     logged = Checkpoints(workspace).logged(ids)
     fresh = [run.id for run in store.read(it for it in ids if it not in logged) if as_turn(run)]
     return Summarise(tuple(fresh)) if fresh else None
@@ -130,11 +133,13 @@ def file_answer(workspace: Workspace, runs: Sequence[Run], title: str = "") -> s
     from engine.rules.approvals.drafts import new_note  # not at launch
     from engine.rules.approvals.edits import make_all
 
-    owner = run.request.project if isinstance(run.request, Ask) else None
+    owner = run.request.project_id
     note = new_note(
         workspace,
         title or run.title,
-        paragraphs(callout("question", tr("The question"), literal(words_of(run))), answer_of(run)),
+        paragraphs(
+            callout("question", tr("The question"), literal(run.request.words)), answer_of(run)
+        ),
         project=next((each for each in workspace.projects() if each.id == owner), None),
         quoting=sources_of(run),
     )

@@ -19,16 +19,24 @@ from engine.cabinet.deliberation.replies import Question, Triage
 from engine.cabinet.deliberation.vault_tools import STEP, VaultTools
 from engine.cabinet.oversight.review import reviewed
 from engine.cabinet.services.tools import ServiceTools
-from engine.memory.continuity.turns import earlier, missing
+from engine.memory.continuity.turns import earlier, missing, projects_of
 from engine.memory.occasion import Occasion
-from engine.runs.events import Ask, QuestionAsked, ToolUsed
-from engine.runs.stages import FRAMING, Domain, Stage
+from engine.runs.events import QuestionAsked, ToolUsed
+from engine.runs.requests import Ask
+from engine.runs.stages import BRIEF, CLARIFYING, EXPRESS, FRAMING, TRIAGE, Domain
 from engine.workspace.guards.prompt import Passage
+from engine.workspace.guards.provenance import words_in
 from vault.records import Project
 
 MIN_QUESTIONS = 2
 MAX_QUESTIONS = 3
 MAX_EXPRESS = 3
+
+
+async def route(cabinet: Cabinet, ask: Ask) -> None:
+    workspace, run = cabinet.workspace, cabinet.recorder.run
+    workspace.provenance.shown(words_in(run.id), projects_of(workspace, [run]), always=True)
+    await Router(cabinet, ask).handle()
 
 
 class Router:
@@ -43,7 +51,7 @@ class Router:
         project = self._workspace.project(self._ask.project) if self._ask.project else None
         present = await asyncio.to_thread(read_present, self._workspace, project)
 
-        self._recorder.enter(Stage.TRIAGE)
+        self._recorder.enter(TRIAGE)
         if not self._recorder.run.resumed and (told := missing(self._workspace, self._ask)):
             step = FRAMING if self._ask.decide else STEP
             self._recorder.emit(ToolUsed(step=step, tool="history", told=told))
@@ -56,7 +64,7 @@ class Router:
                 await self._express(triage.domains, present)
                 return
 
-        self._recorder.enter(Stage.CLARIFY)
+        self._recorder.enter(CLARIFYING)
         run = self._recorder.run
         if not (run.estimate or self._ask.sample):
             self._recorder.emit(
@@ -97,7 +105,7 @@ class Router:
         return await reviewed(self._cabinet, STEP, brief, tools=offered, enforce=as_asked)
 
     async def _express(self, domains: tuple[Domain, ...], present: Present) -> None:
-        self._recorder.enter(Stage.EXPRESS)
+        self._recorder.enter(EXPRESS)
         chosen = list(dict.fromkeys(domains))[:MAX_EXPRESS]
         conversation, gathered = self._conversation(), await self._memory.evidence(present, chosen)
         views = await together(
@@ -111,7 +119,7 @@ class Router:
             for domain in chosen
         )
         if opinions := {domain: view for domain, view in zip(chosen, views, strict=True) if view}:
-            self._recorder.enter(Stage.BRIEF)
+            self._recorder.enter(BRIEF)
             await reviewed(self._cabinet, "brief", briefs.SynthesisBrief(conversation, opinions))
 
     async def _clarified(self, triage: Triage | None, present: Present) -> bool:

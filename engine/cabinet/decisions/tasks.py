@@ -11,7 +11,7 @@ from engine.cabinet.decisions.prose import plain
 from engine.cabinet.decisions.shapes import actions_in
 from engine.rules.approvals.drafts import filed, new_task
 from engine.rules.approvals.edits import CreateNote, make_all
-from engine.runs.stages import Stage
+from engine.runs.stages import SCORING
 from engine.workspace.text import counted, one_line, paragraphs, tr
 from vault import records
 from vault.fields import as_word, find_day
@@ -78,7 +78,7 @@ def _actions(decision: Decision) -> list[tuple[str, str]]:
     run = decision.run()
     if run and run.report and (ranked := actions_in(run.report.verdict)):
         return [(plain(text), plain(deadline)) for text, deadline in ranked]
-    steps = run.finished(Stage.DOMAINS) if run else ()
+    steps = run.finished(SCORING) if run else ()
     actions = (each for step in steps for each in step.reply.get("actions", ()))
     return [(each["action"], each["deadline"]) for each in actions]
 

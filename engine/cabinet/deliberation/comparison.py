@@ -11,8 +11,9 @@ from engine.cabinet.deliberation.planning import Assignment
 from engine.cabinet.deliberation.replies import Mark, Weighing
 from engine.cabinet.deliberation.report import TITLE_CHARS
 from engine.cabinet.deliberation.vault_tools import VaultTools
+from engine.cabinet.kinds import TABLE, WEIGH
 from engine.rules.approvals.drafts import filed
-from engine.runs.stages import Domain, Stage
+from engine.runs.stages import Domain
 from engine.workspace.text import one_line, paragraphs, series, tr
 from vault import frontmatter
 from vault.markdown import bullets, callout, literal, table
@@ -26,10 +27,10 @@ class Comparison(Inquiry):
         plan, vetoes = await self.approved_plan()
         assignments = self.orders(plan)
 
-        self.cabinet.recorder.enter(Stage.WEIGH)
+        self.cabinet.recorder.enter(WEIGH)
         found = zip(plan.domains, await together(map(self._weigh, assignments)), strict=True)
         if marks := {domain: reply.marks for domain, reply in found if reply}:
-            self.cabinet.recorder.enter(Stage.TABLE)
+            self.cabinet.recorder.enter(TABLE)
             self._file(plan.domains, marks, vetoes)
 
     async def _weigh(self, assignment: Assignment) -> Weighing | None:
@@ -97,7 +98,7 @@ class Comparison(Inquiry):
                 ),
             ),
             summary,
-            *(f"## {step.label(theme)}\n\n{step.text}" for step in run.finished(Stage.WEIGH)),
+            *(f"## {step.label(theme)}\n\n{step.text}" for step in run.finished(WEIGH)),
         )
         self.cabinet.file(
             decision_path(self.project, day, subject),

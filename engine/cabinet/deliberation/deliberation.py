@@ -11,7 +11,17 @@ from engine.cabinet.deliberation.report import Report
 from engine.cabinet.deliberation.vault_tools import VaultTools
 from engine.cabinet.deliberation.verdict import Verdict
 from engine.runs.events import CouncilConvened, DomainScored
-from engine.runs.stages import Domain, Stage
+from engine.runs.stages import (
+    ADVICE,
+    ARCHIVE,
+    AUDIT,
+    COUNCIL,
+    FINAL_REVIEW,
+    REPORT,
+    SCORING,
+    Domain,
+    Stage,
+)
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import tr
 from vault.fields import as_word
@@ -25,20 +35,20 @@ class Deliberation(Inquiry):
         plan, vetoes = await self.approved_plan()
         assignments = self.orders(plan)
 
-        enter(Stage.DOMAINS)
+        enter(SCORING)
         replies = await together(map(self._score, assignments))
         reports = {domain: each for domain, each in zip(plan.domains, replies, strict=True) if each}
         if not reports:
             return
 
-        enter(Stage.FINAL_REVIEW)
+        enter(FINAL_REVIEW)
         tally = scoring.Tally.over(reports.values(), len(plan.domains))
         review, ruling = await self._final_review(plan, reports, tally), None
         if reason := self._grounds_for_council(review, tally):
-            enter(Stage.COUNCIL)
+            enter(COUNCIL)
             ruling = await self._council(reports, reason)
 
-        enter(Stage.REPORT)
+        enter(REPORT)
         failed = [step.id for step in run.steps.values() if step.status == "failed"]
         report = Report(
             self.cabinet.workspace,
@@ -71,17 +81,17 @@ class Deliberation(Inquiry):
 
         await together(
             [
-                self._afterthought(Stage.AUDIT, self._audit_brief(report)),
-                self._afterthought(Stage.ADVICE, self._advice_brief(report)),
+                self._afterthought(AUDIT, self._audit_brief(report)),
+                self._afterthought(ADVICE, self._advice_brief(report)),
             ]
         )
 
-        enter(Stage.ARCHIVE)
+        enter(ARCHIVE)
         archive.save_reviews(report, archive.save_note(self.cabinet, report))
 
     async def _afterthought(self, stage: Stage, brief: briefs.Brief[Any]) -> None:
         self.cabinet.recorder.enter(stage)
-        await self.cabinet.try_ask(stage.value, brief)
+        await self.cabinet.try_ask(stage.name, brief)
 
     async def _score(self, assignment: Assignment) -> DomainReport | None:
         domain, resumed = assignment.domain, self.cabinet.recorder.run.resumed
@@ -151,14 +161,15 @@ class Deliberation(Inquiry):
         return tuple(name for name in core if as_word(name) in named)
 
     def _audit_brief(self, report: Report) -> briefs.AuditBrief:
+        run = self.cabinet.recorder.run
         record = tuple(
             Passage(
                 step.id,
                 f"Score {step.score}.\n{step.text}" if step.score else step.text,
-                unchecked=Stage.DOMAINS.follows(step.stage),
+                unchecked=run.spec.follows(SCORING, step.stage),
             )
-            for step in self.cabinet.recorder.run.steps.values()
-            if Stage.AUDIT.follows(step.stage)
+            for step in run.steps.values()
+            if run.spec.follows(AUDIT, step.stage)
         )
         return briefs.AuditBrief(self.matter, report.flags, record)
 

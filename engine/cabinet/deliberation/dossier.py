@@ -10,7 +10,7 @@ from engine.memory import dream
 from engine.memory.pages.wiki import methods
 from engine.memory.strategy import downstream
 from engine.rules.approvals.drafts import filed
-from engine.runs.events import Ask
+from engine.runs.requests import Ask
 from engine.runs.state import Run
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, tr

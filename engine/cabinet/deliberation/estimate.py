@@ -11,8 +11,10 @@ from engine.agents.providers.estimate import Planned, priced
 from engine.cabinet.deliberation.briefs import LOOKUP_ROUNDS
 from engine.cabinet.deliberation.dossier import Present, options, read_present
 from engine.cabinet.deliberation.gathering import Gathered, gather, room_for
+from engine.cabinet.kinds import WhatIf
 from engine.memory import search
-from engine.runs.events import Ask, CostEstimated, WhatIf
+from engine.runs.events import CostEstimated
+from engine.runs.requests import Ask
 from engine.runs.stages import DOMAINS
 from engine.runs.state import Run
 from engine.workspace.errors import UserError

@@ -13,8 +13,9 @@ from engine.cabinet.deliberation.gathering import Gathered
 from engine.cabinet.deliberation.planning import MAX_VETOES, ApprovedPlan, Assignment
 from engine.cabinet.deliberation.present import labelled
 from engine.cabinet.deliberation.replies import Plan, Review
-from engine.runs.events import Ask, PlanVetoed, StepFinished, StepQueued
-from engine.runs.stages import Domain, Stage
+from engine.runs.events import PlanVetoed, StepFinished, StepQueued
+from engine.runs.requests import Ask
+from engine.runs.stages import DISPATCH, PLAN, REVIEW, Domain
 from engine.workspace.text import series, term, tr
 from vault.markdown import bullets, literal
 from vault.records import Project
@@ -36,8 +37,8 @@ class Inquiry:
 
     def orders(self, plan: ApprovedPlan) -> list[Assignment]:
         recorder, assignments = self.cabinet.recorder, planning.assign(plan)
-        recorder.enter(Stage.DISPATCH)
-        if not recorder.run.finished(Stage.DISPATCH):
+        recorder.enter(DISPATCH)
+        if not recorder.run.finished(DISPATCH):
             text = bullets(
                 labelled(term(it.domain), literal(series(each.name for each in it.dimensions)))
                 for it in assignments
@@ -59,7 +60,7 @@ class Inquiry:
             vetoed.append((plan, review))
 
     async def _plan(self, vetoed: list[tuple[Plan, Review]]) -> Plan:
-        self.cabinet.recorder.enter(Stage.PLAN)
+        self.cabinet.recorder.enter(PLAN)
         present, scenario = self.present, SCENARIOS[self.matter.framing.scenario]
         brief = briefs.PlanBrief(
             self.matter,
@@ -83,7 +84,7 @@ class Inquiry:
                 why = review.grounds
                 yield PlanVetoed(round=round_, problem=why.problem, direction=why.direction)
 
-        self.cabinet.recorder.enter(Stage.REVIEW)
+        self.cabinet.recorder.enter(REVIEW)
         left = MAX_VETOES + 1 - round_
         brief = briefs.ReviewBrief(
             self.matter,

@@ -18,7 +18,8 @@ from engine.memory import context, search
 from engine.memory.occasion import Occasion
 from engine.memory.recall import Recalled, is_worth_recalling, recall
 from engine.memory.regions import is_repeat
-from engine.runs.events import Ask, ToolUsed
+from engine.runs.events import ToolUsed
+from engine.runs.requests import Ask
 from engine.runs.stages import CLARIFY, DOMAINS, FRAMING, RECALL, Domain
 from engine.runs.state import Run
 from engine.workspace.errors import EXPLAINED, explain

@@ -11,8 +11,19 @@ from engine.cabinet.deliberation.replies import Framing
 from engine.cabinet.deliberation.verdict import Verdict
 from engine.rules.approvals.drafts import filed
 from engine.runs import spending
-from engine.runs.events import Ask
-from engine.runs.stages import Domain, Stage
+from engine.runs.requests import Ask
+from engine.runs.stages import (
+    ADVICE,
+    AUDIT,
+    COUNCIL,
+    DISPATCH,
+    FINAL_REVIEW,
+    PLAN,
+    REVIEW,
+    SCORING,
+    Domain,
+    Stage,
+)
 from engine.runs.state import Run, Step
 from engine.workspace.text import counted, one_line, paragraphs, series, tr
 from engine.workspace.workspace import Workspace
@@ -51,13 +62,13 @@ class Report:
         theme, subject = self.workspace.theme, literal(self.framing.subject)
         reports = (
             (_title(step, theme), step.text or _why_missing(step))
-            for step in self.run.steps_in(Stage.DOMAINS)
+            for step in self.run.steps_in(SCORING)
         )
         parts = (
             (tr("The question"), self._question()),
             (tr("Domain ratings"), self._ratings()),
             *reports,
-            (tr("Final review"), self._record(Stage.FINAL_REVIEW)),
+            (tr("Final review"), self._record(FINAL_REVIEW)),
             (theme.title("council"), self._council()),
             (tr("Advice"), self.advice()),
             (tr("Audit log"), self._audit_log()),
@@ -74,10 +85,10 @@ class Report:
 
     def audit(self) -> str:
         flags = f"**{tr('Flags, computed from the record')}**" if self.flags else ""
-        return paragraphs(self._record(Stage.AUDIT), flags, bullets(self.flags))
+        return paragraphs(self._record(AUDIT), flags, bullets(self.flags))
 
     def advice(self) -> str:
-        said = self._record(Stage.ADVICE)
+        said = self._record(ADVICE)
         rate = self.follow_through and labelled(tr("Follow-through"), self.follow_through)
         return said and paragraphs(said, rate)
 
@@ -151,11 +162,11 @@ class Report:
         if not (council := self.run.council):
             return ""
         return paragraphs(
-            tr("Convened because {reason}.", reason=council.reason), self._record(Stage.COUNCIL)
+            tr("Convened because {reason}.", reason=council.reason), self._record(COUNCIL)
         )
 
     def _audit_log(self) -> str:
-        planning = self._record(Stage.PLAN, Stage.REVIEW, Stage.DISPATCH)
+        planning = self._record(PLAN, REVIEW, DISPATCH)
         return paragraphs(
             labelled(tr("Background"), literal(self.framing.background)), planning, self.audit()
         )

@@ -17,8 +17,9 @@ from engine.cabinet.deliberation.checking import CALCULATED
 from engine.cabinet.deliberation.gathering import is_for_domains
 from engine.memory.recall import Recalled, recall
 from engine.memory.skills import use as skills
+from engine.rules.approvals.approval import Approval
 from engine.rules.approvals.drafts import filed, new_note, new_task
-from engine.rules.approvals.edits import AddThread, Edit
+from engine.rules.approvals.edits import AddThread
 from engine.rules.approvals.queue import Approvals
 from engine.runs.events import ToolUsed
 from engine.runs.stages import Domain
@@ -189,7 +190,7 @@ class VaultTools:
         edit = new_note(self._workspace, given.title, contained(given.body), project=self._project)
         return self._propose(later("Add note: {title}"), given.title, edit)
 
-    def _propose(self, phrase: str, subject: str, edit: Edit) -> Used:
+    def _propose(self, phrase: str, subject: str, edit: Approval) -> Used:
         if not subject.strip():
             return [Passage("error", "It needs a title.")], ""
         title, run = tr(phrase, title=one_line(filed(subject), 100)), self._recorder.run

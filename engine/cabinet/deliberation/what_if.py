@@ -18,9 +18,11 @@ from engine.cabinet.deliberation.gathering import Gathered
 from engine.cabinet.deliberation.planning import Assignment
 from engine.cabinet.deliberation.recollection import Recollection
 from engine.cabinet.deliberation.vault_tools import VaultTools
+from engine.cabinet.kinds import RESCORE, TABLE, WhatIf
 from engine.rules.approvals.drafts import filed
-from engine.runs.events import Ask, DomainScored, WhatIf
-from engine.runs.stages import Domain, Stage
+from engine.runs.events import DomainScored
+from engine.runs.requests import Ask
+from engine.runs.stages import PLAN, REVIEW, Domain
 from engine.runs.state import Run, Step
 from engine.workspace.errors import UserError
 from engine.workspace.text import one_line, paragraphs, tr
@@ -49,7 +51,9 @@ def latest_decision(workspace: Workspace, runs: Iterable[Run]) -> Run:
     return base
 
 
-async def what_if(cabinet: Cabinet, request: WhatIf, base: Run) -> None:
+async def what_if(cabinet: Cabinet, request: WhatIf) -> None:
+    cabinet.workspace.privacy.inherit(cabinet.recorder.run.id, origins=[request.base])
+    base = cabinet.runs.run(request.base)
     workspace, ask = cabinet.workspace, base.request
     latest_decision(workspace, [base])
     assert isinstance(ask, Ask)
@@ -62,8 +66,8 @@ async def what_if(cabinet: Cabinet, request: WhatIf, base: Run) -> None:
         gathered = await Recollection(cabinet, ask).evidence(present)
     matter = briefs.Matter(own_words(ask, base), _reply(base.steps["framing"], replies.Framing))
     plan = planning.approve(
-        _reply(base.steps_in(Stage.PLAN)[-1], replies.Plan),
-        _reply(base.steps_in(Stage.REVIEW)[-1], replies.Review),
+        _reply(base.steps_in(PLAN)[-1], replies.Plan),
+        _reply(base.steps_in(REVIEW)[-1], replies.Review),
     )
     assert plan
 
@@ -81,12 +85,12 @@ async def what_if(cabinet: Cabinet, request: WhatIf, base: Run) -> None:
 
     if not cabinet.recorder.run.estimate:
         cabinet.recorder.emit(await asyncio.to_thread(estimate, workspace, request, present))
-    cabinet.recorder.enter(Stage.RESCORE)
+    cabinet.recorder.enter(RESCORE)
     assignments = planning.assign(plan)
     scored = [each for each in assignments if each.domain in base.scores]
     found = zip(scored, await together(map(rescore, scored)), strict=True)
     if moved := {each.domain: reply for each, reply in found if reply}:
-        cabinet.recorder.enter(Stage.TABLE)
+        cabinet.recorder.enter(TABLE)
         _file(cabinet, request, base, base.report.path, moved, of=len(assignments))
 
 
@@ -127,10 +131,7 @@ def _file(
         f"# {literal(title)}",
         tr("On {decision}, with this changed: {fact}", decision=wikilink(path), fact=literal(fact)),
         summary,
-        *(
-            f"## {step.label(workspace.theme)}\n\n{step.text}"
-            for step in run.finished(Stage.RESCORE)
-        ),
+        *(f"## {step.label(workspace.theme)}\n\n{step.text}" for step in run.finished(RESCORE)),
     )
     cabinet.file(
         f"{JOURNAL}/{day}-what-if-{slug(fact)}.md",

@@ -4,19 +4,19 @@ import asyncio
 
 from engine.agents.cabinet import Cabinet, together
 from engine.agents.providers.spending_caps import CapError
+from engine.cabinet.kinds import PROBE, CheckAnchors
 from engine.cabinet.oversight.briefs import JudgeBrief, ProbeBrief
 from engine.rules import ledger, settling
 from engine.rules.enforcer import CrossedError
 from engine.rules.settling import Check
-from engine.runs.events import CheckAnchors, StepFinished, StepQueued
-from engine.runs.stages import Stage
+from engine.runs.events import StepFinished, StepQueued
 from engine.workspace.errors import UserError
 from engine.workspace.text import tr
 
 
 async def check_anchors(cabinet: Cabinet, request: CheckAnchors) -> None:
     workspace, run = cabinet.workspace, cabinet.recorder.run
-    cabinet.recorder.enter(Stage.PROBE)
+    cabinet.recorder.enter(PROBE)
     due = await asyncio.to_thread(settling.checks if request.all else settling.owed, workspace)
     kept = await together(_checked(cabinet, each) for each in due)
     # A check that could not be made is neither passed nor failed, and so is still owed.

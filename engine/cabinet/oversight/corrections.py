@@ -9,7 +9,7 @@ from engine.memory.similarity import likeness
 from engine.memory.statements import repeats
 from engine.rules import ledger
 from engine.rules.anchor import MAX_CHARS, PATH
-from engine.rules.approvals.anchoring import AddAnchor
+from engine.rules.approvals.identity import AddAnchor
 from engine.rules.approvals.queue import Approvals
 from engine.rules.ledger import USER, Entry
 from engine.runs.state import Run

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
+from engine.cabinet.kinds import Research
 from engine.cabinet.research.evidence import Fact, Findings, cut
 from engine.cabinet.research.replies import Synthesis
 from engine.memory.pages.wiki.entries import Confidence
-from engine.runs.events import Research
 from vault.fields import as_word
 
 THESIS_WORDS = 80

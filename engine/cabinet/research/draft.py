@@ -6,6 +6,7 @@ from datetime import date
 from urllib.parse import quote
 
 from engine.agents.cabinet import Cabinet
+from engine.cabinet.kinds import ANGLES, CITATIONS, COUNTER
 from engine.cabinet.research import plan
 from engine.cabinet.research.dossier import Dossier
 from engine.cabinet.research.evidence import Fact, cut
@@ -13,7 +14,6 @@ from engine.memory.pages.wiki.entries import TITLE_CHARS, Draft, edits_for
 from engine.rules.approvals.drafts import filed
 from engine.rules.approvals.edits import CreateNote
 from engine.rules.approvals.queue import Approvals
-from engine.runs.stages import Stage
 from engine.workspace.text import one_line, paragraphs, series, term, tr
 from vault import frontmatter
 from vault.layouts.base import JOURNAL, META
@@ -47,7 +47,7 @@ def hand_in(cabinet: Cabinet, dossier: Dossier) -> None:
         deferral=[CreateNote(f"{INBOX}/{now.date()}-{slug(draft.title)}.md", entry.text)],
     )
 
-    steps = run.finished(Stage.ANGLES, Stage.COUNTER, Stage.CITATIONS)
+    steps = run.finished(ANGLES, COUNTER, CITATIONS)
     day = workspace.moment(run.start.at).date()
     note = paragraphs(
         frontmatter.dump({"title": title, "date": day, "type": "research", "run": run.id}),

@@ -6,7 +6,8 @@ from msgspec import structs
 
 from engine.agents.providers.endpoint import parse
 from engine.agents.providers.estimate import Planned, priced
-from engine.runs.events import CostEstimated, Research
+from engine.cabinet.kinds import Research
+from engine.runs.events import CostEstimated
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.installation import require_extra
 from engine.workspace.settings import HOSTED

@@ -8,14 +8,14 @@ import msgspec
 
 from engine.agents.cabinet import HEADLINE_CHARS, Cabinet, together
 from engine.agents.providers.spending_caps import CapError
+from engine.cabinet.kinds import ANGLES, CITATIONS, COUNTER, SYNTHESIS, Research
 from engine.cabinet.research import briefs, plan
 from engine.cabinet.research.dossier import Dossier
 from engine.cabinet.research.draft import hand_in
 from engine.cabinet.research.evidence import Fact, Findings, cut, traced, words
 from engine.cabinet.research.replies import CounterReport
 from engine.cabinet.research.sources import Reading, read_up
-from engine.runs.events import Research, StepFinished, StepQueued
-from engine.runs.stages import Stage
+from engine.runs.events import StepFinished, StepQueued
 from engine.workspace.errors import UserError
 from engine.workspace.text import one_line, paragraphs, tr
 from vault.markdown import bullets, contained, literal
@@ -34,7 +34,7 @@ async def research(cabinet: Cabinet, request: Research) -> None:
     if not recorder.run.estimate:
         recorder.emit(await asyncio.to_thread(plan.estimate, workspace, request))
 
-    recorder.enter(Stage.ANGLES)
+    recorder.enter(ANGLES)
     angles = plan.angles_of(request)
     questions = (briefs.Question(topic, angle, name) for angle, name in angles.items())
     found = await together(_study(cabinet, each, ANGLE_SECONDS) for each in questions)
@@ -45,17 +45,17 @@ async def research(cabinet: Cabinet, request: Research) -> None:
             hint=tr("Resume to ask only those again."),
         )
 
-    recorder.enter(Stage.SYNTHESIS)
+    recorder.enter(SYNTHESIS)
     brief = briefs.SynthesisBrief(topic, findings)
     dossier = Dossier(request, findings, brief.facts, await cabinet.ask("synthesis", brief))
 
     if dossier.is_one_sided and request.bias_check:
-        recorder.enter(Stage.COUNTER)
+        recorder.enter(COUNTER)
         against = briefs.Question(topic, briefs.COUNTER, tr("Counter-search"), dossier.thesis)
         dossier.counter = await _study(cabinet, against, COUNTER_SECONDS)
 
     if request.citations:
-        recorder.enter(Stage.CITATIONS)
+        recorder.enter(CITATIONS)
         dossier.verified = await _verified(cabinet, [it for it in dossier.quoted if it.url])
     hand_in(cabinet, dossier)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from engine.runs.events import Ask
+from engine.runs.requests import Ask
 from engine.workspace.workspace import Workspace, open_workspace
 
 _RELATIVE_DAY = re.compile(r"@([+-]\d+)d")

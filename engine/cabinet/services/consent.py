@@ -1,15 +1,17 @@
 """A call that may change something: put to the user, and made at most once."""
 
 import asyncio
+import json
 from pathlib import Path
 from typing import Any
 
 from engine.cabinet.services import session
-from engine.cabinet.services.arguments import cleared, readable
+from engine.cabinet.services.arguments import readable
 from engine.rules import enforcer, ledger
+from engine.rules.approvals.approval import Consent
+from engine.rules.approvals.outbound import gate_of
 from engine.rules.approvals.queue import Approvals
 from engine.rules.approvals.sends import Passing, Trail
-from engine.rules.approvals.services import CallTool
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
 from engine.workspace.guards.outbound import described, scan
@@ -17,12 +19,30 @@ from engine.workspace.settings import all_keys
 from engine.workspace.text import one_line, tr
 from engine.workspace.workspace import Workspace
 
+
+class CallTool(Consent, frozen=True, tag="service-call"):
+    """`text` is the arguments in JSON, which is both what is shown and what is sent."""
+
+    id: str
+    service: str
+    tool: str
+    sources: tuple[str, ...] = ()  # the notes that the model had been shown
+    locality: str = ""
+
+    @property
+    def destination(self) -> str:
+        return f"service:{self.service}/{self.tool}"
+
+    def answer(self, workspace: Workspace, *, yes: bool) -> str:
+        return _answer(workspace, self, yes=yes)
+
+
 TOLD_CHARS = 500  # of what the server answers
 
 
 def propose(workspace: Workspace, call: CallTool, *, asker: str, run: str, why: str) -> bool:
     """False if it has been settled before. What could never be sent is refused at once."""
-    found = scan(readable(call), all_keys())
+    found = scan(readable(call.text), all_keys())
     if found.verdict == "warn":
         # The gate's question is put in this one, so that a call is not asked about twice.
         enforcer.clear(workspace, call.tool, found.text, actor=asker, run=run)
@@ -38,12 +58,12 @@ def title_of(call: CallTool) -> str:
     return tr("Call {tool} on {name}", tool=call.tool, name=call.service)
 
 
-def answer(workspace: Workspace, call: CallTool, *, yes: bool) -> str:
+def _answer(workspace: Workspace, call: CallTool, *, yes: bool) -> str:
     if not yes:
         _settle(workspace, call)
         return tr("Declined: {title}", title=title_of(call))
     workspace = workspace.within(call.locality)
-    if (found := scan(readable(call), all_keys())).verdict == "warn":
+    if (found := scan(readable(call.text), all_keys())).verdict == "warn":
         trail, categories = Trail(workspace), tuple(found.categories)
         agreed = Passing(destination=call.destination, categories=categories, outcome="overridden")
         trail.keep(trail.id_of(call.destination, found.text), agreed)
@@ -90,3 +110,21 @@ def _settle(workspace: Workspace, call: CallTool) -> None:
 
 def _settled(workspace: Workspace, call: CallTool) -> Path:
     return made_private(workspace.state / "services" / "settled") / call.id
+
+
+def cleared(workspace: Workspace, call: CallTool, actor: str, run: str = "") -> dict[str, Any]:
+    """The arguments that may be sent. Raises if none may."""
+    text = readable(call.text)
+    enforcer.clear(workspace, call.tool, text, actor=actor, run=run)
+    clearance = gate_of(workspace, actor, run=run).clear(
+        call.destination, text, sources=call.sources
+    )
+    try:
+        arguments: dict[str, Any] = json.loads(clearance.text or "", strict=False)
+    except ValueError:
+        reason = clearance.reason or tr("once sanitized, it is no longer JSON")
+        raise UserError(
+            tr("Not sent to {name}: {reason}.", name=call.service, reason=reason),
+            hint=tr("Ask again without it."),
+        ) from None
+    return arguments

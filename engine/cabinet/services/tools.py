@@ -14,7 +14,7 @@ from msgspec import Struct
 from engine.agents.cabinet import Cabinet
 from engine.agents.providers.tools import Tool
 from engine.cabinet.services import arguments, consent, session
-from engine.rules.approvals.services import CallTool
+from engine.cabinet.services.consent import CallTool, cleared
 from engine.runs.events import ToolUsed
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
@@ -114,7 +114,7 @@ class ServiceTools:
         # Only the user's list counts. A server's own claim that a tool is read-only does not.
         if given.tool not in session.service_named(workspace, name).read_only:
             return await self._propose(given, call)
-        sent = await asyncio.to_thread(arguments.cleared, workspace, call, self._asker, run.id)
+        sent = await asyncio.to_thread(cleared, workspace, call, self._asker, run.id)
         async with session.connected(workspace, name) as client:
             said, failed = await session.call(client, given.tool, sent)
         if failed:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import cast
 
+from engine.cabinet.kinds import Mode
 from engine.cabinet.strategist.catalogue import MODES, Thinker, folded, thinker_named
-from engine.runs.events import Mode
 from engine.workspace.errors import UsageError
 from engine.workspace.text import series, term, tr
 

@@ -5,8 +5,8 @@ from typing import Annotated
 from msgspec import Meta
 
 from engine.agents.reply import UP_TO_THREE, Line, Prose, Reply, Short
+from engine.cabinet.kinds import Mode
 from engine.cabinet.strategist.catalogue import FIELDS
-from engine.runs.events import Mode
 
 _Listed = Annotated[str, Meta(extra_json_schema={"enum": [each.name for each in FIELDS]})]
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from engine.cabinet.kinds import Mode
 from engine.cabinet.strategist.catalogue import listed
 from engine.cabinet.strategist.company import SEATS, fitting
 from engine.cabinet.strategist.replies import Suggestion
-from engine.runs.events import Mode
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, tr

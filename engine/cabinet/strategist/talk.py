@@ -5,6 +5,7 @@ from typing import TypeVar
 from engine.agents.brief import Brief
 from engine.agents.cabinet import Cabinet, together
 from engine.agents.reply import Reply
+from engine.cabinet.kinds import PARTING, Counsel
 from engine.cabinet.strategist import briefs
 from engine.cabinet.strategist.briefs import Remark, View
 from engine.cabinet.strategist.catalogue import Thinker, folded
@@ -12,8 +13,8 @@ from engine.cabinet.strategist.company import Company, changed, gather, is_chang
 from engine.cabinet.strategist.entry import IMITATIONS, file_entry, truly_theirs
 from engine.cabinet.strategist.replies import Speech
 from engine.cabinet.strategist.suggesting import seatable, tensions
-from engine.runs.events import Counsel, QuestionAsked, StepFinished, StepQueued
-from engine.runs.stages import Stage
+from engine.runs.events import QuestionAsked, StepFinished, StepQueued
+from engine.runs.stages import ARCHIVE, DIALOGUE
 from engine.runs.state import Run
 from engine.workspace.errors import UsageError, explain
 from engine.workspace.guards.prompt import Passage
@@ -31,6 +32,10 @@ class _Waiting(Exception):
     """The user has the floor."""
 
 
+async def talk(cabinet: Cabinet, request: Counsel) -> None:
+    await Symposium(cabinet, request).hold()
+
+
 class Symposium:
     """Runs from the top each time. Steps that have finished answer from the journal."""
 
@@ -41,10 +46,10 @@ class Symposium:
         self._record: list[Remark] = []
         self._round, self._floors = 1, 0
         # Resumed after its end, a session has nothing left to do but ask whoever failed.
-        self._mending = bool(self._recorder.run.steps_in(Stage.PARTING))
+        self._mending = bool(self._recorder.run.steps_in(PARTING))
 
     async def hold(self) -> None:
-        self._recorder.enter(Stage.DIALOGUE)
+        self._recorder.enter(DIALOGUE)
         request = self._request
         try:
             named = gather(request.thinkers, request.mode) if request.thinkers else None
@@ -179,7 +184,7 @@ class Symposium:
         return View.of(thinker, self._topic, self._record, self._round)
 
     async def _close(self) -> None:
-        self._recorder.enter(Stage.PARTING)
+        self._recorder.enter(PARTING)
         partings = await together(
             self._cabinet.try_ask(
                 f"thinker-{seat}/parting",
@@ -187,7 +192,7 @@ class Symposium:
             )
             for seat, thinker in enumerate(self._speakers, 1)
         )
-        self._recorder.enter(Stage.ARCHIVE)
+        self._recorder.enter(ARCHIVE)
         entry = await self._cabinet.ask(
             "entry",
             briefs.EntryBrief((self._topic, *(each.whole() for each in self._record))),

@@ -8,11 +8,12 @@ import tomlkit
 from engine.agents.cabinet import Cabinet
 from engine.convoys.agents.briefs import DraftBrief
 from engine.convoys.agents.replies import Draft
-from engine.rules.approvals.convoys import StartConvoy
+from engine.convoys.answers import StartConvoy
+from engine.convoys.kinds import DRAFT, Goal
 from engine.rules.approvals.drafts import filed
 from engine.rules.approvals.queue import Approvals
-from engine.runs.events import Goal, StepFinished, StepQueued
-from engine.runs.stages import Stage
+from engine.runs.events import StepFinished, StepQueued
+from engine.runs.stages import PROPOSE
 from engine.upkeep.jobs.schedule import jobs_of
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, paragraphs, series, term, tr
@@ -25,7 +26,7 @@ Table = dict[str, str | list[str]]
 
 async def draft_convoy(cabinet: Cabinet, goal: Goal) -> None:
     recorder, workspace = cabinet.recorder, cabinet.workspace
-    recorder.enter(Stage.DRAFT)
+    recorder.enter(DRAFT)
     jobs = await asyncio.to_thread(jobs_of, workspace)
     offered = tuple(Passage("job", f"{it.name}: {it.about}", it.note) for it in jobs)
     draft = await cabinet.ask("draft", DraftBrief(goal.text, offered))
@@ -33,7 +34,7 @@ async def draft_convoy(cabinet: Cabinet, goal: Goal) -> None:
     tasks = _tasks(draft, [job.name for job in jobs])
     plan = tomlkit.dumps({"title": title, "description": filed(goal.text), "task": tasks})
 
-    recorder.enter(Stage.PROPOSE)
+    recorder.enter(PROPOSE)
     recorder.emit(StepQueued(step="propose", role="dispatcher"))
     await asyncio.to_thread(
         Approvals(workspace).propose,

@@ -10,7 +10,8 @@ from engine.agents.providers.tools import Tool
 from engine.cabinet.deliberation.vault_tools import VaultTools
 from engine.convoys.agents.briefs import Mind
 from engine.convoys.agents.personas import Persona, memories
-from engine.runs.events import Letter, ToolUsed
+from engine.convoys.kinds import Letter
+from engine.runs.events import ToolUsed
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import series, tr

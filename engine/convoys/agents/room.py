@@ -9,9 +9,10 @@ from engine.convoys.agents.briefs import FloorBrief, Mind, SpeechBrief
 from engine.convoys.agents.persona_context import mind_of, tools_of
 from engine.convoys.agents.personas import Persona, persona_named, remember
 from engine.convoys.agents.replies import Speech
+from engine.convoys.kinds import Heard, Room
 from engine.rules.approvals.drafts import filed
-from engine.runs.events import Heard, Room, StepFinished, StepQueued, ToolUsed
-from engine.runs.stages import Stage
+from engine.runs.events import StepFinished, StepQueued, ToolUsed
+from engine.runs.stages import DIALOGUE
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, tr
@@ -27,7 +28,7 @@ FACT_CHARS = 300
 
 
 async def hold_room(cabinet: Cabinet, room: Room) -> None:
-    cabinet.recorder.enter(Stage.DIALOGUE)
+    cabinet.recorder.enter(DIALOGUE)
     seated = {id_: persona_named(cabinet.workspace, id_) for id_ in room.speakers or room.seated}
 
     async def speak(id_: str, *before: Heard) -> Speech | None:

@@ -9,8 +9,7 @@ from engine.convoys.agents.briefs import AIMS, BallotBrief, ErrandBrief, Mind, P
 from engine.convoys.agents.persona_context import mind_of, tools_of
 from engine.convoys.agents.personas import persona_named
 from engine.convoys.agents.quotations import Quotations
-from engine.runs.events import Errand, Finding
-from engine.runs.stages import Stage
+from engine.convoys.kinds import ERRAND, Errand, Finding
 from engine.workspace.guards.printed_notes import printed_notes
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.guards.provenance import ORIGIN, saying
@@ -23,7 +22,7 @@ DEBATED = ("agenda", "proposal", "cross-talk", "review", "vote")
 
 
 async def run_errand(cabinet: Cabinet, errand: Errand) -> None:
-    cabinet.recorder.enter(Stage.ERRAND)
+    cabinet.recorder.enter(ERRAND)
     material, withheld = await asyncio.to_thread(_material, cabinet.workspace, errand)
     said = tr("Not given to the model, as private: the result of {tasks}.", tasks=series(withheld))
     caveat, mind, tools = said if withheld else "", Mind(), []

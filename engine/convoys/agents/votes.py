@@ -12,8 +12,9 @@ from engine.agents.providers.structured import UnusableError
 from engine.agents.providers.tools import Tool
 from engine.convoys.agents.briefs import BallotBrief, Mind, OutcomeBrief
 from engine.convoys.agents.replies import Ballot, Outcome, Vote
+from engine.convoys.kinds import Errand, Finding
 from engine.rules.approvals.drafts import new_note
-from engine.runs.events import Errand, Finding, StepFinished
+from engine.runs.events import StepFinished
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import paragraphs, term, tr
 from vault.markdown import bullets, contained, literal, table

@@ -14,8 +14,8 @@ from engine.integrations.channels.channel import Channel
 from engine.integrations.channels.commands import Command
 from engine.integrations.channels.delivery import Courier
 from engine.integrations.channels.records import REMEMBERED, Delivery, Heard, Reply
-from engine.runs.events import Ask
 from engine.runs.follower import POLL_INTERVAL
+from engine.runs.requests import Ask
 from engine.runs.state import Run
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import paragraphs, printable, term, tr

@@ -10,9 +10,9 @@ from typing import Literal
 from msgspec import Struct, field
 
 from engine.integrations.channels.services import Service
-from engine.workspace import state_file
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
+from engine.workspace.state_file import StateFile
 from engine.workspace.text import tr
 from vault.history import digest
 from vault.locks import is_held, locked
@@ -69,6 +69,9 @@ class Delivery(Struct, kw_only=True):
     sent: dict[str, int] = {}  # how many parts have gone, by the digest of their text
 
 
+_PENDING = StateFile("pending/{}.json", Delivery, FORMAT)
+
+
 class Shown(Struct, frozen=True):
     fingerprint: str
     at: float
@@ -88,6 +91,9 @@ class Standing(Struct, kw_only=True):
     undelivered: str = ""  # why the service refused the latest reply
     caught_up: float | None = None  # every message before this has been heard
     chats: dict[str, Chat] = {}
+
+
+_STATUS = StateFile("standing.json", Standing, FORMAT)
 
 
 class Records:
@@ -114,17 +120,16 @@ class Records:
             yield
 
     def standing(self) -> Standing:
-        file = self._folder / "standing.json"
-        return state_file.load(file, Standing, FORMAT) if file.exists() else Standing()
+        return _STATUS.read(self._folder)
 
     def keep_standing(self, standing: Standing) -> None:
-        state_file.save(self._folder / "standing.json", standing)
+        _STATUS.write(self._folder, standing)
 
     def knows(self, heard: Heard) -> bool:
         return self._file(heard).exists() or self._mark(heard).exists()
 
     def keep(self, delivery: Delivery) -> None:
-        state_file.save(self._file(delivery.heard), delivery)
+        _PENDING.write(self._folder, delivery, delivery.heard.key)
 
     def finish(self, delivery: Delivery) -> None:
         """Only the fact of it is kept, and none of its words."""
@@ -133,17 +138,14 @@ class Records:
         mark.write_bytes(b"")
 
     def count_pending(self) -> int:
-        return len(list(self._folder.glob("pending/*.json")))
+        return len(_PENDING.keys(self._folder))
 
     def pending(self) -> list[Delivery]:
         """Oldest first."""
-        found = (
-            state_file.load(file, Delivery, FORMAT) for file in self._folder.glob("pending/*.json")
-        )
-        return sorted(found, key=lambda each: each.received)
+        return sorted(_PENDING.read_all(self._folder), key=lambda each: each.received)
 
     def _file(self, heard: Heard) -> Path:
-        return self._folder / "pending" / f"{heard.key}.json"
+        return _PENDING.path(self._folder, heard.key)
 
     def _mark(self, heard: Heard) -> Path:
         return self._folder / "answered" / heard.key

@@ -11,8 +11,8 @@ from engine.integrations.channels.text import plain
 from engine.memory.continuity.turns import shareable
 from engine.memory.facts.cards import cues
 from engine.rules import ledger
-from engine.runs.events import Ask
-from engine.runs.stages import Stage
+from engine.runs.requests import Ask
+from engine.runs.stages import SCORING
 from engine.runs.state import Run
 from engine.runs.transcript import outcome
 from engine.runs.turns import answer_of, sources_of
@@ -45,7 +45,7 @@ def reply_of(workspace: Workspace, run: Run, service: Service) -> Reply:
         said.insert(0, plain(answer_of(run)))
     scores = "\n".join(
         tr("{label}: {value}", label=step.who(theme), value=f"{step.score}/10 {step.headline}")
-        for step in run.steps_in(Stage.DOMAINS)
+        for step in run.steps_in(SCORING)
         if step.score
     )
     failures = "\n".join(

@@ -7,7 +7,7 @@ from pathlib import Path
 from engine.cabinet.runner import Runner
 from engine.integrations.hooks import told
 from engine.integrations.hooks.reach import Reach
-from engine.runs.events import Debrief
+from engine.memory.kinds import Debrief
 from engine.runs.state import Run
 from engine.runs.store import RECENT, RunStore
 from engine.workspace.folders import made_private

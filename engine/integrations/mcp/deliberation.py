@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from engine.cabinet.runner import Runner
 from engine.integrations.outside_model import released
-from engine.runs.events import Ask
-from engine.runs.stages import Stage
+from engine.runs.requests import Ask
+from engine.runs.stages import SCORING
 from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
@@ -57,7 +57,7 @@ def result(workspace: Workspace, run: Run) -> str:
             ),
             hint=tr("Ask again in the same words, and it goes on from the finished steps."),
         )
-    scores = (f"- {it.role}: {it.score}/10 {it.headline}" for it in run.finished(Stage.DOMAINS))
+    scores = (f"- {it.role}: {it.score}/10 {it.headline}" for it in run.finished(SCORING))
     text = paragraphs(
         unescaped(run.report.verdict or run.report.summary),
         "\n".join(scores),

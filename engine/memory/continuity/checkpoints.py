@@ -9,14 +9,11 @@ from contextlib import AbstractContextManager
 
 from msgspec import Struct
 
-from engine.workspace import state_file
-from engine.workspace.folders import made_private
-from engine.workspace.text import tr
+from engine.workspace.state_file import StateFile
+from engine.workspace.text import later
 from engine.workspace.workspace import Workspace
-from vault.locks import locked
 
 FORMAT = 1
-LOCK_WAIT = 30  # seconds
 
 
 class Checkpoint(Struct, frozen=True, kw_only=True):
@@ -34,9 +31,13 @@ class Checkpoint(Struct, frozen=True, kw_only=True):
     path: str = ""
 
 
+_AGAIN = later("Delete that file, and its turns are summarised again.")
+_FILES = StateFile("summaries/{}.json", Checkpoint, FORMAT, hint=_AGAIN)
+
+
 class Checkpoints:
     def __init__(self, workspace: Workspace) -> None:
-        self._folder = workspace.state / "summaries"
+        self._state = workspace.state
 
     def of(self, runs: Collection[str]) -> list[Checkpoint]:
         """Those that cover any of `runs`, oldest first."""
@@ -47,12 +48,11 @@ class Checkpoints:
         return {run for each in self.of(runs) if each.logged for run in each.runs}
 
     def save(self, checkpoint: Checkpoint) -> None:
-        state_file.save(self._folder / f"{max(checkpoint.runs)}.json", checkpoint)
+        _FILES.write(self._state, checkpoint, max(checkpoint.runs))
 
     def lock(self) -> AbstractContextManager[None]:
-        return locked(made_private(self._folder) / "lock", LOCK_WAIT)
+        return _FILES.locked(self._state)
 
     def _since(self, run: str) -> Iterator[Checkpoint]:
-        for path in sorted(it for it in self._folder.glob("*.json") if it.stem >= run):
-            hint = tr("Delete that file, and its turns are summarised again.")
-            yield state_file.load(path, Checkpoint, FORMAT, hint)
+        keys = (key for key in _FILES.keys(self._state) if key >= run)
+        return filter(None, (_FILES.find(self._state, key) for key in keys))

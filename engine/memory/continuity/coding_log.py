@@ -2,18 +2,18 @@
 
 import asyncio
 import os
-from collections.abc import Callable, Sequence
-from datetime import datetime
+from collections.abc import Sequence
 from pathlib import Path
 
 from engine.agents.cabinet import Cabinet
 from engine.memory.continuity import handoff, summaries, transcripts, turns
 from engine.memory.continuity.briefs import HandoffBrief, SummaryBrief
 from engine.memory.continuity.replies import Handoff
+from engine.memory.kinds import CARRY, Debrief
 from engine.rules.approvals.drafts import filed
 from engine.rules.approvals.generated import write_generated
-from engine.runs.events import Debrief, RunStarted, StepFinished, StepQueued, Turn
-from engine.runs.stages import Stage
+from engine.runs.events import StepFinished, StepQueued
+from engine.runs.requests import Turn
 from engine.workspace.guards.printed_notes import printed_in_each
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, paragraphs, tr
@@ -38,13 +38,11 @@ class _HandoffBrief(HandoffBrief):
     task = "coding-handoff"
 
 
-async def debrief(
-    cabinet: Cabinet, request: Debrief, starts_since: Callable[[datetime], list[RunStarted]]
-) -> None:
+async def debrief(cabinet: Cabinet, request: Debrief) -> None:
     """Each reply is a step, so a resumed run writes the same words, which the writer ignores."""
     workspace, recorder, run = cabinet.workspace, cabinet.recorder, cabinet.recorder.run
     writer, when = workspace.writer(label=run.title, run=run.id), workspace.moment(run.start.at)
-    recorder.enter(Stage.CARRY)
+    recorder.enter(CARRY)
     session, latest = await asyncio.to_thread(_turns, workspace, request)
     fresh = turns.shareable(workspace, latest)
     project = (each.note.path for each in workspace.projects() if each.id == request.project)
@@ -80,7 +78,7 @@ async def debrief(
             isinstance(it.request, Debrief)
             and (it.request.project, it.locality) == (request.project, run.start.locality)
             and it.run_id > run.id
-            for it in starts_since(when)
+            for it in cabinet.runs.starts_since(when)
         )
 
     if fresh and is_latest():

@@ -12,9 +12,11 @@ from engine.memory.continuity.briefs import HandoffBrief
 from engine.memory.continuity.replies import Handoff
 from engine.memory.continuity.steps import carrying
 from engine.memory.continuity.watchdog import STEP
+from engine.memory.kinds import HandOff
 from engine.rules.approvals.drafts import filed
 from engine.rules.approvals.generated import write_generated
-from engine.runs.events import Ask, Carried, HandOff, StepFinished, Turn
+from engine.runs.events import StepFinished
+from engine.runs.requests import Ask, Carried, Turn
 from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
@@ -41,7 +43,8 @@ def path_for(workspace: Workspace, project: str | None, ending: str = "") -> str
     return f"{folder}/{slug(project or NO_PROJECT)}{ending}.md"
 
 
-async def hand_off(cabinet: Cabinet, request: HandOff, runs: Sequence[Run]) -> None:
+async def hand_off(cabinet: Cabinet, request: HandOff) -> None:
+    runs = cabinet.runs.read(request.runs)
     workspace, recorder = cabinet.workspace, cabinet.recorder
     with carrying(recorder, STEP, tr("No handoff was written, so the context stays as it was.")):
         said = turns.shareable(workspace, filter(None, map(turns.whole_turn, runs)))

@@ -7,7 +7,7 @@ from itertools import filterfalse
 from statistics import mean
 
 from engine.memory.continuity.briefs import ReflectionBrief
-from engine.runs.events import Period
+from engine.memory.kinds import Period
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, paragraphs, term, tr
 from engine.workspace.workspace import Workspace

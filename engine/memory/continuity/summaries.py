@@ -13,8 +13,9 @@ from engine.memory.continuity.briefs import SummaryBrief
 from engine.memory.continuity.checkpoints import Checkpoint, Checkpoints
 from engine.memory.continuity.replies import Summary
 from engine.memory.continuity.steps import carrying
+from engine.memory.kinds import Summarise
 from engine.rules.approvals.drafts import filed
-from engine.runs.events import Ask, StepFinished
+from engine.runs.events import StepFinished
 from engine.runs.state import Run
 from engine.workspace import threads
 from engine.workspace.guards.provenance import ORIGIN, origin
@@ -35,7 +36,8 @@ MAX_TODOS = 3
 TODO_CHARS = 200
 
 
-async def summarise(cabinet: Cabinet, runs: Sequence[Run]) -> None:
+async def summarise(cabinet: Cabinet, request: Summarise) -> None:
+    runs = cabinet.runs.read(request.runs)
     recorder, run = cabinet.recorder, cabinet.recorder.run
     with carrying(recorder, STEP, tr("The daily log is behind, and will catch up later.")):
         writer = cabinet.workspace.writer(label=run.title, run=run.id)
@@ -121,7 +123,7 @@ async def _entry(cabinet: Cabinet, step: str, runs: Sequence[Run]) -> Checkpoint
         runs=tuple(run.id for run in runs),
         at=last.start.at,
         conversation=last.start.conversation,
-        project=(isinstance(last.request, Ask) and last.request.project) or "",
+        project=last.request.project_id or "",
     )
     if not (said := turns.shareable(workspace, filter(None, map(turns.whole_turn, runs)))):
         return entry

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from engine.runs.events import Ask, Carried, Turn
+from engine.runs.requests import Ask, Carried, Turn
 from engine.runs.state import Run
-from engine.runs.turns import as_turn, sources_of, words_of
+from engine.runs.turns import as_turn, sources_of
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, paragraphs, tr
 from engine.workspace.workspace import Workspace
@@ -18,7 +18,7 @@ def whole_turn(run: Run) -> Turn | None:
     if not (turn := as_turn(run)):
         return None
     answers = (step.answer for step in run.questions)
-    return replace(turn, said=paragraphs(words_of(run), *answers))
+    return replace(turn, said=paragraphs(run.request.words, *answers))
 
 
 def told(turn: Turn) -> str:
@@ -39,7 +39,7 @@ def quoted(label: str, turn: Turn) -> Passage:
 
 def projects_of(workspace: Workspace, runs: Sequence[Run]) -> list[str]:
     """What is said in a project is as private as the project's own note."""
-    ids = {run.request.project for run in runs if isinstance(run.request, Ask)} - {None}
+    ids = {run.request.project_id for run in runs} - {None}
     return [each.note.path for each in (workspace.projects() if ids else ()) if each.id in ids]
 
 

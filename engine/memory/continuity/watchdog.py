@@ -8,7 +8,9 @@ from msgspec.structs import replace
 
 from engine.agents.providers.context_fit import tokens
 from engine.memory.continuity.turns import told, whole_turn
-from engine.runs.events import Ask, Carried, HandOff, TokensSpent
+from engine.memory.kinds import HandOff
+from engine.runs.events import TokensSpent
+from engine.runs.requests import Ask, Carried
 from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.text import tr

@@ -10,8 +10,9 @@ from engine.memory.dream.replies import Lesson, Remark, Sign
 from engine.memory.pages.wiki.entries import TITLE_CHARS, Draft, edits_for
 from engine.memory.soul import patterns
 from engine.memory.statements import repeats
+from engine.rules.approvals.approval import Approval
 from engine.rules.approvals.drafts import new_task
-from engine.rules.approvals.edits import AppendTo, Edit, MarkValue
+from engine.rules.approvals.edits import AppendTo, MarkValue
 from engine.rules.approvals.queue import Approvals
 from engine.workspace.text import tr
 from vault import frontmatter
@@ -115,7 +116,7 @@ def challenge(material: Material, writer: Writer, hit: Hit) -> None:
 
 
 def _propose(
-    material: Material, title: str, edits: Sequence[Edit], why: str, key: str
+    material: Material, title: str, edits: Sequence[Approval], why: str, key: str
 ) -> Iterator[str]:
     """Its line of the entry, unless the user has settled it already."""
     approvals = Approvals(material.workspace)

@@ -2,16 +2,16 @@
 
 from engine.agents.brief import listed
 from engine.agents.cabinet import Cabinet
+from engine.memory.kinds import SKILL, LearnSkill
 from engine.memory.skills import offers
 from engine.memory.skills.briefs import DraftBrief
 from engine.memory.skills.drafts import drafted, faults
 from engine.memory.skills.making import existing, hand_in
 from engine.memory.skills.shelf import skills
 from engine.memory.skills.use import TOOL
-from engine.runs.events import Ask, StepFinished, StepQueued
-from engine.runs.stages import Stage
+from engine.runs.events import StepFinished, StepQueued
 from engine.runs.state import Run
-from engine.runs.turns import answer_of, sources_of, words_of
+from engine.runs.turns import answer_of, sources_of
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, tr
 from engine.workspace.workspace import Workspace
@@ -24,19 +24,20 @@ def is_worth_a_skill(turn: Run) -> bool:
     """Not one that followed a skill already."""
     # A repeat is no method, so it counts once. Our own look and refused calls are not told.
     calls = {used.told: used.tool for used in turn.tools if used.told}
-    is_answered = isinstance(turn.request, Ask) and turn.kind == "chat"
+    is_answered = turn.kind == "chat"
     is_long = len(calls) >= MIN_TOOL_CALLS and TOOL not in calls.values()
     return is_answered and is_long and turn.status == "completed"
 
 
-async def learn_skill(cabinet: Cabinet, turn: Run) -> None:
+async def learn_skill(cabinet: Cabinet, request: LearnSkill) -> None:
+    turn = cabinet.runs.run(request.turn)
     workspace = cabinet.workspace
-    cabinet.recorder.enter(Stage.SKILL)
+    cabinet.recorder.enter(SKILL)
     privacy = workspace.privacy
     if any(map(privacy.hides_file, sources_of(turn))) or privacy.hides_work(turn.id):
         return _dropped(cabinet, tr("A note that the turn drew on is private."))
     material = (
-        Passage("their_message", words_of(turn), essential=True),
+        Passage("their_message", turn.request.words, essential=True),
         Passage("what_was_done", listed(used.told for used in turn.tools if used.told)),
         Passage("the_answer", answer_of(turn), origins=(turn.id,)),
     )

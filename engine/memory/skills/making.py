@@ -4,13 +4,14 @@ from pathlib import Path
 
 from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet, together
+from engine.memory.kinds import SKILL, MakeSkill
 from engine.memory.skills import briefs, offers
 from engine.memory.skills.drafts import drafted, faults
 from engine.memory.skills.replies import Draft
 from engine.memory.skills.shelf import Skill, check_free
 from engine.memory.skills.use import usable
-from engine.runs.events import MakeSkill, StepFinished, StepQueued
-from engine.runs.stages import Stage
+from engine.runs.events import StepFinished, StepQueued
+from engine.runs.stages import PROPOSE
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.guards.inbound import reads_as_instruction
 from engine.workspace.guards.prompt import Passage
@@ -47,7 +48,7 @@ async def make_skill(cabinet: Cabinet, request: MakeSkill) -> None:
         if reads_as_instruction(document.text):
             remarks.append(tr("The document gives orders to a model. Read this with extra care."))
 
-    cabinet.recorder.enter(Stage.SKILL)
+    cabinet.recorder.enter(SKILL)
     for round_ in range(1, MAX_ROUNDS + 1):
         brief = briefs.DraftBrief(material, existing(workspace), earlier, [*blocking, *doubts])
         draft = await cabinet.ask(f"draft/{round_}", brief)
@@ -84,7 +85,7 @@ def existing(workspace: Workspace) -> Passages:
 
 
 def hand_in(cabinet: Cabinet, skill: Skill, remarks: list[str]) -> None:
-    cabinet.recorder.enter(Stage.PROPOSE)
+    cabinet.recorder.enter(PROPOSE)
     proposal = offers.offer(cabinet.workspace, skill, is_new=True, remarks=remarks)
     said = tr(
         "{name} waits for your approval as {id}, and is inactive until then.",

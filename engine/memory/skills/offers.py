@@ -5,10 +5,7 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from engine.memory.skills.shelf import HOME, MAIN, MAX_LINES, Skill, check_free, check_usable
-from engine.memory.skills.vetting import vet
-from engine.rules.approvals.queue import Approvals, Proposal
-from engine.rules.approvals.skills import (
+from engine.memory.skills.acceptance import (
     MAX_BYTES,
     AcceptSkill,
     Files,
@@ -16,6 +13,9 @@ from engine.rules.approvals.skills import (
     read_files,
     withdraw,
 )
+from engine.memory.skills.shelf import HOME, MAIN, MAX_LINES, Skill, check_free, check_usable
+from engine.memory.skills.vetting import vet
+from engine.rules.approvals.queue import Approvals, Proposal
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.folders import made_private
 from engine.workspace.text import tr

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Literal
 
-from engine.rules.approvals.skills import Files, accepted, digests, read_files
+from engine.memory.skills.acceptance import Files, accepted, digests, read_files
 from engine.workspace.errors import EXPLAINED, UsageError, UserError, explain
 from engine.workspace.text import one_line, printable, series, tr
 from engine.workspace.workspace import Workspace

@@ -1,15 +1,9 @@
-"""A change to the vault as data, so that it can be shown, kept waiting, and made later."""
+"""The ordinary changes to notes that can be proposed."""
 
 from collections.abc import Sequence
 from datetime import date
 
-from msgspec import Struct
-
-from engine.rules.approvals.anchoring import AddAnchor
-from engine.rules.approvals.identity import Amend, DropBelief
-from engine.rules.approvals.sends import Release
-from engine.rules.approvals.skills import AcceptSkill
-from engine.rules.approvals.versions import AgreeToTarget, SettleDeletion, TakeVersion
+from engine.rules.approvals.approval import Approval
 from engine.workspace import threads
 from engine.workspace.workspace import Workspace
 from vault import cards, inbox, wiki
@@ -22,18 +16,7 @@ from vault.soul.edits import Ground, mark
 from vault.writer import Writer
 
 
-class _Edit(Struct, frozen=True, tag_field="edit"):
-    path: str
-
-    def make(self, workspace: Workspace, writer: Writer) -> str:
-        """Returns the path that was written."""
-        raise NotImplementedError
-
-    def diff(self, workspace: Workspace) -> str:
-        raise NotImplementedError
-
-
-class AddThread(_Edit, frozen=True, tag="thread"):
+class AddThread(Approval, frozen=True, tag="thread"):
     text: str
 
     def make(self, workspace: Workspace, writer: Writer) -> str:
@@ -44,7 +27,7 @@ class AddThread(_Edit, frozen=True, tag="thread"):
         return f"+{self.text}"
 
 
-class CreateNote(_Edit, frozen=True, tag="create"):
+class CreateNote(Approval, frozen=True, tag="create"):
     """It is numbered if its path has been taken by another note."""
 
     text: str
@@ -57,7 +40,7 @@ class CreateNote(_Edit, frozen=True, tag="create"):
         return unified(None, self.text.encode())
 
 
-class AppendTo(_Edit, frozen=True, tag="append"):
+class AppendTo(Approval, frozen=True, tag="append"):
     text: str
     opening: str = ""  # for a note that does not exist yet
 
@@ -69,7 +52,7 @@ class AppendTo(_Edit, frozen=True, tag="append"):
         return unified(None, self.text.encode())
 
 
-class ReplaceNote(_Edit, frozen=True, tag="replace"):
+class ReplaceNote(Approval, frozen=True, tag="replace"):
     """With no text, it is removed. Refused unless the note still has the digest `expected`."""
 
     text: str | None
@@ -88,7 +71,7 @@ class ReplaceNote(_Edit, frozen=True, tag="replace"):
         return None if self.text is None else self.text.encode()
 
 
-class MoveNote(_Edit, frozen=True, tag="move"):
+class MoveNote(Approval, frozen=True, tag="move"):
     """Refused unless the note still has the digest `expected`."""
 
     to: str
@@ -101,7 +84,7 @@ class MoveNote(_Edit, frozen=True, tag="move"):
         return f"-{self.path}\n+{self.to}"
 
 
-class SetField(_Edit, frozen=True, tag="field"):
+class SetField(Approval, frozen=True, tag="field"):
     key: str
     value: str
 
@@ -118,7 +101,7 @@ class SetField(_Edit, frozen=True, tag="field"):
         return unified(before, bytes(document))
 
 
-class SupersedeCard(_Edit, frozen=True, tag="supersede"):
+class SupersedeCard(Approval, frozen=True, tag="supersede"):
     successor: str
 
     def make(self, workspace: Workspace, writer: Writer) -> str:
@@ -131,7 +114,7 @@ class SupersedeCard(_Edit, frozen=True, tag="supersede"):
         return f"+superseded: true\n+superseded_by: {self.successor}"
 
 
-class MarkValue(_Edit, frozen=True, tag="mark"):
+class MarkValue(Approval, frozen=True, tag="mark"):
     """Counts the note `source` for a dimension of SOUL, or against it."""
 
     name: str
@@ -165,7 +148,7 @@ class AddEntry(CreateNote, frozen=True, tag="wiki-entry"):
         return note.path
 
 
-class LogWiki(_Edit, frozen=True, tag="wiki-log"):
+class LogWiki(Approval, frozen=True, tag="wiki-log"):
     """`path` is what the line is about."""
 
     action: str
@@ -179,7 +162,7 @@ class LogWiki(_Edit, frozen=True, tag="wiki-log"):
         return f"+{self.action} | {self.path} | {self.why}"
 
 
-class SettleItem(_Edit, frozen=True, tag="inbox-item"):
+class SettleItem(Approval, frozen=True, tag="inbox-item"):
     """Refused unless the item still has the digest `expected`."""
 
     expected: str
@@ -195,32 +178,9 @@ class SettleItem(_Edit, frozen=True, tag="inbox-item"):
         return inbox.described(self.path, self.outcome, workspace.today())
 
 
-Edit = (
-    AddThread
-    | CreateNote
-    | AppendTo
-    | ReplaceNote
-    | MoveNote
-    | SetField
-    | Release
-    | SupersedeCard
-    | MarkValue
-    | AddAnchor
-    | AddEntry
-    | LogWiki
-    | AcceptSkill
-    | SettleItem
-    | Amend
-    | DropBelief
-    | TakeVersion
-    | SettleDeletion
-    | AgreeToTarget
-)
-
-
 def make_all(
     workspace: Workspace,
-    edits: Sequence[Edit],
+    edits: Sequence[Approval],
     *,
     label: str,
     automatic: bool = False,

@@ -1,54 +1,48 @@
-"""Edits to what the agent takes its owner to be.
+"""Proposed anchors and amendments, which bind nobody until the user accepts them."""
 
-Every launch reads the queue, so the work behind these is imported only when it is done.
-"""
-
-from msgspec import Struct
-
+from engine.rules import amendments, anchors, ledger
+from engine.rules.anchor import Anchor
+from engine.rules.anchors import Change, putting, trusted
+from engine.rules.approvals.approval import Approval
 from engine.workspace.workspace import Workspace
 from vault.diff import unified
 from vault.writer import Writer
 
 
-class Amend(Struct, frozen=True, tag_field="edit", tag="amendment"):
+class Amend(Approval, frozen=True, tag="amendment"):
     """One that has passed the evidence gate and the replay."""
 
-    path: str
     amendment: str
 
     def make(self, workspace: Workspace, writer: Writer) -> str:
-        from engine.rules import amendments
-
         amendments.apply(workspace, writer, amendments.find(workspace, self.amendment))
         return self.path
 
     def diff(self, workspace: Workspace) -> str:
-        from engine.rules import amendments
-
         amendment = amendments.find(workspace, self.amendment)
         return unified(*amendments.changes(workspace, amendment)[self.path])
 
     def declined(self, workspace: Workspace) -> None:
-        from engine.rules import amendments, ledger
-
         if (amendment := amendments.known(workspace, self.amendment)) and amendment.waits:
             amendments.move(workspace, amendment, "rejected", actor=ledger.USER)
 
 
-class DropBelief(Struct, frozen=True, tag_field="edit", tag="drop-belief"):
-    """The earlier of two things that the owner said, which cannot both be true."""
-
-    path: str
-    belief: str
+class AddAnchor(Approval, frozen=True, tag="anchor"):
     text: str
-    rival: str
-    rival_text: str
+    locality: str
+    why: str
+    refs: tuple[str, ...]  # the corrections that it answers
 
     def make(self, workspace: Workspace, writer: Writer) -> str:
-        from engine.memory.claims import BELIEFS
-
-        BELIEFS.revise(workspace, writer, {self.belief}, status="dropped")
+        if change := self._change(workspace):
+            anchors.make(workspace, change, why=self.why, refs=self.refs, writer=writer)
         return self.path
 
     def diff(self, workspace: Workspace) -> str:
-        return f"-{self.text}\n {self.rival_text}"
+        return change.diff if (change := self._change(workspace)) else ""
+
+    def _change(self, workspace: Workspace) -> Change | None:
+        """None if it is there already, as after a kill halfway through accepting it."""
+        if any((it.text, it.locality) == (self.text, self.locality) for it in trusted(workspace)):
+            return None
+        return putting(workspace, Anchor(text=self.text, locality=self.locality))

@@ -5,28 +5,32 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import force_setattr
 
-from engine.rules.approvals.convoys import Question
-from engine.rules.approvals.edits import Edit, make_all
-from engine.rules.approvals.identity import Amend
+from engine.rules.approvals.approval import APPROVALS, CONSENTS, Approval, Consent
+from engine.rules.approvals.edits import make_all
 from engine.rules.approvals.sends import Release
-from engine.rules.approvals.services import CallTool
 from engine.rules.approvals.tray import count_waiting, tray
-from engine.workspace import state_file
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.folders import made_private
 from engine.workspace.guards.gate import Outcome
 from engine.workspace.guards.provenance import ORIGIN
+from engine.workspace.state_file import StateFile
 from engine.workspace.text import one_line, series, tr
 from engine.workspace.workspace import Workspace
-from vault.locks import locked
 from vault.notes import Problem
 
 FORMAT = 1
-LOCK_WAIT = 40  # seconds; longer than a write may wait for its own lock
+
+if TYPE_CHECKING:
+    _AnyApproval = Approval
+    _AnyConsent = Consent
+else:
+    _AnyApproval = _AnyConsent = Any  # decoded as plain JSON, and then by their tags
 
 
 class Proposal(Struct, frozen=True, kw_only=True):
@@ -35,17 +39,28 @@ class Proposal(Struct, frozen=True, kw_only=True):
     title: str
     source: str  # the role or job that proposed it
     why: str = ""
-    edits: tuple[Edit, ...]
-    deferral: tuple[Edit, ...] = ()  # made instead, if the user would sooner edit it in the inbox
-    question: Question | CallTool | None = None  # asked in place of edits
-    refusal: tuple[Edit, ...] = ()  # made if it is declined
+    edits: tuple[_AnyApproval, ...]
+    deferral: tuple[
+        _AnyApproval, ...
+    ] = ()  # made instead, if the user would sooner edit it in the inbox
+    question: _AnyConsent | None = None  # asked in place of edits
+    refusal: tuple[_AnyApproval, ...] = ()  # made if it is declined
     origin: str = ""  # the work that proposed it, from which what it writes inherits
     at: float = field(default_factory=time.time)
+
+    def __post_init__(self) -> None:
+        for name in ("edits", "deferral", "refusal"):
+            force_setattr(self, name, tuple(map(APPROVALS.restore, getattr(self, name))))
+        if self.question is not None:
+            force_setattr(self, "question", CONSENTS.restore(self.question))
 
     @property
     def held(self) -> Release | None:
         """The text that the outbound gate holds, if that is what this asks about."""
         return next((each for each in self.edits if isinstance(each, Release)), None)
+
+
+_WAITING = StateFile("{}.json", Proposal, FORMAT)
 
 
 @dataclass(frozen=True)
@@ -58,14 +73,14 @@ class Approvals:
     def propose(
         self,
         title: str,
-        edits: Sequence[Edit],
+        edits: Sequence[Approval],
         *,
         source: str,
         why: str = "",
         key: str = "",
-        deferral: Sequence[Edit] = (),
-        question: Question | CallTool | None = None,
-        refusal: Sequence[Edit] = (),
+        deferral: Sequence[Approval] = (),
+        question: Consent | None = None,
+        refusal: Sequence[Approval] = (),
     ) -> bool:
         """False if it has been settled before, either way: nobody is asked the same thing twice.
 
@@ -84,30 +99,24 @@ class Approvals:
             refusal=tuple(refusal),
             origin=ORIGIN.get(),
         )
-        with locked(made_private(self._folder) / "lock", LOCK_WAIT):
+        with _WAITING.locked(self._folder):
             if is_new := not self._settled(id_).exists():
-                state_file.save(self._file(id_), proposal)
+                _WAITING.write(self._folder, proposal, id_)
         return is_new
 
     def read(self) -> tuple[list[Proposal], list[Problem]]:
         """What waits, oldest first, and any file that could not be read."""
-        waiting, problems = [], []
-        for file in self._folder.glob("*.json"):
-            try:
-                waiting.append(_load(file))
-            except FileNotFoundError:
-                continue  # another console has just settled it
-            except UserError as error:
-                problems.append(Problem(file.name, f"{error} {error.hint}"))
+        waiting, problems = _WAITING.read_sound(self._folder)
         return sorted(waiting, key=lambda each: each.at), problems
 
     def find(self, id_: str) -> Proposal:
-        if not (id_.isalnum() and self._file(id_).exists()):
+        proposal = _WAITING.find(self._folder, id_) if id_.isalnum() else None
+        if not proposal:
             raise UsageError(
                 tr("No proposal {id!r} is waiting.", id=id_),
                 hint=tr("`lifeos-tui approvals list` shows those that are."),
             )
-        return _load(self._file(id_))
+        return proposal
 
     def accept(self, shown: Proposal) -> str:
         """Make the change as it was shown. If that fails, it stays in the queue."""
@@ -115,7 +124,7 @@ class Approvals:
             return self._release(shown, "sanitized")
         if shown.question:
             return self._answer(shown, shown.question, yes=True)
-        with locked(self._folder / "lock", LOCK_WAIT):
+        with _WAITING.locked(self._folder):
             if self.find(shown.id).edits != shown.edits:
                 raise UserError(
                     tr("This proposal has changed since it was shown."), hint=tr("Read it again.")
@@ -127,7 +136,7 @@ class Approvals:
         return tr("Accepted, and written to {paths}.", paths=series(dict.fromkeys(paths)))
 
     def defer(self, shown: Proposal) -> str:
-        with locked(self._folder / "lock", LOCK_WAIT):
+        with _WAITING.locked(self._folder):
             if not (deferral := self.find(shown.id).deferral):
                 raise UsageError(
                     tr("Only a draft can be deferred to the inbox."),
@@ -142,7 +151,7 @@ class Approvals:
 
     def _release(self, shown: Proposal, outcome: Outcome) -> str:
         """The gate's trail remembers the answer, so that no copy of the text is kept."""
-        with locked(self._folder / "lock", LOCK_WAIT):
+        with _WAITING.locked(self._folder):
             if not (held := self.find(shown.id).held):
                 raise UsageError(
                     tr("Only a text that the gate holds can be overridden."),
@@ -152,7 +161,7 @@ class Approvals:
             self._file(shown.id).unlink()
         return said
 
-    def _answer(self, shown: Proposal, question: Question | CallTool, *, yes: bool) -> str:
+    def _answer(self, shown: Proposal, question: Consent, *, yes: bool) -> str:
         """Outside the lock: an answer may ask further questions."""
         self.find(shown.id)
         words = question.answer(self.workspace, yes=yes)
@@ -164,17 +173,16 @@ class Approvals:
             return self._release(shown, "skipped")
         if shown.question:
             return self._answer(shown, shown.question, yes=False)
-        with locked(self._folder / "lock", LOCK_WAIT):
+        with _WAITING.locked(self._folder):
             for edit in self.find(shown.id).edits:
-                if isinstance(edit, Amend):
-                    edit.declined(self.workspace)
+                edit.declined(self.workspace)
             make_all(self.workspace, self.find(shown.id).refusal, label=shown.title)
             self._settle(shown)
         return tr("Declined: {title}", title=shown.title)
 
     def withdraw(self, *proposals: Proposal) -> None:
         """They no longer apply. Unlike settled ones, they may be proposed again."""
-        with locked(made_private(self._folder) / "lock", LOCK_WAIT):
+        with _WAITING.locked(self._folder):
             for proposal in proposals:
                 self._file(proposal.id).unlink(missing_ok=True)
 
@@ -183,7 +191,7 @@ class Approvals:
         return tray(self.workspace)
 
     def _file(self, id_: str) -> Path:
-        return self._folder / f"{id_}.json"
+        return _WAITING.path(self._folder, id_)
 
     def _settled(self, id_: str) -> Path:
         return self._folder / "settled" / f"{id_}.json"
@@ -191,7 +199,3 @@ class Approvals:
     def _settle(self, proposal: Proposal) -> None:
         made_private(self._settled(proposal.id).parent)
         self._file(proposal.id).replace(self._settled(proposal.id))
-
-
-def _load(file: Path) -> Proposal:
-    return state_file.load(file, Proposal, FORMAT)

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from datetime import date
 from functools import partial
 
-from engine.memory.claims import BELIEFS, STAGED, STAGED_FOR, Belief, Fact, Sighting
+from engine.memory.claims import BELIEFS, STAGED, STAGED_FOR, Belief, DropBelief, Fact, Sighting
 from engine.memory.facts.amendments.proposing import withdraw
 from engine.memory.facts.beliefs.capture import Heard, heard
 from engine.memory.facts.beliefs.prompting import in_prompt
 from engine.memory.facts.beliefs.staging import is_ripe, staged, target_of, unsaid
 from engine.memory.statements import repeats
 from engine.rules import amendments
-from engine.rules.approvals.edits import Edit
-from engine.rules.approvals.identity import Amend, DropBelief
+from engine.rules.approvals.approval import Approval
+from engine.rules.approvals.identity import Amend
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
 from engine.workspace.errors import UsageError, UserError
@@ -101,7 +101,7 @@ def drop(workspace: Workspace, shown: Shown) -> str:
     twins = [it for it in listed(workspace) if it.id == shown.id or repeats(it.text, shown.text)]
     beliefs, facts = ({it.id for it in twins if it.kind == kind} for kind in ("belief", "fact"))
 
-    def is_moot(edit: Edit) -> bool:
+    def is_moot(edit: Approval) -> bool:
         if isinstance(edit, DropBelief):
             return not beliefs.isdisjoint((edit.belief, edit.rival))
         return isinstance(edit, Amend) and any(edit.amendment == it.amendment for it in twins)

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from engine.memory.closed_session import Part
 from engine.upkeep.agenda.store import (
+    FETCHED,
+    TOLD,
     Alert,
     Fetched,
     Letter,
     Occurrence,
     Source,
-    Told,
-    load,
     sources,
 )
 from engine.workspace.errors import UserError, explain
@@ -28,7 +28,6 @@ DAYS = 14  # at most, counting today
 SOON = 2  # days that the briefing and the heartbeat look ahead
 BRIEFED = 8  # lines of each kind
 ALERTS_SHOWN = timedelta(days=2)
-TOLD = "heartbeat"  # the name of its record
 
 State = Literal["ok", "stale", "failing", "never"]
 
@@ -104,7 +103,7 @@ def read(workspace: Workspace, days: int = DAYS) -> Agenda:
         standings,
         sorted(events.values(), key=lambda each: (each[1].start, each[1].title)),
         sorted(letters.values(), key=lambda each: (-each[1].at, -each[1].uid)),
-        [each for each in reversed(load(workspace, TOLD, Told).alerts) if each.at > since],
+        [each for each in reversed(TOLD.read(workspace.state).alerts) if each.at > since],
     )
 
 
@@ -141,7 +140,7 @@ def tally(agenda: Agenda) -> str:
 
 
 def _standing(workspace: Workspace, source: Source) -> Standing:
-    fetched = load(workspace, source.id, Fetched)
+    fetched = FETCHED.read(workspace.state, source.id)
     as_of = workspace.moment(fetched.at) if fetched.at else None
     state: State = (
         "never" if not as_of else "stale" if workspace.now() - as_of > STALE_AFTER else "ok"

@@ -7,7 +7,7 @@ from contextvars import copy_context
 from msgspec.structs import replace
 
 from engine.upkeep.agenda.calendars import fetch_calendar
-from engine.upkeep.agenda.store import Fetched, FetchError, Source, load, save, sources
+from engine.upkeep.agenda.store import FETCHED, Fetched, FetchError, Source, sources
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.installation import require_extra
 from engine.workspace.settings import MailSettings
@@ -26,7 +26,7 @@ def fetch_all(workspace: Workspace) -> None:
 
 
 def _refresh(workspace: Workspace, source: Source) -> None:
-    before = load(workspace, source.id, Fetched)
+    before = FETCHED.read(workspace.state, source.id)
     if time.time() < before.not_before:
         return
     try:
@@ -38,7 +38,7 @@ def _refresh(workspace: Workspace, source: Source) -> None:
             days = {day for day in before.refused_on if (today - day).days < REFUSALS_KEPT}
             days |= {today} if error.refused else set()
             after = replace(after, not_before=time.time() + error.wait, refused_on=(*sorted(days),))
-    save(workspace, source.id, after)
+    FETCHED.write(workspace.state, after, source.id)
 
 
 def _fetch(workspace: Workspace, source: Source, before: Fetched) -> Fetched:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 from engine.upkeep.agenda import agenda
-from engine.upkeep.agenda.store import Alert, Told, load, save
+from engine.upkeep.agenda.store import TOLD, Alert, Told
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.workspace import Workspace
 
@@ -16,7 +16,7 @@ class News:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self.agenda = agenda.read(workspace, agenda.SOON)
-        told = load(workspace, agenda.TOLD, Told).letters
+        told = TOLD.read(workspace.state).letters
         # The oldest first, and no more than a model is shown: the rest wait for the next time.
         self.letters = [it for it in self.agenda.letters[::-1] if it[1].id not in told]
         del self.letters[MAX_OF_A_KIND:]
@@ -38,13 +38,13 @@ class News:
         return self._items[number - 1][0] if 0 < number <= len(self._items) else ""
 
     def mark_told(self, alerts: Iterable[Alert]) -> None:
-        told, now = load(self._workspace, agenda.TOLD, Told), self.agenda.now
+        told, now = TOLD.read(self._workspace.state), self.agenda.now
         since = (now - REMEMBERED).timestamp()
         letters = {id_: at for id_, at in told.letters.items() if at > since}
         letters |= {it.id: now.timestamp() for _, it in self.letters}
         kept = {it.id: it for it in told.alerts if it.at > since}
         fresh = (it for it in alerts if it.id not in kept)
-        save(self._workspace, agenda.TOLD, Told(letters=letters, alerts=(*kept.values(), *fresh)))
+        TOLD.write(self._workspace.state, Told(letters=letters, alerts=(*kept.values(), *fresh)))
 
     def _public(self) -> Iterator[tuple[str, str, str]]:
         for source, event in self.agenda.events[:MAX_OF_A_KIND]:

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import date, datetime
-from pathlib import Path
-from typing import TypeVar
 
 from msgspec import Struct
 
-from engine.workspace import state_file
 from engine.workspace.errors import UserError
 from engine.workspace.settings import CalendarSettings, MailSettings
+from engine.workspace.state_file import StateFile
 from engine.workspace.workspace import Workspace
 
 FORMAT = 1
@@ -66,6 +64,11 @@ class Told(_Stored, frozen=True, kw_only=True):
     alerts: tuple[Alert, ...] = ()
 
 
+# The next fetch replaces all that a damaged one held.
+FETCHED = StateFile("watching/{}.json", Fetched, FORMAT, if_damaged="reset")
+TOLD = StateFile("watching/heartbeat.json", Told, FORMAT, if_damaged="reset")
+
+
 class FetchError(UserError):
     def __init__(self, message: str, *, hint: str, refused: bool = False, wait: float = 0) -> None:
         """`refused` means that the server turned the password or the address down."""
@@ -88,27 +91,7 @@ class Source:
         return f"{self.kind}-{self.name}"
 
 
-S = TypeVar("S", Fetched, Told)
-
-
 def sources(workspace: Workspace) -> list[Source]:
     settings = workspace.settings
     calendars = [Source(*each) for each in settings.calendars.items()]
     return calendars + [Source(*each) for each in settings.mail.items()]
-
-
-def load(workspace: Workspace, name: str, shape: type[S]) -> S:
-    """A damaged file counts as none: the next fetch replaces all that it held."""
-    file = _file(workspace, name)
-    try:
-        return state_file.decoded(file.read_bytes(), shape, FORMAT, file)
-    except (FileNotFoundError, *state_file.DAMAGE):
-        return shape()
-
-
-def save(workspace: Workspace, name: str, record: Fetched | Told) -> None:
-    state_file.save(_file(workspace, name), record)
-
-
-def _file(workspace: Workspace, name: str) -> Path:
-    return workspace.state / "watching" / f"{name}.json"

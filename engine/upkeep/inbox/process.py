@@ -10,12 +10,13 @@ from engine.memory.pages.wiki.overlap import SAME, overlap
 from engine.memory.pages.wiki.related import related, shown
 from engine.rules.approvals.queue import Approvals
 from engine.runs.events import StepFinished, StepQueued
-from engine.runs.stages import Stage
+from engine.runs.stages import PROPOSE
 from engine.upkeep.inbox import table
 from engine.upkeep.inbox.briefs import ItemBrief
 from engine.upkeep.inbox.items import Item, items
 from engine.upkeep.inbox.replies import Disposition
 from engine.upkeep.inbox.rows import Read, UnsoundError, row_for
+from engine.upkeep.kinds import SORT, ProcessInbox
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, paragraphs, term, tr
 from engine.workspace.workspace import Workspace
@@ -40,14 +41,14 @@ class _Case:
         return f"item-{hashlib.sha256(repr(known).encode()).hexdigest()[:8]}"
 
 
-async def process_inbox(cabinet: Cabinet) -> None:
+async def process_inbox(cabinet: Cabinet, _: ProcessInbox) -> None:
     workspace, recorder = cabinet.workspace, cabinet.recorder
     cases, left = await asyncio.to_thread(_gather, workspace)
     if cases:
         check_cast(workspace)
-    recorder.enter(Stage.SORT)
+    recorder.enter(SORT)
     replies = await together(cabinet.try_ask(case.step, case.brief) for case in cases)
-    recorder.enter(Stage.PROPOSE)
+    recorder.enter(PROPOSE)
     recorder.emit(StepQueued(step=table.STEP, role="archiver"))
     answers = list(zip(cases, replies, strict=True))
     left += await asyncio.to_thread(_propose, cabinet, answers)

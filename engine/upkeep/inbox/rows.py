@@ -6,8 +6,9 @@ from datetime import datetime
 from engine.memory.pages.wiki.entries import domains, drafted, edits_for, flaw, tagged
 from engine.memory.pages.wiki.overlap import SAME, Record
 from engine.memory.pages.wiki.related import entry_named
+from engine.rules.approvals.approval import Approval
 from engine.rules.approvals.drafts import filed
-from engine.rules.approvals.edits import AppendTo, Edit, LogWiki, SetField, SettleItem
+from engine.rules.approvals.edits import AppendTo, LogWiki, SetField, SettleItem
 from engine.upkeep.inbox.items import Item
 from engine.upkeep.inbox.replies import (
     Accept,
@@ -52,7 +53,7 @@ class Read:
 class Row:
     title: str
     why: str
-    edits: list[Edit]
+    edits: list[Approval]
 
 
 def row_for(workspace: Workspace, reply: Disposition, reads: list[Read], now: datetime) -> Row:
@@ -78,7 +79,7 @@ def row_for(workspace: Workspace, reply: Disposition, reads: list[Read], now: da
 
 def _wiki_edits(
     workspace: Workspace, reply: Disposition, items: list[Item], now: datetime, why: str
-) -> list[Edit]:
+) -> list[Approval]:
     if isinstance(proposal := reply.proposal, Archive | Defer):
         return []
     if isinstance(proposal, Reject):

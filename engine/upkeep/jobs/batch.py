@@ -6,13 +6,17 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 
 from engine.agents.cabinet import Cabinet
 from engine.runs.events import StepFinished, StepProgressed, StepQueued, StepStarted
-from engine.runs.stages import Stage
+from engine.runs.stages import UPKEEP
+from engine.runs.state import Run
 from engine.runs.store import failure_marks
 from engine.upkeep.jobs.findings import withhold
-from engine.upkeep.jobs.job import FinishCloses, Job, JobContext, JobStatus, RunsSince
+from engine.upkeep.jobs.job import Job, JobContext, JobStatus
+from engine.upkeep.jobs.schedule import jobs_named, schedule
+from engine.upkeep.kinds import Close, Upkeep
 from engine.workspace.errors import EXPLAINED, UserError
 from engine.workspace.folders import made_private
 from engine.workspace.guards.provenance import ORIGIN
@@ -23,24 +27,28 @@ from vault.atomic import write_private
 PROGRESS_INTERVAL = 0.2  # seconds
 
 
-async def run_jobs(
-    jobs: Sequence[Job],
-    cabinet: Cabinet,
-    schedule: Sequence[JobStatus],
-    closes: FinishCloses,
-    runs: RunsSince,
-) -> None:
-    recorder = cabinet.recorder
-    recorder.enter(Stage.UPKEEP)
+async def run_jobs(cabinet: Cabinet, request: Upkeep) -> None:
+    workspace, recorder = cabinet.workspace, cabinet.recorder
+    due, jobs = schedule(workspace, cabinet.runs.failures()), jobs_named(workspace, request.jobs)
+    recorder.enter(UPKEEP)
     done = {step.id for step in recorder.run.steps.values() if step.status == "done"}
     pending = [job for job in jobs if job.name not in done]
     recorder.emit(*(StepQueued(step=job.name, role=job.name) for job in pending))
-    await asyncio.gather(*(_run(job, cabinet, schedule, closes, runs) for job in pending))
+    await asyncio.gather(*(_run(job, cabinet, due) for job in pending))
 
 
-async def _run(
-    job: Job, cabinet: Cabinet, schedule: Sequence[JobStatus], closes: FinishCloses, runs: RunsSince
-) -> None:
+async def _finish_closes(cabinet: Cabinet) -> list[Run]:
+    store = cabinet.runs
+    closes = store.read(it.run_id for it in store.starts() if isinstance(it.request, Close))
+    # One that the user cancelled is theirs to take up again.
+    unfinished = [run for run in closes if run.is_resumable and run.status != "cancelled"]
+    for run in reversed(unfinished):
+        await cabinet.resume(run)
+    return unfinished
+
+
+async def _run(job: Job, cabinet: Cabinet, due: Sequence[JobStatus]) -> None:
+    closes, runs = partial(_finish_closes, cabinet), cabinet.runs.starts_since
     workspace, recorder = cabinet.workspace, cabinet.recorder
     loop, ended, reported_at = asyncio.get_running_loop(), threading.Event(), 0.0
 
@@ -67,7 +75,7 @@ async def _run(
         await asyncio.to_thread(withhold, workspace, writer)
         report = await job.run(
             JobContext(
-                job, workspace, workspace.now(), writer, schedule, progress, cabinet, closes, runs
+                job, workspace, workspace.now(), writer, due, progress, cabinet, closes, runs
             )
         )
     except Exception as error:

@@ -10,14 +10,12 @@ from engine.agents.providers.unattended import may_spend
 from engine.upkeep.jobs.own import accept_checklist
 from engine.upkeep.scheduling.schedulers import put, scheduler_for, usual_kind
 from engine.upkeep.scheduling.status import (
+    LAST_RUN,
     MINUTES,
+    PLAN_FILE,
     Kind,
     Plan,
-    Record,
-    file_of,
     folder,
-    keep,
-    read_plan,
 )
 from engine.upkeep.sync.notion.link import KEY, KEY_VARIABLE
 from engine.workspace.errors import UserError
@@ -40,15 +38,17 @@ CARRIED = (
 def install(workspace: Workspace, kind: Kind | None = None, model: str | None = None) -> list[str]:
     """What was done, then any warnings. With no `model`, each run reads it from the settings."""
     workspace.tree.check()
-    before, script = read_plan(workspace), _script(workspace, model)
+    before, script = PLAN_FILE.find(workspace.state), _script(workspace, model)
     kind = kind or (before.scheduler if before else usual_kind())
     scheduler, is_new = scheduler_for(workspace, kind), not before or before.scheduler != kind
     made_private(scheduler.script.parent)
     accept_checklist(workspace)  # whoever keeps one, and then sets a timer, has chosen it
     changed = put(scheduler.script, script)
     if not before:  # first, so that an install which is killed shows as a silence
-        file_of(workspace, Record).unlink(missing_ok=True)
-        keep(workspace, Plan(scheduler=kind, installed=workspace.now().timestamp()))
+        LAST_RUN.path(workspace.state).unlink(missing_ok=True)
+        PLAN_FILE.write(
+            workspace.state, Plan(scheduler=kind, installed=workspace.now().timestamp())
+        )
     try:
         changed |= scheduler.install()
     except (UserError, OSError):
@@ -62,7 +62,7 @@ def install(workspace: Workspace, kind: Kind | None = None, model: str | None = 
         scheduler_for(workspace, before.scheduler).remove()
     if not (changed or is_new):
         return [tr("The schedule is installed already."), *_warnings(workspace)]
-    keep(workspace, Plan(scheduler=kind, installed=workspace.now().timestamp()))
+    PLAN_FILE.write(workspace.state, Plan(scheduler=kind, installed=workspace.now().timestamp()))
     said = tr(
         "Installed. {scheduler} runs due jobs and sync every {n} minutes.",
         scheduler=kind,
@@ -72,7 +72,7 @@ def install(workspace: Workspace, kind: Kind | None = None, model: str | None = 
 
 
 def remove(workspace: Workspace) -> str:
-    if not (plan := read_plan(workspace)):
+    if not (plan := PLAN_FILE.find(workspace.state)):
         return tr("This vault has no schedule.")
     scheduler_for(workspace, plan.scheduler).remove()
     _forget(workspace, plan.scheduler)
@@ -107,7 +107,7 @@ def _warnings(workspace: Workspace) -> list[str]:
 
 def _forget(workspace: Workspace, kind: Kind) -> None:
     scheduler_for(workspace, kind).script.unlink(missing_ok=True)
-    file_of(workspace, Plan).unlink()
+    PLAN_FILE.path(workspace.state).unlink()
 
 
 def _command(workspace: Workspace, model: str | None) -> list[str]:

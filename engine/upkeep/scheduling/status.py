@@ -1,16 +1,16 @@
 """How the schedule stands. Reading this writes nothing, and uses no network."""
 
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 from msgspec import Struct
 
 from engine.memory.closed_session import FAILED, Part
 from engine.upkeep.sync.marks import Failure
 from engine.upkeep.sync.status import standings
-from engine.workspace import state_file
 from engine.workspace.errors import UserError
-from engine.workspace.text import tr
+from engine.workspace.state_file import StateFile
+from engine.workspace.text import later, tr
 from engine.workspace.workspace import Workspace
 from vault.locks import is_held
 from vault.markdown import literal
@@ -54,6 +54,11 @@ class Record(_Stored, frozen=True, kw_only=True):
     alerted: tuple[str, ...] = ()  # the kinds of trouble that the last alert told of
 
 
+_AGAIN = later("Delete that file, then run `lifeos-tui schedule install`.")
+PLAN_FILE = StateFile("schedule/plan.json", Plan, FORMAT, hint=_AGAIN)
+LAST_RUN = StateFile("schedule/record.json", Record, FORMAT, hint=_AGAIN)
+
+
 class Standing(Struct, frozen=True, kw_only=True):
     scheduler: Kind | None = None  # None if there is no schedule
     running: bool = False
@@ -63,16 +68,13 @@ class Standing(Struct, frozen=True, kw_only=True):
     notices: tuple[str, ...] = ()
 
 
-S = TypeVar("S", bound=_Stored)
-
-
 def standing(workspace: Workspace, *, ask_scheduler: bool = False) -> Standing:
     """A record that cannot be read is a trouble, not an error. Asking starts one process."""
     try:
-        if not (plan := read_plan(workspace)):
+        if not (plan := PLAN_FILE.find(workspace.state)):
             return Standing()
         # The lock is looked at on both sides, or a run that starts or ends now would seem killed.
-        running, record = _is_running(workspace), read_record(workspace)
+        running, record = _is_running(workspace), LAST_RUN.read(workspace.state)
         running = running or _is_running(workspace)
         unmended = _unmended(workspace, record)
     except UserError as error:
@@ -128,22 +130,6 @@ def folder(workspace: Workspace) -> Path:
     return workspace.state / "schedule"
 
 
-def file_of(workspace: Workspace, shape: type[_Stored]) -> Path:
-    return folder(workspace) / f"{shape.__name__.lower()}.json"
-
-
-def read_plan(workspace: Workspace) -> Plan | None:
-    return _read(file_of(workspace, Plan), Plan)
-
-
-def read_record(workspace: Workspace) -> Record:
-    return _read(file_of(workspace, Record), Record) or Record()
-
-
-def keep(workspace: Workspace, record: Plan | Record) -> None:
-    state_file.save(file_of(workspace, type(record)), record)
-
-
 def _is_running(workspace: Workspace) -> bool:
     return (lock := folder(workspace) / "lock").exists() and is_held(lock)
 
@@ -169,8 +155,3 @@ def _silence(workspace: Workspace, plan: Plan, record: Record) -> list[Trouble]:
         log=folder(workspace) / "log",
     )
     return [Trouble("silence", reason, hint)]
-
-
-def _read(file: Path, shape: type[S]) -> S | None:
-    hint = tr("Delete that file, then run `lifeos-tui schedule install`.")
-    return state_file.load(file, shape, FORMAT, hint) if file.exists() else None

@@ -18,9 +18,9 @@ from engine.memory.dream.material import scope
 from engine.memory.dream.stages import run_stages
 from engine.memory.pages.wiki import close as wiki
 from engine.memory.soul import close as soul
-from engine.runs.events import Close, StepFailed, StepFinished, StepQueued, StepStarted
+from engine.runs.events import StepFailed, StepFinished, StepQueued, StepStarted
 from engine.runs.stages import CLOSE_SYNC, Stage
-from engine.runs.state import Run
+from engine.upkeep.kinds import CHECKLIST, DREAM, EXTRACT, GATHER, Close
 from engine.upkeep.session.covered_runs import Minutes
 from engine.upkeep.session.status import compile_status, compiled_line
 from engine.upkeep.sync import report, sharing
@@ -33,13 +33,13 @@ from vault.markdown import bullets, literal, unescaped
 from vault.records import SESSIONS
 from vault.writer import Writer
 
-PHASES = (Stage.GATHER, Stage.EXTRACT, Stage.DREAM, Stage.CHECKLIST)
 HEAD_START = 0.1  # seconds
 
 T = TypeVar("T")
 
 
-async def close(cabinet: Cabinet, request: Close, runs: Sequence[Run]) -> None:
+async def close(cabinet: Cabinet, request: Close) -> None:
+    runs = cabinet.runs.read(request.runs)
     workspace, run = cabinet.workspace, cabinet.recorder.run
     minutes = Minutes(workspace, request.session, workspace.moment(run.start.at), runs)
     label = run.title
@@ -52,18 +52,18 @@ async def close(cabinet: Cabinet, request: Close, runs: Sequence[Run]) -> None:
     )
     told = (each for passage in sitting.record for each in passage.origins)
     await in_thread(workspace.privacy.inherit, run.id, (), told)
-    harvests = await phases.hold(Stage.GATHER, archive=in_thread(minutes.archived))
+    harvests = await phases.hold(GATHER, archive=in_thread(minutes.archived))
     changed = asyncio.create_task(_meanwhile(scope, workspace, sitting))
     harvests += await phases.hold(
-        Stage.EXTRACT,
+        EXTRACT,
         soul=soul.at_close(cabinet, sitting, writer),
         wiki=wiki.at_close(cabinet, sitting, writer),
         daily=summaries.at_close(cabinet, runs, writer),
         status=_meanwhile(_bring_up_to_date, cabinet, sitting, writer),
     )
-    harvests += await phases.hold(Stage.DREAM, dream=run_stages(cabinet, sitting, writer, changed))
+    harvests += await phases.hold(DREAM, dream=run_stages(cabinet, sitting, writer, changed))
 
-    cabinet.recorder.enter(Stage.CHECKLIST)
+    cabinet.recorder.enter(CHECKLIST)
     lines = [line for harvest in harvests for line in harvest.checklist]
     if not (synced := await in_thread(targets, workspace)):
         lines.append(tr("Sync: none is set up, so nothing was pushed"))
@@ -108,12 +108,12 @@ class _Phases:
     def leave_trail(self, outputs: Sequence[str]) -> None:
         """Only a phase that finished has one. It is what Life OS and our own audits look for."""
         workspace, run = self.cabinet.workspace, self.cabinet.recorder.run
-        number = PHASES.index(run.stage) + 1
+        number = run.spec.stages.index(run.stage) + 1
         if not workspace.tree.has(path := f"{RUNTIME}/{self.session}/archiver-phase-{number}.json"):
             trail = {
                 "subagent": "archiver",
                 "step_or_phase": number,
-                "step_name": run.stage,
+                "step_name": run.stage.name,
                 "ended_at": workspace.now().isoformat(timespec="seconds"),
                 "output_summary": unescaped("; ".join(outputs)),
                 "run": run.id,

@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from engine.cabinet.runner import Runner
 from engine.memory.closed_session import PLATFORM
-from engine.runs.events import Close, RunStarted
+from engine.runs.events import RunStarted
 from engine.runs.state import Run
-from engine.runs.turns import is_own
+from engine.upkeep.kinds import Close
 from engine.upkeep.session import marks
 from engine.workspace.folders import made_private
 from engine.workspace.workspace import Workspace
@@ -31,7 +31,7 @@ def close_session(runner: Runner, conversation: str | None = None) -> list[Run]:
             if run.is_resumable:
                 runner.resume(run.id)
         covered = {run_id for each in closes for run_id in _close_of(each).runs}
-        said = (each for each in reversed(starts) if is_own(each.request))
+        said = (each for each in reversed(starts) if each.request.is_own)
         fresh = store.read(each.run_id for each in said if each.run_id not in covered)
         if ids := tuple(run.id for run in fresh if run.status == "completed" and not run.is_sample):
             session = _session_id(workspace, {_close_of(each).session for each in closes})

@@ -10,10 +10,10 @@ from engine.cabinet.deliberation.replies import Advice
 from engine.memory.closed_session import PLATFORM, Harvest, Judged, Sitting
 from engine.memory.continuity.turns import projects_of
 from engine.rules.approvals.drafts import filed
-from engine.runs.events import Ask
-from engine.runs.stages import Stage
+from engine.runs.requests import Ask
+from engine.runs.stages import ADVICE, REVIEW, SCORING
 from engine.runs.state import Run
-from engine.runs.turns import answer_of, sources_of, words_of
+from engine.runs.turns import answer_of, sources_of
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, paragraphs, series, tr
 from engine.workspace.workspace import Workspace
@@ -98,7 +98,7 @@ class Minutes:
             "overall_score": last.report.composite if last and last.report else None,
             "domain_scores": last.scores if last else None,
             "domains_activated": sorted({domain for run in decided for domain in run.scores}),
-            "veto_count": sum(len(run.steps_in(Stage.REVIEW)) - 1 for run in decided),
+            "veto_count": sum(len(run.steps_in(REVIEW)) - 1 for run in decided),
             "council_triggered": any(run.council for run in decided),
             **{key: values for harvest in harvests for key, values in harvest.fields.items()},
             "run": run_id,
@@ -125,8 +125,8 @@ class Minutes:
 
 def _passage(run: Run) -> Passage:
     answers = (step.answer for step in run.questions if step.answer)
-    said = one_line(" ".join([words_of(run), *answers]), SAID_CHARS)
-    reports = (step.text for step in run.finished(Stage.DOMAINS, Stage.ADVICE))
+    said = one_line(" ".join([run.request.words, *answers]), SAID_CHARS)
+    reports = (step.text for step in run.finished(SCORING, ADVICE))
     text = paragraphs(f"They: {said}", f"Cabinet: {answer_of(run)}", *reports)
     source = run.report.path if run.report else None
     return Passage("this_session", unescaped(text), source, origins=(run.id,))

@@ -8,7 +8,8 @@ from datetime import datetime, timedelta
 from itertools import combinations
 
 from engine.memory.closed_session import PLATFORM
-from engine.rules.approvals.edits import AppendTo, CreateNote, Edit, ReplaceNote, SetField, make_all
+from engine.rules.approvals.approval import Approval
+from engine.rules.approvals.edits import AppendTo, CreateNote, ReplaceNote, SetField, make_all
 from engine.rules.approvals.queue import Approvals
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.folders import made_private
@@ -123,7 +124,7 @@ def _merge(workspace: Workspace, outbox: _Outbox, clashing: set[SetField]) -> Me
     return Merged(outbox.name, True, literal(words))
 
 
-def _filing(workspace: Workspace, outbox: _Outbox, note: Note) -> Iterator[Edit]:
+def _filing(workspace: Workspace, outbox: _Outbox, note: Note) -> Iterator[Approval]:
     inside = note.path.removeprefix(f"{outbox.folder}/")
     kind, _, rest = inside.partition("/")
     if kind in ("decisions", "tasks", *_FOLDERS) and rest:
@@ -137,7 +138,7 @@ def _filing(workspace: Workspace, outbox: _Outbox, note: Note) -> Iterator[Edit]
         yield _kept(workspace, note)
 
 
-def _new_dimensions(workspace: Workspace, note: Note) -> Iterator[Edit]:
+def _new_dimensions(workspace: Workspace, note: Note) -> Iterator[Approval]:
     """Appended only if SOUL.md would then read as it does now, with just these added."""
     held = workspace.tree.note(soul.SOUL) or Note(soul.SOUL)
     joined = parse_note(soul.SOUL, f"{held.text}\n{note.text}".lstrip().encode())

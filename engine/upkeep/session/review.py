@@ -4,8 +4,8 @@ import asyncio
 
 from engine.agents.cabinet import Cabinet
 from engine.memory.continuity.period_review import Retrospect
-from engine.runs.events import LookBack, StepFinished, StepQueued
-from engine.runs.stages import Stage
+from engine.runs.events import StepFinished, StepQueued
+from engine.upkeep.kinds import LOOK_BACK, LookBack
 from engine.workspace.text import paragraphs, tr
 from vault.markdown import literal
 
@@ -13,7 +13,7 @@ from vault.markdown import literal
 async def look_back(cabinet: Cabinet, request: LookBack) -> None:
     workspace, recorder, run = cabinet.workspace, cabinet.recorder, cabinet.recorder.run
     today = workspace.moment(run.start.at).date()
-    recorder.enter(Stage.LOOK_BACK)
+    recorder.enter(LOOK_BACK)
     recorder.emit(StepQueued(step="count", role="retrospective"))
     past = await asyncio.to_thread(Retrospect.of, workspace, request.period, today)
     recorder.emit(StepFinished(step="count", headline=past.span, text=past.counts))

@@ -3,8 +3,8 @@
 import os
 
 from engine.rules.approvals.queue import Approvals
-from engine.rules.approvals.versions import AgreeToTarget, agree, answer
 from engine.upkeep.sync import questions, rules
+from engine.upkeep.sync.answers import AgreeToTarget, agree, answer
 from engine.upkeep.sync.backend import Backend
 from engine.workspace.guards.secrets import mask
 from engine.workspace.text import counted, printable, tr

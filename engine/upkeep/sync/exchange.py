@@ -13,8 +13,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from engine.rules.approvals.versions import answer, answers_folder
-from engine.upkeep.sync import git, ledger, questions, records, rules, sharing
+from engine.upkeep.sync import git, ledger, questions, rules, sharing
+from engine.upkeep.sync.answers import answer, answers_folder
 from engine.upkeep.sync.backend import Tally
 from engine.upkeep.sync.identity import check_same_vault
 from engine.upkeep.sync.ledger import Agreed
@@ -304,7 +304,7 @@ class Exchange:
 
     @contextmanager
     def _staging(self) -> Iterator[Path]:
-        folder = records.folder(self._workspace) / "staging"
+        folder = self._workspace.state / "sync/staging"
         shutil.rmtree(folder, ignore_errors=True)  # what a killed sync left
         try:
             yield made_private(folder)

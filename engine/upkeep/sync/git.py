@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
-from engine.rules.approvals.versions import forget_answers
 from engine.upkeep.sync import losses, questions, rules, sharing
+from engine.upkeep.sync.answers import forget_answers
 from engine.upkeep.sync.backend import Distance, Tally, UnsettledError, WaitingError
 from engine.upkeep.sync.merging import merge, with_restored
 from engine.upkeep.sync.repository import Repository, Upstream, failure

@@ -6,7 +6,7 @@ from engine.upkeep.sync import ledger
 from engine.upkeep.sync.ledger import Agreed
 from engine.upkeep.sync.remote import Listed, Remote
 from engine.workspace.errors import UserError
-from engine.workspace.relocation import whereabouts
+from engine.workspace.relocation import WHEREABOUTS
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
 from vault.layouts.base import GUEST_MARK
@@ -32,7 +32,7 @@ def check_same_vault(
 def _is_ours(
     workspace: Workspace, remote: Remote, listed: Mapping[str, Listed], agreed: Mapping[str, Agreed]
 ) -> bool:
-    ours = read_marker(workspace.tree).ids or whereabouts(workspace.state).ids
+    ours = read_marker(workspace.tree).ids or WHEREABOUTS.read(workspace.state).ids
     if MARKER not in listed and ledger.has_met(workspace, remote.address):
         return True
     if agreed and MARKER not in agreed:

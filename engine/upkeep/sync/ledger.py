@@ -1,12 +1,10 @@
 """What the vault and one rclone remote last agreed on. It tells an edit from a deletion."""
 
 import time
-from pathlib import Path
 
 from msgspec import Struct, field
 
-from engine.upkeep.sync import records
-from engine.workspace import state_file
+from engine.workspace.state_file import StateFile
 from engine.workspace.workspace import Workspace
 from vault.history import digest
 
@@ -19,27 +17,29 @@ class Agreed(Struct, frozen=True):
 
 
 class _Ledger(Struct):
-    format: int
+    format: int = 1
     files: dict[str, Agreed] = {}
 
 
+_LEDGERS = StateFile("sync/rclone-{}.json", _Ledger)
+
+
 def read(workspace: Workspace, target: str) -> dict[str, Agreed]:
-    ledger = records.load(_file(workspace, target), _Ledger)
-    return ledger.files if ledger else {}
+    return _LEDGERS.read(workspace.state, _key(target)).files
 
 
 def write(workspace: Workspace, target: str, files: dict[str, Agreed]) -> None:
-    state_file.save(_file(workspace, target), _Ledger(records.FORMAT, files))
+    _LEDGERS.write(workspace.state, _Ledger(files=files), _key(target))
 
 
 def has_met(workspace: Workspace, target: str) -> bool:
-    return _file(workspace, target).exists()
+    return _key(target) in _LEDGERS.keys(workspace.state)
 
 
 def forget_all(workspace: Workspace) -> None:
-    for file in records.folder(workspace).glob("rclone-*.json"):
-        state_file.save(file, _Ledger(records.FORMAT))
+    for key in _LEDGERS.keys(workspace.state):
+        _LEDGERS.write(workspace.state, _Ledger(), key)
 
 
-def _file(workspace: Workspace, target: str) -> Path:
-    return records.folder(workspace) / f"rclone-{digest(target.encode())[:12]}.json"
+def _key(target: str) -> str:
+    return digest(target.encode())[:12]

@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from engine.rules.approvals.versions import answer
 from engine.upkeep.sync import questions, rules
+from engine.upkeep.sync.answers import answer
 from engine.upkeep.sync.backend import WaitingError
 from engine.upkeep.sync.repository import Repository
 from engine.workspace.text import counted, tr

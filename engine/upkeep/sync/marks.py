@@ -1,11 +1,8 @@
 """How each target's last sync ended."""
 
-from pathlib import Path
-
 from msgspec import Struct
 
-from engine.upkeep.sync import records
-from engine.workspace import state_file
+from engine.workspace.state_file import StateFile
 from engine.workspace.workspace import Workspace
 
 
@@ -22,20 +19,16 @@ class Mark(Struct, frozen=True, kw_only=True):
 
 
 class _Marks(Struct):
-    format: int
+    format: int = 1
     targets: dict[str, Mark] = {}
 
 
+MARKS = StateFile("sync/standing.json", _Marks)
+
+
 def read_marks(workspace: Workspace) -> dict[str, Mark]:
-    marks = records.load(marks_file(workspace), _Marks)
-    return marks.targets if marks else {}
+    return MARKS.read(workspace.state).targets
 
 
 def write_mark(workspace: Workspace, target: str, mark: Mark) -> None:
-    state_file.save(
-        marks_file(workspace), _Marks(records.FORMAT, read_marks(workspace) | {target: mark})
-    )
-
-
-def marks_file(workspace: Workspace) -> Path:
-    return records.folder(workspace) / "standing.json"
+    MARKS.write(workspace.state, _Marks(targets=read_marks(workspace) | {target: mark}))

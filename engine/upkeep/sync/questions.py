@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from engine.rules.approvals.edits import ReplaceNote
 from engine.rules.approvals.queue import Approvals, Proposal
-from engine.rules.approvals.versions import SettleDeletion, TakeVersion
+from engine.upkeep.sync.answers import SettleDeletion, TakeVersion
 from engine.upkeep.sync.marks import Mark, read_marks
 from engine.workspace.text import counted, later, tr
 from engine.workspace.workspace import Workspace

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from engine.upkeep.sync import consent, ledger, questions, records, sharing
+from engine.upkeep.sync import consent, ledger, questions, sharing
 from engine.upkeep.sync.backend import Backend, Tally, UnsettledError, WaitingError
 from engine.upkeep.sync.marks import Failure, Mark, read_marks, write_mark
 from engine.upkeep.sync.targets import targets
@@ -48,7 +48,7 @@ def sync(workspace: Workspace, *, afresh: bool = False, yes: bool = False) -> li
     with ExitStack() as stack:
         stack.enter_context(origin(""))  # what arrives owes nothing to the run that asked for it
         try:
-            stack.enter_context(locked(made_private(records.folder(workspace)) / "lock", LOCK_WAIT))
+            stack.enter_context(locked(made_private(workspace.state / "sync") / "lock", LOCK_WAIT))
         except TimeoutError:
             raise UserError(
                 tr("Another sync of this vault is running."),

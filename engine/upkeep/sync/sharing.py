@@ -11,7 +11,7 @@ from pathlib import Path
 from engine.workspace.errors import UsageError
 from engine.workspace.guards.globs import relative
 from engine.workspace.guards.provenance import dated_lines
-from engine.workspace.relocation import note_whereabouts, whereabouts
+from engine.workspace.relocation import WHEREABOUTS, note_whereabouts
 from engine.workspace.text import series, tr
 from engine.workspace.withheld import unmatched
 from engine.workspace.workspace import Workspace
@@ -27,7 +27,7 @@ def identify(workspace: Workspace) -> list[str]:
     """
     tree, written = workspace.tree, []
     if not read_marker(tree).ids and any(tree.walk("", lambda *_: None)):
-        ids = whereabouts(workspace.state).ids or (secrets.token_hex(8),)
+        ids = WHEREABOUTS.read(workspace.state).ids or (secrets.token_hex(8),)
         written = _add(workspace, Marker(ids))
     note_whereabouts(tree, workspace.state)
     return written + share(workspace)

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from engine.memory.closed_session import FAILED, Part
-from engine.rules.approvals.versions import answers_folder
-from engine.upkeep.sync.marks import marks_file
+from engine.upkeep.sync.answers import answers_folder
+from engine.upkeep.sync.marks import MARKS
 from engine.upkeep.sync.status import Standing, standings
 from engine.upkeep.sync.targets import strays
 from engine.workspace.errors import EXPLAINED, explain
@@ -27,7 +27,7 @@ class Gauge:
     """The header's reading. It may be asked at every heartbeat, and runs git once a minute."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._files = marks_file(workspace), answers_folder(workspace)
+        self._files = MARKS.path(workspace.state), answers_folder(workspace)
         self._standings = lru_cache(maxsize=1)(lambda *_: standings(workspace))
 
     def read(self) -> Reading:

@@ -1,4 +1,4 @@
-from engine.runs.events import WhatIf
+from engine.cabinet.kinds import WhatIf
 from tests.support.harness import note, write
 from tests.support.model_server import DOMAINS
 from vault import records

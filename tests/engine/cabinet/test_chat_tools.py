@@ -2,7 +2,7 @@ import pytest
 
 from engine.cabinet.chat import conversations
 from engine.rules.approvals.queue import Approvals
-from engine.runs.events import Ask
+from engine.runs.requests import Ask
 from engine.runs.transcript import transcript
 from engine.workspace import threads
 from engine.workspace.errors import UserError

@@ -7,9 +7,18 @@ from engine.cabinet.deliberation.catalogue import PORTFOLIOS, SCENARIOS
 from engine.cabinet.deliberation.dossier import MAX_WIKI, read_past
 from engine.cabinet.deliberation.planning import ApprovedPlan
 from engine.cabinet.deliberation.replies import DomainReport, Finding
-from engine.runs.events import Ask, RunStarted
+from engine.runs.events import RunStarted
 from engine.runs.recorder import Recorder
-from engine.runs.stages import DOMAINS, IllegalStageError, Stage
+from engine.runs.requests import Ask
+from engine.runs.stages import (
+    ADVICE,
+    CLARIFYING,
+    DISPATCH,
+    DOMAINS,
+    PLAN,
+    TRIAGE,
+    IllegalStageError,
+)
 from engine.runs.state import Run
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, note, today, until, write
@@ -41,7 +50,7 @@ async def test_all_six_domains_are_in_flight_at_once(runner, server):
 async def test_the_audit_and_the_advice_are_in_flight_at_once(runner, server):
     release = server.hold("auditor")
     run = runner.start(Ask(text="Move?", decide=True))
-    await until(lambda: runner.store.run(run.id).finished(Stage.ADVICE))
+    await until(lambda: runner.store.run(run.id).finished(ADVICE))
     release.set()
     assert "advisor-work" in runner.saved(await runner.settled(run))
 
@@ -201,10 +210,10 @@ def test_the_catalogue_is_whole():
 def test_no_stage_can_be_skipped():
     run = Run(RunStarted(run_id="r", request=Ask(text="?"), model=None, theme="en-csuite"))
     recorder = Recorder(run, lambda _: None)
-    for stage in (Stage.TRIAGE, Stage.CLARIFY, Stage.PLAN):
+    for stage in (TRIAGE, CLARIFYING, PLAN):
         recorder.enter(stage)
     with pytest.raises(IllegalStageError):
-        recorder.enter(Stage.DISPATCH)
+        recorder.enter(DISPATCH)
 
 
 def test_only_review_makes_an_approved_plan():

@@ -2,7 +2,7 @@
 
 import re
 
-from engine.runs.events import Ask
+from engine.runs.requests import Ask
 from engine.runs.stages import DOMAINS
 
 

@@ -3,12 +3,12 @@ import json
 
 import pytest
 
+from engine.cabinet.kinds import Research
 from engine.cabinet.research import plan
 from engine.cabinet.research.evidence import traced, words
 from engine.cabinet.research.fetch import Page
 from engine.cabinet.research.replies import Claim
 from engine.rules.approvals.queue import Approvals
-from engine.runs.events import Research
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import KEY, InProcess, cli, configure, json_lines, until

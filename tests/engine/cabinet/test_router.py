@@ -1,6 +1,6 @@
 import pytest
 
-from engine.runs.events import Ask, Turn
+from engine.runs.requests import Ask, Turn
 from engine.workspace.errors import UsageError, UserError
 from tests.support.harness import InProcess, contents
 

@@ -3,9 +3,9 @@ from collections import Counter
 
 import pytest
 
+from engine.cabinet.kinds import Counsel
 from engine.cabinet.strategist.catalogue import FIELDS, matching, thinker_named
 from engine.cabinet.strategist.company import changed, gather
-from engine.runs.events import Counsel
 from engine.runs.transcript import transcript
 from engine.workspace.errors import UsageError
 from tests.support.harness import KEY, InProcess, note, today, until, write

@@ -3,7 +3,7 @@
 import pytest
 
 from engine.cabinet.deliberation.scoring import Tally
-from engine.runs.events import WhatIf
+from engine.cabinet.kinds import WhatIf
 from engine.runs.stages import DOMAINS
 from engine.status.setup.vaults import Owner, create_vault
 from tests.support.harness import InProcess, note, write

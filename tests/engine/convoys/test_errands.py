@@ -1,7 +1,7 @@
 from engine.cabinet.decisions import decision
 from engine.convoys.from_decision import convoy_of
+from engine.convoys.kinds import Errand, Finding, Goal
 from engine.rules.approvals.queue import Approvals
-from engine.runs.events import Errand, Finding, Goal
 from tests.support.convoying import tickets
 from tests.support.harness import configure, note, write
 

@@ -13,8 +13,8 @@ from engine.memory.continuity.news import since_last_time
 from engine.memory.continuity.opening import opening_context
 from engine.memory.facts import cards
 from engine.memory.occasion import Occasion
-from engine.runs.events import LookBack, Upkeep
 from engine.upkeep.jobs.schedule import schedule
+from engine.upkeep.kinds import LookBack, Upkeep
 from engine.upkeep.session.coverage import close_session
 from engine.workspace import threads
 from engine.workspace.errors import UserError

@@ -6,7 +6,8 @@ import pytest
 
 from engine.agents.providers.context_fit import CUT_MARK
 from engine.cabinet.deliberation.catalogue import standing_searches
-from engine.runs.events import Ask, WhatIf
+from engine.cabinet.kinds import WhatIf
+from engine.runs.requests import Ask
 from engine.runs.stages import DOMAINS
 from engine.runs.transcript import transcript
 from engine.runs.turns import sources_of

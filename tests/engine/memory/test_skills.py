@@ -5,10 +5,10 @@ import pytest
 from click.testing import CliRunner
 
 from engine.memory.occasion import Occasion
+from engine.memory.skills import acceptance as records
 from engine.memory.skills import offers, shelf, use
 from engine.memory.skills.making import MAX_DOCUMENT_BYTES, MAX_ROUNDS, request_for
 from engine.memory.skills.vetting import vet
-from engine.rules.approvals import skills as records
 from engine.rules.approvals.queue import Approvals
 from engine.status import changes
 from engine.workspace.errors import UserError

@@ -1,4 +1,4 @@
-from engine.runs.events import Ask, Turn
+from engine.runs.requests import Ask, Turn
 from engine.runs.store import RunStore
 
 

@@ -9,9 +9,10 @@ import time_machine
 from engine.memory.soul import patterns
 from engine.rules.approvals.queue import Approvals
 from engine.runs import store
-from engine.runs.events import Ask, Upkeep
+from engine.runs.requests import Ask
 from engine.status import changes, monitors
 from engine.upkeep.jobs.archives import Archive, archives, surplus
+from engine.upkeep.kinds import Upkeep
 from engine.upkeep.session import opening
 from engine.workspace import threads
 from engine.workspace.workspace import open_workspace

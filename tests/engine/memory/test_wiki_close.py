@@ -14,11 +14,12 @@ from engine.memory.pages.wiki.close import at_close
 from engine.memory.pages.wiki.overlap import Record
 from engine.memory.pages.wiki.personal import owner_names, personal_data
 from engine.rules.enforcer import Warden
-from engine.runs.events import RunStarted, Upkeep
+from engine.runs.events import RunStarted
 from engine.runs.recorder import Recorder
 from engine.runs.state import Run
 from engine.runs.store import RunStore
 from engine.status import changes
+from engine.upkeep.kinds import Upkeep
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import contents, note, write

@@ -4,11 +4,11 @@ import shutil
 
 import pytest
 
+from engine.cabinet.kinds import Research
 from engine.rules import violations_log
 from engine.rules.approvals.outbound import gate_of
 from engine.rules.approvals.queue import Approvals
 from engine.rules.approvals.sends import Trail
-from engine.runs.events import Research
 from engine.workspace.errors import UserError
 from engine.workspace.guards.gate import Gate
 from engine.workspace.workspace import open_workspace

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from engine.runs.events import Ask
-from engine.runs.stages import DOMAINS, Stage
+from engine.runs.requests import Ask
+from engine.runs.stages import DISPATCH, DOMAINS
 from engine.runs.store import RunStore
 from engine.workspace.errors import UsageError, UserError
 from tests.support.harness import InProcess, until
@@ -95,7 +95,7 @@ async def test_a_journal_cut_at_any_step_resumes_to_the_same_result(runner, serv
         journal.write_bytes(data[:cut])  # in mid-line, as a crash would leave it
         fresh, before = InProcess(vault), len(server.requests)
         run = fresh.store.run(whole.id)
-        finished = run.done - len(run.finished(Stage.DISPATCH))  # code writes the orders
+        finished = run.done - len(run.finished(DISPATCH))  # code writes the orders
         assert run.status == "interrupted"
 
         await fresh.settled(fresh.resume(run.id))

@@ -2,7 +2,7 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
-from engine.runs.events import Upkeep
+from engine.upkeep.kinds import Upkeep
 from engine.workspace.workspace import Workspace, open_workspace
 from tests.support.harness import InProcess, contents, note, write
 from vault.review import QUEUE

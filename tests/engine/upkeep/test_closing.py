@@ -5,8 +5,9 @@ import shutil
 
 import pytest
 
-from engine.runs.events import Ask, Upkeep
+from engine.runs.requests import Ask
 from engine.status import changes
+from engine.upkeep.kinds import Upkeep
 from engine.upkeep.session.coverage import close_session
 from tests.support.harness import InProcess, contents, note, write
 from vault import soul

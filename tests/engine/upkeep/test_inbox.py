@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from engine.runs.events import ProcessInbox
 from engine.runs.turns import answer_of
 from engine.status import changes
 from engine.upkeep.inbox import process, table
 from engine.upkeep.inbox.capture import MAX_CAPTURE, capture
 from engine.upkeep.inbox.items import MAX_ITEM_CHARS, items
+from engine.upkeep.kinds import ProcessInbox
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.workspace import Workspace, open_workspace
 from tests.engine.memory.test_wiki_close import ENTRY, entry

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from engine.runs.events import Upkeep
 from engine.status import monitors
 from engine.upkeep.jobs.schedule import JOBS
 from engine.upkeep.jobs.wiki_decay import decay
+from engine.upkeep.kinds import Upkeep
 from engine.workspace.workspace import Workspace, open_workspace
 from tests.support.harness import InProcess, ago, configure, contents, note, today, write
 from vault.notes import parse_note

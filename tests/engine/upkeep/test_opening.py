@@ -5,9 +5,9 @@ import pytest
 
 from engine.memory.continuity.period_review import count
 from engine.rules.approvals.queue import Approvals
-from engine.runs.events import LookBack
 from engine.status import changes
 from engine.upkeep.briefing import parts
+from engine.upkeep.kinds import LookBack
 from engine.upkeep.session import marks, opening
 from engine.upkeep.session.outbox import merge_outboxes
 from engine.workspace.workspace import open_workspace

@@ -1,9 +1,9 @@
 import pytest
 
-from engine.runs.events import Upkeep
 from engine.status import monitors
 from engine.upkeep.jobs.own import PROMPT_CHARS
 from engine.upkeep.jobs.reading import MAX_NOTES, NOTE_CHARS, TOTAL_CHARS
+from engine.upkeep.kinds import Upkeep
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, cli, contents, note, today, write
 

@@ -6,9 +6,9 @@ import tarfile
 
 import pytest
 
-from engine.runs.events import Upkeep
 from engine.upkeep.jobs.archives import archives
 from engine.upkeep.jobs.restore import find_archive, restore
+from engine.upkeep.kinds import Upkeep
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, cli, contents, json_lines, write

@@ -7,8 +7,8 @@ from itertools import pairwise
 import pytest
 import time_machine
 
-from engine.runs.events import Upkeep
 from engine.upkeep.jobs.schedule import schedule
+from engine.upkeep.kinds import Upkeep
 from engine.upkeep.session import opening
 from engine.workspace.library import check
 from tests.support.harness import InProcess, configure, contents, note, write

@@ -3,7 +3,6 @@
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import get_args
 
 import pytest
 
@@ -17,7 +16,7 @@ from engine.memory.imports.preview import Choices
 from engine.memory.skills import offers, shelf
 from engine.rules import ledger
 from engine.rules.approvals.queue import Approvals
-from engine.runs.events import Request
+from engine.runs.requests import REQUESTS
 from engine.upkeep.jobs.schedule import JOBS
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.entries import withheld_lines
@@ -59,7 +58,7 @@ def unsent(monkeypatch):
     """The prompts that no request has yet been made from."""
     left = {
         f"{it.parent.parent.name}/{it.stem}"
-        for it in Path(engine.__path__[0]).glob("*/prompts/*.md")
+        for it in Path(engine.__path__[0]).glob("**/prompts/*.md")
     }
     left.remove("wiki/entry")  # a part of others
     prompt = Brief.prompt
@@ -130,7 +129,7 @@ async def test_no_run_and_no_job_tells_a_private_note_or_a_secret(tmp_path, serv
     runs = await live_a_day(runner, server)
 
     # A new kind of run or a new job has to be added to that day.
-    assert {type(run.request) for run in runs} == set(get_args(Request))
+    assert {type(run.request) for run in runs} == set(REQUESTS.members())
     steps = [step for run in runs for step in run.steps.values()]
     failed = {step.id for step in steps if step.status != "done"}
     assert failed == {"jobfilecanary", "sealedjobfilecanary"}

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from engine.runs.events import Ask
+from engine.runs.requests import Ask
 from engine.runs.stages import DOMAINS
 from tests.support.harness import KEY, InProcess, configure, until
 

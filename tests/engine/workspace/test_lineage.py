@@ -15,7 +15,9 @@ from engine.memory.pages.knowledge.upkeep import tend
 from engine.memory.search import search
 from engine.rules import anchors
 from engine.rules.anchor import Anchor
-from engine.runs.events import Ask, RunStarted, Upkeep
+from engine.runs.events import RunStarted
+from engine.runs.requests import Ask
+from engine.upkeep.kinds import Upkeep
 from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
 from tests.support.canaries import Parrot, canaries_in, furnish

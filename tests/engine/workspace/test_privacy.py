@@ -7,9 +7,10 @@ from engine.agents.providers.endpoint import NO_KEY, resolve, save_provider_key
 from engine.convoys.agents.personas import persona_named
 from engine.integrations.outside_model import released
 from engine.memory.recall import recall
-from engine.runs.events import Ask, Upkeep
+from engine.runs.requests import Ask
 from engine.upkeep.inbox.capture import capture, caveat
 from engine.upkeep.jobs.schedule import schedule
+from engine.upkeep.kinds import Upkeep
 from engine.workspace.errors import UserError
 from engine.workspace.guards.corrections import Corrections
 from engine.workspace.guards.gate import Gate

@@ -5,10 +5,11 @@ import shutil
 
 import pytest
 
+from engine.memory.kinds import Debrief
 from engine.memory.pages.knowledge.ingest import ingest
 from engine.rules.approvals.edits import AddThread, AppendTo
 from engine.rules.approvals.queue import Approvals
-from engine.runs.events import Debrief, Upkeep
+from engine.upkeep.kinds import Upkeep
 from engine.workspace import threads
 from engine.workspace.errors import UserError
 from engine.workspace.guards import sketches

@@ -11,8 +11,8 @@ from engine.memory.facts.amendments import gate, replay
 from engine.memory.facts.amendments import replay as golden
 from engine.rules import amendments
 from engine.rules.amendments import Amendment
+from engine.rules.approvals.approval import Approval
 from engine.rules.approvals.drafts import filed
-from engine.rules.approvals.edits import Edit
 from engine.rules.approvals.identity import Amend
 from engine.rules.approvals.queue import Approvals
 from engine.workspace.errors import EXPLAINED, explain
@@ -56,7 +56,7 @@ def supersede_prunings(workspace: Workspace, path: str) -> None:
             withdraw(workspace, partial(eq, Amend(each.path, each.id)))
 
 
-def withdraw(workspace: Workspace, is_moot: Callable[[Edit], bool]) -> None:
+def withdraw(workspace: Workspace, is_moot: Callable[[Approval], bool]) -> None:
     queue = Approvals(workspace)
     for proposal in queue.read()[0]:
         if any(map(is_moot, proposal.edits)):

@@ -7,7 +7,8 @@ from datetime import datetime
 
 from engine.memory.claims import FactType, Sighting, unheard
 from engine.rules.approvals.drafts import filed
-from engine.runs.events import Ask, RunStarted
+from engine.runs.events import RunStarted
+from engine.runs.requests import Ask
 from engine.workspace.guards import inbound
 from engine.workspace.guards.secrets import MASK
 from engine.workspace.text import one_line, paragraphs

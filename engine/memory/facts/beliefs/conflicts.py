@@ -5,11 +5,10 @@ from itertools import combinations
 
 from msgspec.structs import replace
 
-from engine.memory.claims import BELIEFS, Belief
+from engine.memory.claims import BELIEFS, Belief, DropBelief
 from engine.memory.facts.beliefs.confidence import beaten, merged, weaker_first
 from engine.memory.similarity import likeness
 from engine.memory.statements import compatible, reverses
-from engine.rules.approvals.identity import DropBelief
 from engine.rules.approvals.queue import Approvals
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace

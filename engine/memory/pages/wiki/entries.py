@@ -8,8 +8,9 @@ from typing import Literal
 
 from engine.memory.pages.wiki.overlap import Record
 from engine.memory.pages.wiki.replies import Entry, Kind, Point
+from engine.rules.approvals.approval import Approval
 from engine.rules.approvals.drafts import filed
-from engine.rules.approvals.edits import AddEntry, Edit
+from engine.rules.approvals.edits import AddEntry
 from engine.workspace.text import one_line, paragraphs, tr
 from engine.workspace.workspace import Workspace
 from vault import frontmatter
@@ -82,7 +83,7 @@ class Draft:
         return paragraphs(frontmatter.dump(fields), title, filed(self.body)) + "\n"
 
 
-def edits_for(workspace: Workspace, draft: Draft, now: datetime, *, why: str) -> list[Edit]:
+def edits_for(workspace: Workspace, draft: Draft, now: datetime, *, why: str) -> list[Approval]:
     """The first edit has the entry's path. `why` goes in the wiki's log."""
     path = next(each for each in draft.paths(workspace) if not workspace.tree.has(each))
     return [AddEntry(path, draft.text(now), filed(why))]

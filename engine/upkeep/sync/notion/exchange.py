@@ -10,7 +10,7 @@ from engine.upkeep.sync.backend import Tally
 from engine.upkeep.sync.notion.api import RefusedError, connected
 from engine.upkeep.sync.notion.captures import Captures
 from engine.upkeep.sync.notion.copies import MIRRORED, digest, status_lines
-from engine.upkeep.sync.notion.link import Progress, keep_progress, progressing, read_link, token
+from engine.upkeep.sync.notion.link import LINK, PROGRESS, Progress, progressing, token
 from engine.upkeep.sync.notion.mirror import Mirror
 from engine.upkeep.sync.notion.outlet import Outlet
 from engine.workspace.errors import UserError
@@ -23,7 +23,7 @@ MAX_REFUSALS = 5  # by then it is not the notes that are at fault
 def exchange(workspace: Workspace, tally: Tally) -> None:
     # Or working in one locality would take down the notes of every other.
     workspace = workspace.within("")
-    places = read_link(workspace).places
+    places = LINK.read(workspace.state).places
     with connected(token()) as api, progressing(workspace) as progress:
         outlet = Outlet(workspace, api, progress.stopped)
         try:
@@ -65,7 +65,7 @@ class _Exchange:
 
     def _take_down(self, mirror: Mirror) -> None:
         self.progress.known |= mirror.notes.keys()
-        keep_progress(self.outlet.workspace, self.progress)  # before any of them has a row
+        PROGRESS.write(self.outlet.workspace.state, self.progress)  # before any of them has a row
         for key, page in mirror.unwanted(self.progress.known):
             with self._apart(get_url(page)):
                 mirror.take_down(key, page)
@@ -84,7 +84,7 @@ class _Exchange:
         text = "\n".join(lines)
         if progress.status != digest(page + text):
             progress.status = ""
-            keep_progress(outlet.workspace, progress)
+            PROGRESS.write(outlet.workspace.state, progress)
             outlet.empty(page, f"notion:{page}")
             outlet.fill(page, f"notion:{page}", text)
             progress.status = digest(page + text)

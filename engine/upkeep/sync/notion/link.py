@@ -3,15 +3,12 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import TypeVar
 
 from msgspec import Struct
 
-from engine.upkeep.sync import records
-from engine.upkeep.sync.notion.target import link_file
-from engine.workspace import state_file
+from engine.upkeep.sync.notion.target import LINK_NAME, link_file
 from engine.workspace.settings import load_keys
+from engine.workspace.state_file import StateFile
 from engine.workspace.text import later, tr
 from engine.workspace.workspace import Workspace
 
@@ -26,7 +23,7 @@ PARTS = {
 
 
 class _Stored(Struct):
-    format: int = records.FORMAT
+    format: int = 1
 
 
 class Link(_Stored):
@@ -44,19 +41,13 @@ class Progress(_Stored):
     placed: dict[str, dict[str, str]] = {}  # by data source and key, the version last seen there
 
 
-S = TypeVar("S", bound=_Stored)
+_AGAIN = later("Delete that file, then run `lifeos-tui notion setup` again.")
+LINK = StateFile(LINK_NAME, Link, hint=_AGAIN)
+PROGRESS = StateFile("sync/notion-progress.json", Progress, hint=_AGAIN)
 
 
 def token() -> str:
     return os.environ.get(KEY_VARIABLE) or load_keys().get(KEY, "")
-
-
-def read_link(workspace: Workspace) -> Link:
-    return _read(link_file(workspace), Link)
-
-
-def write_link(workspace: Workspace, link: Link) -> None:
-    state_file.save(link_file(workspace), link)
 
 
 def disconnect(workspace: Workspace) -> str:
@@ -66,24 +57,11 @@ def disconnect(workspace: Workspace) -> str:
     return tr("Disconnected. What is in Notion stays there, and is no longer kept up.")
 
 
-def keep_progress(workspace: Workspace, progress: Progress) -> None:
-    state_file.save(_progress_file(workspace), progress)
-
-
 @contextmanager
 def progressing(workspace: Workspace) -> Iterator[Progress]:
     """For the holder of the sync lock."""
-    progress = _read(_progress_file(workspace), Progress)
+    progress = PROGRESS.read(workspace.state)
     try:
         yield progress
     finally:
-        keep_progress(workspace, progress)
-
-
-def _progress_file(workspace: Workspace) -> Path:
-    return link_file(workspace).with_name("notion-progress.json")
-
-
-def _read(file: Path, shape: type[S]) -> S:
-    hint = tr("Delete that file, then run `lifeos-tui notion setup` again.")
-    return records.load(file, shape, hint) or shape()
+        PROGRESS.write(workspace.state, progress)

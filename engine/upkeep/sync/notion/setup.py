@@ -44,7 +44,11 @@ def configured(workspace: Workspace) -> dict[str, str]:
 def set_up(workspace: Workspace, page: str, parts: Collection[str] = (), token: str = "") -> str:
     """With no `parts`, every one that has a place. A `token` is saved once it has worked."""
     workspace.tree.check()
-    theirs, linked, parent = configured(workspace), link.read_link(workspace).places, _id_in(page)
+    theirs, linked, parent = (
+        configured(workspace),
+        link.LINK.read(workspace.state).places,
+        _id_in(page),
+    )
     if page and not parent:
         raise UsageError(
             tr("That is not the link to a Notion page."),
@@ -67,7 +71,7 @@ def set_up(workspace: Workspace, page: str, parts: Collection[str] = (), token: 
                     places[part] = builder.fitted(part, builder.place(part, theirs.get(part)))
     if token:
         save_key(link.KEY, token.strip())
-    link.write_link(workspace, link.Link(places=places))
+    link.LINK.write(workspace.state, link.Link(places=places))
     return tr("Connected to Notion: {parts}. It begins at the next sync.", parts=series(places))
 
 

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.upkeep.sync import records
 from engine.upkeep.sync.backend import Tally
 from engine.workspace.workspace import Workspace
 
 NAME = "Notion"
+
+LINK_NAME = "sync/notion.json"
 
 
 @dataclass(frozen=True)
@@ -38,4 +39,4 @@ def find(workspace: Workspace) -> list[Notion]:
 
 
 def link_file(workspace: Workspace) -> Path:
-    return records.folder(workspace) / "notion.json"
+    return workspace.state / LINK_NAME

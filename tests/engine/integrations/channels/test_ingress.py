@@ -9,20 +9,20 @@ import time_machine
 
 from engine.cabinet.chat import conversations
 from engine.cabinet.chat.conversation import Conversation
+from engine.convoys.answers import RunCommand
 from engine.integrations.channels import approvals, commands
 from engine.integrations.channels.records import Delivery, Heard, Records
 from engine.integrations.channels.services import SERVICES
+from engine.memory.claims import DropBelief
+from engine.memory.skills.acceptance import AcceptSkill
 from engine.rules import anchors
 from engine.rules.anchor import PATH, Anchor
-from engine.rules.approvals.anchoring import AddAnchor
-from engine.rules.approvals.convoys import RunCommand
 from engine.rules.approvals.edits import AddThread, AppendTo, CreateNote, SetField
-from engine.rules.approvals.identity import Amend, DropBelief
+from engine.rules.approvals.identity import AddAnchor, Amend
 from engine.rules.approvals.queue import Approvals
-from engine.rules.approvals.skills import AcceptSkill
-from engine.rules.approvals.versions import TakeVersion
-from engine.runs.events import Ask
+from engine.runs.requests import Ask
 from engine.upkeep.inbox.capture import capture
+from engine.upkeep.sync.answers import TakeVersion
 from engine.upkeep.sync.questions import Deletion, ask_about_deletions, waiting
 from engine.workspace.errors import UserError
 from tests import STORED_FORMATS

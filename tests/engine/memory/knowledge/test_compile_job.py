@@ -9,7 +9,7 @@ from engine.memory.pages.knowledge import merges
 from engine.memory.pages.knowledge.catalogue import Catalogue
 from engine.memory.pages.knowledge.logs import PART_CHARS
 from engine.rules import ledger
-from engine.runs.events import Upkeep
+from engine.upkeep.kinds import Upkeep
 from engine.workspace.workspace import Workspace
 from tests.support.harness import contents, note, write
 from tests.support.knowledge import LAYOUTS, ago, faults, page, told

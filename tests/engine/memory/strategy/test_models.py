@@ -5,8 +5,8 @@ import re
 import pytest
 
 from engine.memory.strategy import compile_map, downstream
-from engine.runs.events import Upkeep
 from engine.status import changes
+from engine.upkeep.kinds import Upkeep
 from tests.support.harness import InProcess, configure, contents, note
 from tests.support.maps import before
 

@@ -8,8 +8,8 @@ from engine.rules import anchors, ledger
 from engine.rules.anchor import MAX_CHARS, PATH, Anchor
 from engine.rules.anchors import ClosedError
 from engine.rules.enforcer import CrossedError, clear
-from engine.runs.events import Upkeep
 from engine.runs.turns import answer_of
+from engine.upkeep.kinds import Upkeep
 from engine.workspace.errors import UsageError, UserError
 from tests.support.harness import cli, configure, write
 

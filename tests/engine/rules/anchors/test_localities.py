@@ -3,10 +3,11 @@ from dataclasses import replace
 import pytest
 
 from engine.cabinet.chat.conversations import file_answer
+from engine.cabinet.kinds import CheckAnchors
 from engine.cabinet.oversight import corrections
 from engine.rules import ledger, settling
-from engine.runs.events import CheckAnchors, Upkeep
 from engine.runs.turns import as_turn
+from engine.upkeep.kinds import Upkeep
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, configure, note, write

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from engine.rules.approvals.queue import Approvals
-from engine.runs.events import Upkeep
+from engine.upkeep.kinds import Upkeep
 from engine.worker import tracing
 from engine.workspace.errors import UserError
 from engine.workspace.settings import save_key

@@ -7,9 +7,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import time_machine
 
-from engine.runs.events import Upkeep
 from engine.upkeep.agenda import agenda, mail
 from engine.upkeep.agenda.fetching import fetch_all
+from engine.upkeep.kinds import Upkeep
 from engine.workspace import threads
 from engine.workspace.settings import save_key
 from engine.workspace.workspace import open_workspace

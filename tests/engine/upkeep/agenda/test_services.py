@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from engine.cabinet.services import arguments, consent, session
+from engine.cabinet.services.consent import CallTool, cleared
 from engine.rules import anchors, ledger
 from engine.rules.anchor import Anchor
 from engine.rules.approvals.queue import Approvals
-from engine.rules.approvals.services import CallTool
-from engine.runs.events import Upkeep
 from engine.upkeep.agenda import agenda
+from engine.upkeep.kinds import Upkeep
 from engine.workspace.errors import UserError
 from engine.workspace.settings import save_key
 from engine.workspace.workspace import open_workspace
@@ -135,7 +135,7 @@ async def test_the_gate_stands_before_read_only_tools_too(runner, server):
 
     Approvals(runner.workspace).accept(*waiting(runner.workspace))
     call = CallTool('{"text": "from shop@example.com"}', "id", "tasks", "find")
-    assert arguments.cleared(runner.workspace, call, "router") == {"text": "from [email]"}
+    assert cleared(runner.workspace, call, "router") == {"text": "from [email]"}
 
 
 @pytest.mark.parametrize("key", [TOKEN, 'a "quoted" pass\\word'])

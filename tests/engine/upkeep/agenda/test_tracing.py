@@ -4,7 +4,7 @@ import threading
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from engine.runs.events import Upkeep
+from engine.upkeep.kinds import Upkeep
 from engine.worker import tracing
 from engine.workspace.errors import UserError
 from engine.workspace.settings import save_key

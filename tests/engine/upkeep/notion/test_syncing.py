@@ -360,7 +360,7 @@ def test_the_first_stored_formats_open_and_a_later_one_is_refused(vault):
     workspace = open_workspace(vault)
     shutil.copytree(STORED_FORMATS / "notion-1", link_file(workspace).parent)
     with link.progressing(workspace) as progress:
-        assert (list(link.read_link(workspace).places), len(progress.known)) == (["tasks"], 1)
+        assert (list(link.LINK.read(workspace.state).places), len(progress.known)) == (["tasks"], 1)
     link_file(workspace).write_text('{"format": 2, "places": []}')
     assert "format 2" in failure(workspace)
 

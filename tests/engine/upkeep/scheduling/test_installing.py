@@ -12,7 +12,7 @@ import pytest
 from engine.status.doctor import upkeep
 from engine.status.doctor.examined import Patient
 from engine.upkeep.scheduling.installing import install, remove
-from engine.upkeep.scheduling.status import read_record, standing
+from engine.upkeep.scheduling.status import LAST_RUN, standing
 from engine.workspace.errors import UserError
 from engine.workspace.settings import save_key
 from engine.workspace.workspace import open_workspace
@@ -105,7 +105,7 @@ def test_the_cron_line_runs_from_any_path_with_no_environment(awkward, system):
     assert not re.search(r"(?<!\\)%|\\\\", command)
     bare = {"HOME": os.environ["HOME"]}
     subprocess.run(["/bin/sh", "-c", command.replace("\\%", "%")], env=bare, check=True)
-    assert read_record(awkward).ticked
+    assert LAST_RUN.read(awkward.state).ticked
     assert list(awkward.backups.iterdir())
 
 

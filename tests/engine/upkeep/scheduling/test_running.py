@@ -9,15 +9,15 @@ import time_machine
 
 from engine.agents.providers.spending_caps import spent_on
 from engine.rules import ledger
-from engine.runs.events import Upkeep
 from engine.runs.store import RunStore
 from engine.status import monitors
 from engine.status.views.greeting import greeting
 from engine.upkeep.jobs.built_in import HEARTBEAT
 from engine.upkeep.jobs.own import accept_checklist, is_accepted
+from engine.upkeep.kinds import Upkeep
 from engine.upkeep.scheduling import alerts
 from engine.upkeep.scheduling.installing import install, remove
-from engine.upkeep.scheduling.status import FIRST_SILENCE, SILENCE, folder, read_record, standing
+from engine.upkeep.scheduling.status import FIRST_SILENCE, LAST_RUN, SILENCE, folder, standing
 from engine.worker.unattended import RETRY_AFTER, _Here, run_once
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
@@ -164,7 +164,7 @@ def test_silence_shows_and_only_the_scheduler_ends_it(workspace, has_run, limit)
 def test_the_first_stored_formats_open_and_a_damaged_one_is_a_trouble(workspace):
     stored = STORED_FORMATS / "schedule-1"
     shutil.copytree(stored, folder(workspace), dirs_exist_ok=True)
-    assert [each.what for each in read_record(workspace).troubles] == ["sync"]
+    assert [each.what for each in LAST_RUN.read(workspace.state).troubles] == ["sync"]
     assert troubles(workspace) == ["silence"]
     (folder(workspace) / "record.json").write_text("{")
     assert "damaged" in standing(workspace).troubles[0].reason

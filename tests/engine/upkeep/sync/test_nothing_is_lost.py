@@ -11,8 +11,8 @@ from itertools import count
 
 import pytest
 
-from engine.rules.approvals.versions import TakeVersion
 from engine.status import changes
+from engine.upkeep.sync.answers import TakeVersion
 from engine.upkeep.sync.rounds import sync
 from engine.workspace import threads
 from engine.workspace.errors import EXPLAINED

@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from engine.upkeep.session import opening
 from engine.upkeep.sync import ledger
-from engine.upkeep.sync.marks import Failure, marks_file, read_marks
+from engine.upkeep.sync.marks import MARKS, Failure, read_marks
 from engine.upkeep.sync.rounds import sync
 from engine.upkeep.sync.status import Standing
 from engine.upkeep.sync.wording import reading
@@ -183,6 +183,6 @@ def test_the_first_format_opens_and_a_later_one_is_refused(tmp_path):
     assert ledger.read(workspace, "drive:second-brain")["plan.md"].there == "5 1800000000000"
     assert [each.refusal[0].path for each in here.waiting] == ["plan.conflict-0123abcd.md", "a.md"]
 
-    marks_file(workspace).write_text('{"format": 2}')
+    MARKS.path(workspace.state).write_text('{"format": 2}')
     with pytest.raises(UserError, match="in format 2"):
         read_marks(workspace)

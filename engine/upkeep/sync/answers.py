@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from msgspec import Struct
-
+from engine.rules.approvals.approval import Approval
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
 from engine.workspace.text import tr
@@ -13,10 +12,9 @@ from vault.diff import unified
 from vault.writer import Writer
 
 
-class TakeVersion(Struct, frozen=True, tag_field="edit", tag="sync-version"):
+class TakeVersion(Approval, frozen=True, tag="sync-version"):
     """Puts the version in `copy` in place, if neither file has changed since the question."""
 
-    path: str
     expected: str | None
     copy: str
     copy_expected: str
@@ -38,10 +36,12 @@ class TakeVersion(Struct, frozen=True, tag_field="edit", tag="sync-version"):
         return unified(workspace.tree.read(self.path), workspace.tree.read(self.copy))
 
 
-class SettleDeletion(Struct, frozen=True, tag_field="edit", tag="sync-deletion"):
-    """An answer for the next sync to act on, since answering must not need the network."""
+class SettleDeletion(Approval, frozen=True, tag="sync-deletion"):
+    """An answer for the next sync to act on, since answering must not need the network.
 
-    path: str  # or several, a line each
+    `path` may be several, a line each.
+    """
+
     target: str
     token: str  # names this one deletion of this one version
     confirmed: bool
@@ -55,10 +55,9 @@ class SettleDeletion(Struct, frozen=True, tag_field="edit", tag="sync-deletion")
         return "\n".join(f"-{self.target}/{path}" for path in self.path.split("\n"))
 
 
-class AgreeToTarget(Struct, frozen=True, tag_field="edit", tag="sync-target"):
-    """The one yes that a remote needs. `going` is what would be sent to it, a line a file."""
+class AgreeToTarget(Approval, frozen=True, tag="sync-target"):
+    """The one yes that the remote `path` needs. `going` is what would be sent, a line a file."""
 
-    path: str  # the target's name
     token: str
     going: str
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from engine.workspace import state_file
+from engine.rules.approvals.approval import Approval
 from engine.workspace.errors import UserError
-from engine.workspace.folders import made_private
+from engine.workspace.state_file import StateFile
 from engine.workspace.text import paragraphs, tr
 from engine.workspace.workspace import Workspace
 from vault.atomic import DRAFT_PREFIX
@@ -34,10 +34,12 @@ class _Accepted(Struct, kw_only=True):
     digests: dict[str, str] = {}
 
 
-class AcceptSkill(Struct, frozen=True, tag_field="edit", tag="skill"):
+_ACCEPTED = StateFile("skills/{}.json", _Accepted, FORMAT, if_damaged="reset")
+
+
+class AcceptSkill(Approval, frozen=True, tag="skill"):
     """Makes the folder `path` active, if it holds exactly `files`. A new one is written first."""
 
-    path: str
     files: Files
     is_new: bool
 
@@ -50,8 +52,7 @@ class AcceptSkill(Struct, frozen=True, tag_field="edit", tag="skill"):
             if name not in there:
                 writer.restore(f"{self.path}/{name}", data, expected=None)
             workspace.history.keep(data)  # to show what has changed, the next time
-        made_private((record := _record(workspace, self.path)).parent)
-        state_file.save(record, _Accepted(digests=digests(self.files)))
+        _ACCEPTED.write(workspace.state, _Accepted(digests=digests(self.files)), _key(self.path))
         return self.path
 
     def diff(self, workspace: Workspace) -> str:
@@ -67,15 +68,11 @@ class AcceptSkill(Struct, frozen=True, tag_field="edit", tag="skill"):
 
 def accepted(workspace: Workspace, folder: str) -> dict[str, str]:
     """The digest of each file as it was accepted. A damaged record vouches for nothing."""
-    file = _record(workspace, folder)
-    try:
-        return state_file.decoded(file.read_bytes(), _Accepted, FORMAT, file).digests
-    except (FileNotFoundError, *state_file.DAMAGE):
-        return {}
+    return _ACCEPTED.read(workspace.state, _key(folder)).digests
 
 
 def withdraw(workspace: Workspace, folder: str) -> None:
-    _record(workspace, folder).unlink(missing_ok=True)
+    _ACCEPTED.path(workspace.state, _key(folder)).unlink(missing_ok=True)
 
 
 def digests(files: Mapping[str, bytes]) -> dict[str, str]:
@@ -113,5 +110,5 @@ def _under(folder: Path) -> Iterator[Path]:
         yield from _under(entry) if entry.is_dir() else [entry]
 
 
-def _record(workspace: Workspace, folder: str) -> Path:
-    return workspace.state / "skills" / f"{digest(folder.encode(errors='replace'))[:16]}.json"
+def _key(folder: str) -> str:
+    return digest(folder.encode(errors="replace"))[:16]
