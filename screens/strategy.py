@@ -1,6 +1,6 @@
-"""The strategic map's screen, and the form that its edits use."""
+"""The strategic map's screen."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 
 from textual import work
 from textual.app import ComposeResult
@@ -8,9 +8,8 @@ from textual.containers import Container
 
 from engine.memory.strategy.overview import NO_MAP, Overview
 from engine.runs.transcript import Message
-from engine.workspace.text import later, tr
+from engine.workspace.text import tr
 from keybindings import way_to
-from screens.dialogs import Dialog, TextBox, field, words
 from screens.keys import KeyBar
 from screens.messages import Messages
 from screens.panel import Panel
@@ -74,28 +73,3 @@ class MapScreen(Panel):
     def on_diagram_chosen(self, chosen: Diagram.Chosen) -> None:
         self.tell(())
         self._act(chosen.action, chosen.subject)
-
-
-class Form(Dialog[dict[str, str]]):
-    hints = (("accept", later("save")), ("next_pane", later("next field")), "decline")
-
-    def __init__(
-        self,
-        heading: str,
-        fields: Sequence[tuple[str, str, str]],
-        values: Mapping[str, str],
-        error: str = "",
-    ) -> None:
-        """Each field is its key, its label and an example."""
-        super().__init__()
-        self.heading, self._fields, self._error = heading, fields, error
-        self._boxes = {key: TextBox(values.get(key, ""), example) for key, _, example in fields}
-
-    def body(self) -> ComposeResult:
-        for key, label, _ in self._fields:
-            yield field(label, self._boxes[key])
-        if self._error:
-            yield words(self._error, "error")
-
-    def action_accept(self) -> None:
-        self.dismiss({key: box.value.strip() for key, box in self._boxes.items()})

@@ -1,4 +1,4 @@
-"""The room in which personas talk, and the form that makes personas, teams and mail."""
+"""The room in which personas talk."""
 
 import asyncio
 from collections.abc import Callable, Sequence
@@ -6,16 +6,12 @@ from dataclasses import dataclass
 
 from textual import work
 from textual.app import ComposeResult
-from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.widgets import Label
 
 from engine.runs.transcript import Message
-from engine.workspace.errors import EXPLAINED, explain
-from engine.workspace.text import later, tr
+from engine.workspace.text import tr
 from screens.composer import Composer
-from screens.dialogs import Dialog, TextBox, field, words
-from screens.ink import clean
 from screens.keys import KeyBar
 from screens.messages import Chat
 from screens.panel import Panel
@@ -78,66 +74,3 @@ class RoomScreen(Panel):
                 self._talk.label(scene.seating)
                 self._talk.show(scene.said)
             await (asyncio.sleep(BRISK) if scene and scene.is_live else self._stale.wait())
-
-
-@dataclass(frozen=True, slots=True)
-class Blank:
-    label: str
-    example: str
-    value: str = ""
-
-
-class Form(Dialog[str]):
-    """Stays open until `submit` takes what was typed, so that a slip costs nothing."""
-
-    # In a burst of keys, as over SSH, an ordinary Tab would move only after all had been typed.
-    BINDINGS = [
-        Binding("tab", "app.focus_next", priority=True),
-        Binding("shift+tab", "app.focus_previous", priority=True),
-    ]
-    hints = ("accept", ("next_pane", later("next")), "decline")
-
-    def __init__(
-        self, heading: str, submit: Callable[..., str], *blanks: Blank, lead: str = ""
-    ) -> None:
-        """`submit` runs in a thread, is given each blank's text, and says what it did."""
-        super().__init__()
-        self.heading, self._submit, self._lead = heading, submit, lead
-        self._boxes = {each.label: TextBox(each.value, each.example) for each in blanks}
-        self._fault, self._is_busy = words("", "error"), False
-        self._fault.display = False
-
-    def body(self) -> ComposeResult:
-        if self._lead:
-            yield words(self._lead, "aside")
-        yield from (field(label, box) for label, box in self._boxes.items())
-        yield self._fault
-
-    def on_mount(self) -> None:
-        next((box for box in self._boxes.values() if not box.value), self).focus()
-
-    def action_accept(self) -> None:
-        if not self._is_busy:
-            self._is_busy = True
-            self._send()
-
-    def action_decline(self) -> None:
-        if not self._is_busy:  # it could no longer be called off
-            self.dismiss(None)
-
-    @work
-    async def _send(self) -> None:
-        typed = [await _typed_in(box) for box in self._boxes.values()]
-        try:
-            self.dismiss(await asyncio.to_thread(self._submit, *typed))
-        except EXPLAINED as error:
-            self._fault.update(clean(" ".join(explain(error))))
-            self._fault.display, self._is_busy = True, False
-
-
-async def _typed_in(box: TextBox) -> str:
-    """Once it has caught up: Enter in one box can overtake the letters sent to another."""
-    caught_up = asyncio.Event()
-    if box.call_later(caught_up.set):
-        await caught_up.wait()
-    return box.value.strip()

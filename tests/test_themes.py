@@ -7,6 +7,7 @@ import click
 import pytest
 from rich.cells import cell_len
 from textual import events
+from textual.app import App
 
 from engine.workspace.errors import UserError
 from engine.workspace.folders import config_folder
@@ -15,12 +16,11 @@ from engine.workspace.theming import all_themes, blanks, exported, theme_faults,
 from screens.colours import textual_theme
 from screens.composer import Composer
 from screens.ink import Ink
-from screens.themed import ThemedApp
 from tests.support import phrases
 from tests.support.harness import cli, configure, until, write
 from themes import BUILT_IN, TITLED, Wording, themes
 from themes.triggers import Trigger, trigger_in
-from tui.console import Console
+from tui.app import Console
 
 ENGLISH, CHINESE, JAPANESE = BUILT_IN[:3], BUILT_IN[3:6], BUILT_IN[6:]
 MINE = exported(themes()["en-roman"]).replace('"en-roman"', '"mine"')
@@ -218,14 +218,14 @@ def test_before_a_theme_is_chosen_a_start_word_picks_or_offers(message, expected
 async def test_pasted_text_is_known_through_edits_and_recall():
     sent = []
 
-    class Typing(ThemedApp):
+    class Typing(App):
         def compose(self):
             yield Composer()
 
         def on_composer_sent(self, message):
             sent.append((message.text, message.pasted))
 
-    async with Typing(theme_named(None)).run_test() as pilot:
+    async with Typing().run_test() as pilot:
         pilot.app.post_message(events.Paste("don"))
         await pilot.press("e", "enter", *"end", "enter", "up", "up", "enter")
         pilot.app.post_message(events.Paste("x"))

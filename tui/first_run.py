@@ -20,11 +20,11 @@ from engine.workspace.withheld import withheld
 from engine.workspace.workspace import Workspace, open_workspace
 from screens.dialogs import Confirm, Progress
 from screens.setup import Answers, OwnerQuestions, PrivateNotes, SetupScreen
-from screens.themed import ThemedApp
+from tui.app import Console
 
 
 async def set_up(
-    app: ThemedApp, current: Workspace | None, model: str | None
+    app: Console, current: Workspace | None, model: str | None
 ) -> tuple[Workspace, str | None] | None:
     """The chosen workspace, and any caution about its model. None if the user backed out.
 
@@ -50,7 +50,7 @@ async def set_up(
 
 
 async def _apply(
-    app: ThemedApp, answers: Answers, current: Workspace | None, model: str | None
+    app: Console, answers: Answers, current: Workspace | None, model: str | None
 ) -> tuple[Workspace, str | None]:
     folder, choice, warning = vaults.folder_named(answers.vault), answers.model, None
     is_new = vaults.is_new(folder)
@@ -71,7 +71,7 @@ async def _apply(
     return workspace.within(current.locality) if current else workspace, warning
 
 
-async def _ask_what_is_private(app: ThemedApp, workspace: Workspace) -> None:
+async def _ask_what_is_private(app: Console, workspace: Workspace) -> None:
     """Until the user adds nothing more, so that they see what each answer has hidden."""
     typed, fault = "", ""
     while True:
@@ -91,7 +91,7 @@ async def _ask_what_is_private(app: ThemedApp, workspace: Workspace) -> None:
             fault = " ".join(explain(error))
 
 
-async def _local_model(app: ThemedApp, name: str) -> str | None:
+async def _local_model(app: Console, name: str) -> str | None:
     if command := await asyncio.to_thread(local.missing_ollama):
         question = paragraphs(
             tr("Ollama runs the model, and is not installed. Run this?"), shlex.join(command)

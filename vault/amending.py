@@ -7,7 +7,6 @@ from typing import NamedTuple
 from vault.document import Document
 from vault.layouts import Layout
 from vault.layouts.base import META
-from vault.layouts.known import Homie, LifeOSMemory
 from vault.markdown import literal, prose_lines, sections
 from vault.threads.base import ensured
 
@@ -31,8 +30,8 @@ class Item(NamedTuple):
 def path_of(layout: Layout, target: str) -> str:
     """A new file goes under `_meta/`, since one at the root could make this another layout."""
     name = f"{target}.md"
-    is_card_index = target == "MEMORY" and isinstance(layout, LifeOSMemory)
-    at_root = target == "SOUL" or isinstance(layout, Homie) or layout.tree.has(name)
+    is_card_index = name == layout.card_index
+    at_root = target == "SOUL" or layout.keeps_identity_at_root or layout.tree.has(name)
     return name if at_root and not is_card_index else f"{META}/{name}"
 
 

@@ -9,8 +9,6 @@ from urllib.parse import unquote
 from vault import frontmatter
 from vault.document import Document
 from vault.layouts import Layout
-from vault.layouts.base import META
-from vault.layouts.known import LifeOSMemory
 from vault.markdown import literal, unescaped
 from vault.notes import Note
 from vault.writer import Writer
@@ -68,18 +66,10 @@ class Card:
         return self.note.fields.text("superseded_by")
 
 
-def folder(layout: Layout) -> str:
-    return "cards" if isinstance(layout, LifeOSMemory) else f"{META}/cards"
-
-
-def index_path(layout: Layout) -> str:
-    return "MEMORY.md" if isinstance(layout, LifeOSMemory) else f"{folder(layout)}/INDEX.md"
-
-
 def cards(layout: Layout) -> list[Card]:
     """The last said comes first. Superseded ones are among them."""
-    index = index_path(layout)
-    found = (Card(note) for note in layout.tree.notes(folder(layout)) if note.path != index)
+    index = layout.card_index
+    found = (Card(note) for note in layout.tree.notes(layout.cards) if note.path != index)
     readable = (card for card in found if card.text)
     return sorted(readable, key=lambda card: card.day or date.min, reverse=True)
 
@@ -118,7 +108,7 @@ def supersede(writer: Writer, layout: Layout, path: str, successor: str | None) 
             document.set_field("superseded_by", successor)
 
     writer.edit(path, mark)
-    if layout.tree.has(index := index_path(layout)):
+    if layout.tree.has(index := layout.card_index):
         writer.edit(index, lambda document: unlist_from(document, path))
 
 

@@ -9,7 +9,6 @@ from vault import frontmatter
 from vault.fields import find_day
 from vault.layouts import Layout
 from vault.layouts.base import META
-from vault.layouts.known import Aethrom, Homie, LifeOSMemory
 from vault.markdown import contained, prose_lines, slug
 from vault.notes import Note
 from vault.sources import cited, cited_entry, of_entry, without_listing
@@ -20,7 +19,6 @@ GUEST_FOLDER = f"{META}/daily"
 MAX_SLUG = 40
 
 _ENTRY = re.compile(r"### +(.*?) *\((\d{1,2}:\d\d)[^)]*\) *")
-_HEADINGS = {Homie: ("Sessions", "Heartbeats", "Memory Maintenance"), Aethrom: ("Sessions",)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,10 +31,6 @@ class Entry:
     sources: tuple[str, ...] = ()  # what was recalled for it
 
 
-def folder(layout: Layout) -> str:
-    return "daily" if isinstance(layout, Homie | Aethrom | LifeOSMemory) else GUEST_FOLDER
-
-
 def day_of(path: str) -> date | None:
     """The day whose log `path` is. Imported history lies in the same folder, and has none."""
     return find_day(path.partition("daily/")[2][:10])
@@ -45,7 +39,7 @@ def day_of(path: str) -> date | None:
 def logs(layout: Layout, first: date = date.min, last: date = date.max) -> list[Note]:
     """The logs from `first` to `last`, oldest first. Private ones are among them."""
     tree = layout.tree
-    paths = (path for each in {folder(layout), GUEST_FOLDER} for path, _ in tree.walk(each))
+    paths = (path for each in {layout.daily, GUEST_FOLDER} for path, _ in tree.walk(each))
     dated = [(day, path) for path in paths if is_note(path) and (day := day_of(path))]
     notes = (tree.note(path) for day, path in sorted(dated) if first <= day <= last)
     return [note for note in notes if note and not note.deleted]
@@ -93,16 +87,16 @@ def append(
     """
     day, text = now.date(), contained(text)
     ending, opening = apart(private, localities)
-    if isinstance(layout, LifeOSMemory) and not ending:
+    if layout.note_per_log_entry and not ending:
         fields = {"date": day, "time": f"{now:%H:%M}", "project": project or None}
         fields |= {"session": session[-8:] or None, "type": "realtime-summary"}
         note = frontmatter.dump(fields) + text + "\n"
         path = f"daily/{day}/{now:%H%M}-{slug(project or 'general')}-{slug(label)[:MAX_SLUG]}.md"
         note = cited(path, note, sources)
         return path if layout.tree.read(path) == note.encode() else writer.create(path, note)
-    path = f"{GUEST_FOLDER if ending else folder(layout)}/{day}{ending}.md"
+    path = f"{GUEST_FOLDER if ending else layout.daily}/{day}{ending}.md"
     opening += f"# Daily Log: {day}\n"
-    opening += "".join(f"\n## {heading}\n" for heading in _HEADINGS.get(type(layout), ()))
+    opening += "".join(f"\n## {heading}\n" for heading in layout.daily_headings)
     text = cited_entry(text, {*sources} - {path})
     writer.append(path, f"### {label} ({now:%H:%M})\n\n{text}\n", opening=opening)
     return path

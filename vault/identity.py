@@ -2,11 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator
-from posixpath import dirname
 from typing import NamedTuple
 
 from vault.layouts import Layout
-from vault.layouts.known import Aethrom, Homie
 from vault.markdown import prose_lines, sections
 from vault.records import SESSIONS
 
@@ -30,11 +28,11 @@ def extracts(layout: Layout) -> Iterator[Extract]:
 
 
 def _files(layout: Layout) -> Iterator[tuple[str, str, Callable[[str], str]]]:
-    if isinstance(layout, Homie):
+    if layout.keeps_identity_at_root:
         yield "identity", "SOUL.md", str
         yield "self_model", "SELF.md", str
         yield "durable_memory", "MEMORY.md", str
-    elif isinstance(layout, Aethrom) and (companion := dirname(layout.thread_list()[0])):
+    elif companion := layout.companion_folder():
         yield "identity", f"{companion}/Rules.md", _rules
         yield "identity", f"{companion}/Core.md", str
         yield "self_model", f"{companion}/Journal.md", _last_entry

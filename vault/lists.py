@@ -7,7 +7,6 @@ import re
 
 from vault.layouts import Layout
 from vault.layouts.base import META, REPORTS
-from vault.layouts.shelves import shelf_of
 
 SYNC_LOG = f"{META}/sync-log.md"
 
@@ -22,5 +21,5 @@ _LISTS = re.compile(
 
 
 def is_list(layout: Layout, path: str) -> bool:
-    shelf = shelf_of(layout)
+    shelf = layout.shelf
     return path in (shelf.index, shelf.log) or bool(_LISTS.fullmatch(path))

@@ -11,8 +11,6 @@ from vault.document import Document
 from vault.fields import Fields
 from vault.layouts import layout_of
 from vault.layouts.base import META
-from vault.layouts.known import LifeOSMemory
-from vault.layouts.shelves import shelf_of
 from vault.notes import Note
 from vault.records import CONCEPTS, SESSIONS
 from vault.review import CLOSED, QUEUE
@@ -123,7 +121,7 @@ def our_items(queue: Note) -> Iterator[tuple[range, Fields]]:
 def _lists(tree: Tree) -> dict[str, str]:
     """Each index and log, with the folder whose notes it quotes. Other programs write them too."""
     layout = layout_of(tree)
-    shelf, wiki = shelf_of(layout), wiki_folder(layout)
+    shelf, wiki = layout.shelf, wiki_folder(layout)
     return {
         f"{SESSIONS}/INDEX.md": SESSIONS,
         f"{CONCEPTS}/INDEX.md": CONCEPTS,
@@ -133,5 +131,5 @@ def _lists(tree: Tree) -> dict[str, str]:
         f"{wiki}/log.md": wiki,
         shelf.index: shelf.concepts,
         shelf.log: shelf.concepts,
-        **({"MEMORY.md": "cards"} if isinstance(layout, LifeOSMemory) else {}),
+        layout.card_index: layout.cards,
     }

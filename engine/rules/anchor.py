@@ -157,6 +157,6 @@ def difference(before: Sequence[Anchor], after: Sequence[Anchor]) -> str:
 
 
 def _tables(anchors: Sequence[Anchor]) -> str:
-    import tomlkit  # slow to import, and a run only reads
+    import tomli_w  # a run only reads
 
-    return "".join(f"\n[[anchor]]\n{tomlkit.dumps(msgspec.to_builtins(it))}" for it in anchors)
+    return "".join(f"\n[[anchor]]\n{tomli_w.dumps(msgspec.to_builtins(it))}" for it in anchors)

@@ -1,7 +1,8 @@
 """A run's journal: one event a line, append-only. Whoever holds its lock is executing the run."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Self
 
@@ -44,6 +45,7 @@ class Journal:
 
     def __init__(self, descriptor: int) -> None:
         self.descriptor = descriptor
+        self._flush: Callable[[], object] = lambda: os.fsync(descriptor)
 
     @classmethod
     def claim(cls, path: Path) -> Self:
@@ -73,7 +75,25 @@ class Journal:
             raise
         # Only what was paid for is worth waiting on the disk.
         if any(isinstance(event, StepFinished | RunFinished) for event in events):
-            os.fsync(self.descriptor)
+            self._flush()
+
+    @asynccontextmanager
+    async def on_a_loop(self) -> AsyncIterator[None]:
+        """Meanwhile a thread waits for the disk, since the loop carries every run's streams."""
+        import asyncio  # a command that only reads journals has no loop
+
+        import aiofiles.os
+
+        async def flush() -> None:
+            await aiofiles.os.wrap(os.fsync)(self.descriptor)
+
+        flushes: list[asyncio.Future[None]] = []
+        before, self._flush = self._flush, lambda: flushes.append(asyncio.create_task(flush()))
+        try:
+            yield
+        finally:
+            self._flush = before
+            await asyncio.gather(*flushes)
 
     def close(self) -> None:
         os.close(self.descriptor)

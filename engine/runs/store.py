@@ -62,7 +62,16 @@ class RunStore:
 
     def ids(self) -> list[str]:
         """Newest first."""
-        return sorted((path.stem for path in self.folder.glob("*.jsonl")), reverse=True)
+        return _newest_first(path.name for path in self.folder.glob("*.jsonl"))
+
+    async def list_ids(self) -> list[str]:
+        """`ids`, for a loop. The folder holds every run that there has been."""
+        import aiofiles.os
+
+        try:
+            return _newest_first(await aiofiles.os.listdir(self.folder))
+        except OSError:
+            return []
 
     def find(self, text: str) -> str:
         """The run that `text` names: its id, the end of its id, or `last`."""
@@ -91,10 +100,10 @@ class RunStore:
         follower.poll()
         return follower.run
 
-    def recent(self, limit: int | None = RECENT) -> list[Run]:
+    def recent(self, limit: int | None = RECENT, ids: list[str] | None = None) -> list[Run]:
         """Newest first. A journal that cannot be read is listed in `problems` instead."""
         self.problems = {}
-        return self.read(self.ids()[:limit])
+        return self.read((self.ids() if ids is None else ids)[:limit])
 
     def starts(self, limit: int | None = None) -> list[RunStarted]:
         """Newest first. Only the first line of each journal is read."""
@@ -123,6 +132,11 @@ class RunStore:
             except UserError as error:
                 self.problems[run_id] = Problem(tr("run {id}", id=run_id), f"{error} {error.hint}")
         return found
+
+
+def _newest_first(names: Iterable[str]) -> list[str]:
+    ids = (name.removesuffix(".jsonl") for name in names if name.endswith(".jsonl"))
+    return sorted(ids, reverse=True)
 
 
 def failed_jobs(runs: list[Run]) -> dict[str, Step]:

@@ -35,7 +35,12 @@ from vault.wording import speak_apart
 CANCEL_INTERVAL = 0.1  # seconds
 
 
-async def execute(recorder: Recorder, vault: Path, state: Path, slots: Slots) -> None:
+async def execute(run: Run, journal: Journal, vault: Path, state: Path, slots: Slots) -> None:
+    async with journal.on_a_loop():
+        await _to_its_end(Recorder(run, journal.append), vault, state, slots)
+
+
+async def _to_its_end(recorder: Recorder, vault: Path, state: Path, slots: Slots) -> None:
     run = recorder.run
     cancel_mark = RunStore(state).cancel_mark(run.id)
     with suppress(UserError):  # a theme that has gone fails the run, and that says why
@@ -97,9 +102,10 @@ async def _work(recorder: Recorder, vault: Path, state: Path, slots: Slots) -> N
 
 async def _resume(workspace: Workspace, store: RunStore, slots: Slots, run: Run) -> None:
     with await asyncio.to_thread(Journal.claim, store.path(run.id)) as journal:
-        recorder = Recorder(store.run(run.id), journal.append)
-        recorder.emit(RunResumed(model=workspace.model or run.model, roles=dict(workspace.roles)))
-        await execute(recorder, workspace.tree.root, workspace.state, slots)
+        journal.append(
+            [RunResumed(model=workspace.model or run.model, roles=dict(workspace.roles))]
+        )
+        await execute(store.run(run.id), journal, workspace.tree.root, workspace.state, slots)
 
 
 async def _connection(workspace: Workspace, request: Request, model: str | None) -> Connection:
@@ -124,4 +130,4 @@ async def follow_up(turn: Run, vault: Path, state: Path, slots: Slots) -> None:
         locality=turn.start.locality,
     )
     with store.create(start) as journal:
-        await execute(Recorder(store.run(start.run_id), journal.append), vault, state, slots)
+        await execute(store.run(start.run_id), journal, vault, state, slots)

@@ -19,7 +19,6 @@ from engine.agents.providers.connect import warm_up
 from engine.runs.events import RunStarted
 from engine.runs.journal import Journal
 from engine.runs.kinds import KINDS
-from engine.runs.recorder import Recorder
 from engine.runs.requests import REQUESTS
 from engine.runs.store import RunStore
 from engine.worker.execute import execute, follow_up
@@ -39,7 +38,7 @@ async def take(journal: Journal, vault: Path, state: Path, slots: Slots) -> None
         with journal:
             start = msgspec.json.decode(journal.read().partition(b"\n")[0], type=RunStarted)
             run = RunStore(state).run(start.run_id)
-            await execute(Recorder(run, journal.append), vault, state, slots)
+            await execute(run, journal, vault, state, slots)
         await follow_up(run, vault, state, slots)
     except Exception:
         # The journal itself has failed. The run shows as interrupted, and the others go on.

@@ -57,9 +57,9 @@ def use(theme: Theme) -> None:
 
 
 def exported(theme: Theme) -> str:
-    import tomlkit  # slow to import
+    import tomli_w  # most launches write nothing
 
-    return tomlkit.dumps(msgspec.to_builtins(theme))
+    return tomli_w.dumps(msgspec.to_builtins(theme))
 
 
 def blanks(template: str) -> set[tuple[str, str | None, str | None]]:

@@ -9,7 +9,7 @@ from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 from engine.workspace.theming import theme_named
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import today, until
-from tui.console import Console
+from tui.app import Console
 
 
 class Svg(SingleFileSnapshotExtension):
@@ -61,7 +61,7 @@ class Driver:
 
 
 def briefed(app):
-    return app.briefing and app.briefing.is_finished
+    return app.background.briefing and app.background.briefing.is_finished
 
 
 @pytest.fixture
@@ -82,7 +82,7 @@ def console(monkeypatch):
         asyncio.get_running_loop().set_task_factory(getattr(asyncio, "eager_task_factory", None))
         async with app.run_test(size=size) as pilot:
             if workspace:
-                await until(lambda: app.monitors)
+                await until(lambda: app.background.monitors)
                 await until(lambda: briefed(app))
             await pilot.pause()
             yield Driver(pilot)

@@ -193,7 +193,9 @@ async def test_scrolling_up_holds_still_while_more_arrives(console, vault):
 
 async def test_jobs_that_never_ran_share_one_row_that_offers_them(console, vault):
     async with console(vault) as ui:
-        await ui.sees("10d late", f"{sum(it.state == 'never' for it in ui.app.monitors.jobs)} jobs")
+        await ui.sees(
+            "10d late", f"{sum(it.state == 'never' for it in ui.app.background.monitors.jobs)} jobs"
+        )
         assert ui.text.count("never run") == 1
         await ui.press("f2", "end", "enter")
         await ui.sees("reindex", "backup")
@@ -208,8 +210,8 @@ async def test_the_palette_finds_a_command_by_its_name(console, vault):
 async def test_a_message_answers_a_question_that_is_not_on_the_screen_yet(
     console, vault, server, monkeypatch
 ):
-    monkeypatch.setattr("tui.following.Runner", lambda workspace: InProcess(workspace.tree.root))
-    monkeypatch.setattr("tui.following.TICK", 3600)
+    monkeypatch.setattr("tui.app.Runner", lambda workspace: InProcess(workspace.tree.root))
+    monkeypatch.setattr("tui.app.TICK", 3600)
     monkeypatch.setattr("engine.status.vault_watcher.Lookout.run", lambda _: None)
     async with console(vault, "openai:m") as ui:
         release = server.hold("question")

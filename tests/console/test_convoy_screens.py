@@ -68,7 +68,7 @@ async def test_the_cursor_follows_the_work_until_the_user_moves_it(console, vaul
     steps = {"a": manual(), "b": manual("a"), "c": manual("a", "b")}
     id_ = await asyncio.to_thread(started, store, **steps)
     async with console(vault) as ui:
-        ui.app._call("convoying", "show", id_)
+        ui.app.call_feature("convoying", "show", id_)
         await ui.sees("─ a ─", "│ ○ c")  # one lane: that c is after a goes without saying
         store.complete(id_, "a")
         await ui.sees("─ b ─")
@@ -88,10 +88,10 @@ async def test_one_key_makes_a_convoy_of_a_decision(console, runner, vault):
 
 @pytest.mark.slow
 def test_a_launch_loads_no_database_library_index_or_gate():
-    check = "import sys, tui.console, tui.actions.rows; print(*sys.modules)"
+    check = "import sys, tui.app, tui.actions.rows; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-P", "-c", check], text=True).split()
     assert {"dbos", "sqlalchemy", "psycopg"}.isdisjoint(loaded)
-    check = "import sys, tui.console; print(*sys.modules)"
+    check = "import sys, tui.app; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-P", "-c", check], text=True).split()
     assert {
         "vault.index.index",

@@ -10,7 +10,7 @@ from vault.cards import in_force
 
 @pytest.fixture
 def chatty(server, monkeypatch):
-    monkeypatch.setattr("tui.following.Runner", lambda workspace: InProcess(workspace.tree.root))
+    monkeypatch.setattr("tui.app.Runner", lambda workspace: InProcess(workspace.tree.root))
     monkeypatch.setattr(InProcess, "warm_up", lambda _: None)
     server.overrides["triage"] = {"route": "answer", "report": "Noted, captain."}
     server.overrides["prose"] = HANDOFF

@@ -22,9 +22,8 @@ from tests.support.model_server import DOMAINS
 from tests.support.researchers import Researchers
 from tests.support.talking import Talk
 from tests.support.web import SearXNG
-from vault import cards, daily
+from vault import daily
 from vault.layouts import layout_of
-from vault.layouts.shelves import shelf_of
 from vault.tree import Tree
 
 # Assembled, so that this file does not itself look like a leak.
@@ -72,16 +71,16 @@ def furnish(root, layout):
 
 def private_notes(layout):
     """One of each kind by its flag, and one by the glob `sealed*`. Each part has its own canary."""
-    shelf, waiting = shelf_of(layout), {"status": "waiting", "due_date": ago(2)}
+    shelf, waiting = layout.shelf, {"status": "waiting", "due_date": ago(2)}
     kinds = {
         "task": ("projects/boat/tasks/{}.md", waiting),
         "errand": ("_meta/tasks/{}.md", waiting),
         "decision": ("_meta/decisions/{}.md", {"date": ago(1), "score": 5}),
         "project": ("projects/{}/index.md", {"status": "active", "strategic": "{line: sail}"}),
         "wiki": ("wiki/boats/{}.md", {"confidence": "likely", "last_tended": ago(400)}),
-        "log": (f"{daily.folder(layout)}/{ago(1)}/{{}}.md", {}),
-        "card": (f"{cards.folder(layout)}/{{}}.md", {"type": "user"}),
-        "pitfall": (f"{cards.folder(layout)}/pitfall/{{}}.md", {"type": "pitfall"}),
+        "log": (f"{layout.daily}/{ago(1)}/{{}}.md", {}),
+        "card": (f"{layout.cards}/{{}}.md", {"type": "user"}),
+        "pitfall": (f"{layout.cards}/pitfall/{{}}.md", {"type": "pitfall"}),
         "skill": ("_meta/skills/{}/SKILL.md", {}),
         "source": (f"{shelf.raw}/{{}}.md", {}),
         "page": (f"{shelf.concepts}/{{}}.md", {"aliases": "[mooring]", "tags": "[concept]"}),
@@ -105,7 +104,7 @@ def private_notes(layout):
     singles = {
         "soul": "SOUL.md" if layout.tree.has("SOUL.md") or "soul" in layout.keeps else None,
         "threads": layout.thread_list()[0],
-        "today": f"{daily.folder(layout)}/{ago(2)}.md",
+        "today": f"{layout.daily}/{ago(2)}.md",
         "goals": "GOALS.md",
         "patterns": "user-patterns.md",
         "persona": "_meta/agents/purser/MEMORY.md",
@@ -219,7 +218,7 @@ async def meet_rare_cases(runner, server):
     async def run(request):
         return await runner.settled(runner.start(request))
 
-    workspace, shelf = runner.workspace, shelf_of(runner.workspace.layout)
+    workspace, shelf = runner.workspace, runner.workspace.layout.shelf
     believed = {"source": "explicit", "confidence": 0.9}
     said = ("I like the harbour mooring", "I dislike the harbour mooring", "I swim at dawn daily")
     seen = [{"evidence": [{"run": "1", "day": str(ago(0)), "quote": it}]} for it in said]

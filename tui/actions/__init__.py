@@ -9,18 +9,18 @@ from typing import Concatenate, ParamSpec
 
 from engine.status.views.details import complaint
 from engine.workspace.errors import EXPLAINED
-from tui.app import LiveApp
+from tui.app import Console
 
 P = ParamSpec("P")
 
 
 def flow(
-    steps: Callable[Concatenate[LiveApp, P], Awaitable[None]],
-) -> Callable[Concatenate[LiveApp, P], None]:
+    steps: Callable[Concatenate[Console, P], Awaitable[None]],
+) -> Callable[Concatenate[Console, P], None]:
     """For an action that waits on a dialog or a thread, while the console goes on."""
 
     @wraps(steps)
-    def start(app: LiveApp, /, *args: P.args, **kwargs: P.kwargs) -> None:
+    def start(app: Console, /, *args: P.args, **kwargs: P.kwargs) -> None:
         async def explained() -> None:
             try:
                 await steps(app, *args, **kwargs)

@@ -7,10 +7,10 @@ from engine.status.views.details import of_problems, of_proposal
 from engine.workspace.text import later, term, tr
 from screens.panel import Listing
 from screens.rows import Row
-from tui.app import LiveApp
+from tui.app import Console
 
 
-def approvals(app: LiveApp) -> None:
+def approvals(app: Console) -> None:
     queue, preview = Approvals(app.workspace), partial(of_proposal, app.workspace)
 
     def rows() -> tuple[str, list[Row]]:

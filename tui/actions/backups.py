@@ -10,11 +10,11 @@ from engine.upkeep.jobs.backup import amount
 from engine.workspace.text import tr
 from screens.forms import Pick, Question
 from tui.actions import flow
-from tui.app import LiveApp
+from tui.app import Console
 
 
 @flow
-async def restore(app: LiveApp, folder: str = "") -> None:
+async def restore(app: Console, folder: str = "") -> None:
     workspace, name = app.workspace, None
     root = workspace.tree.root
     if len(found := archives(workspace)) > 1:

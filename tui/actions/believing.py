@@ -10,10 +10,10 @@ from engine.workspace.text import counted, later, series, term, tr
 from screens.ink import Colour
 from screens.panel import Listing
 from screens.rows import Row
-from tui.app import LiveApp
+from tui.app import Console
 
 
-def beliefs(app: LiveApp) -> None:
+def beliefs(app: Console) -> None:
     workspace = app.workspace
 
     def rows() -> tuple[str, list[Row]]:
@@ -42,7 +42,7 @@ def beliefs(app: LiveApp) -> None:
     app.push_screen(Listing(rows, desk.of_shown, acts, empty=empty))
 
 
-def amendments(app: LiveApp) -> None:
+def amendments(app: Console) -> None:
     workspace, preview = app.workspace, partial(of_amendment, app.workspace)
 
     def rows() -> tuple[str, list[Row]]:

@@ -15,10 +15,10 @@ from engine.workspace.text import later, paragraphs, term, tr
 from screens.capture import Capture
 from screens.panel import Acts, Listing
 from screens.rows import Row
-from tui.app import LiveApp
+from tui.app import Console
 
 
-def capture(app: LiveApp, text: str = "") -> None:
+def capture(app: Console, text: str = "") -> None:
     if not app.view.is_running or isinstance(app.screen, Capture):
         return  # no vault has been chosen yet, or the box is open
     workspace = app.workspace
@@ -40,12 +40,12 @@ def capture(app: LiveApp, text: str = "") -> None:
         app.push_screen(box, lambda saved: app.say(saved) if saved else None)
 
 
-def inbox_process(app: LiveApp) -> None:
+def inbox_process(app: Console) -> None:
     with app.attempt():
         app.conversation.start(ProcessInbox())
 
 
-def inbox(app: LiveApp) -> None:
+def inbox(app: Console) -> None:
     workspace, queue, shown = app.workspace, Approvals(app.workspace), list[Proposal]()
 
     def rows() -> tuple[str, list[Row]]:

@@ -5,7 +5,7 @@ from engine.workspace.text import later, term, tr
 from screens.ink import Colour
 from screens.panel import Listing
 from screens.rows import Row
-from tui.app import LiveApp
+from tui.app import Console
 
 REFRESH = 2  # seconds; another process does the serving, and changes nothing in the vault
 
@@ -17,7 +17,7 @@ _COLOURS: dict[Condition, Colour] = {
 }
 
 
-def channels(app: LiveApp) -> None:
+def channels(app: Console) -> None:
     def rows() -> tuple[str, list[Row]]:
         return tr("Channels"), [
             Row(each.title, term(each.state), _COLOURS.get(each.state, "muted"), each)

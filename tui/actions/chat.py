@@ -13,17 +13,17 @@ from engine.workspace.errors import UserError
 from engine.workspace.text import counted, later, series, tr
 from screens.panel import Listing
 from screens.rows import Row
-from tui.app import LiveApp
+from tui.app import Console
 from vault.markdown import table
 
 PREVIEWED = 3  # runs
 
 
-def quick(app: LiveApp, question: str = "") -> None:
+def quick(app: Console, question: str = "") -> None:
     app.ask(question, quick=True)
 
 
-def project(app: LiveApp, name: str = "") -> None:
+def project(app: Console, name: str = "") -> None:
     app.conversation.project = app.workspace.project(name).id if name else None
     known = series(each.id for each in app.workspace.projects()) or tr("none")
     if name:
@@ -32,16 +32,16 @@ def project(app: LiveApp, name: str = "") -> None:
         app.say(tr("Unbound. Projects: {known}.", known=known))
 
 
-def file(app: LiveApp, title: str = "") -> None:
+def file(app: Console, title: str = "") -> None:
     workspace, runs = app.workspace, app.conversation.runs
     app.change(lambda: tr("Saved as {path}", path=talks.file_answer(workspace, runs, title)))
 
 
-def new(app: LiveApp) -> None:
+def new(app: Console) -> None:
     app.conversation.switch_to(None)
 
 
-def conversations(app: LiveApp) -> None:
+def conversations(app: Console) -> None:
     # Stores of their own, because a list is read in a thread while the console polls its runs.
     store = partial(RunStore, app.workspace.state)
 
@@ -65,7 +65,7 @@ def conversations(app: LiveApp) -> None:
     app.push_screen(Listing(rows, preview, acts, empty=later("Nothing has been said yet.")))
 
 
-def model(app: LiveApp, choice: str = "") -> None:
+def model(app: Console, choice: str = "") -> None:
     runner = app.conversation.runner
     if choice.strip() == "save":
         if app.is_demo:

@@ -9,12 +9,12 @@ from engine.workspace.text import later, term, tr
 from screens.ink import Colour
 from screens.panel import Acts, Listing
 from screens.rows import Row
-from tui.app import LiveApp
+from tui.app import Console
 
 COLOURS: dict[str, Colour] = {"red": "bad", "yellow": "warn", "green": "good"}
 
 
-def doctor(app: LiveApp) -> None:
+def doctor(app: Console) -> None:
     # Kept, because a panel reloads whenever the vault changes, and this reads every note.
     @cache
     def rows() -> tuple[str, list[Row]]:

@@ -26,12 +26,12 @@ from screens.panel import Listing
 from screens.rows import Row
 from tui.actions import flow
 from tui.actions.approving import approvals
-from tui.app import LiveApp
+from tui.app import Console
 
 PREVIEWED = 200  # tasks
 
 
-def convoy(app: LiveApp, what: str = "") -> None:
+def convoy(app: Console, what: str = "") -> None:
     """A goal, a plan file, Homie's database, or with none of them the last decision."""
     if not (what := what.strip()):
         _without_a_goal(app)
@@ -44,7 +44,7 @@ def convoy(app: LiveApp, what: str = "") -> None:
             app.conversation.start(Goal(text=what))
 
 
-def convoys(app: LiveApp) -> None:
+def convoys(app: Console) -> None:
     store = Convoys(app.workspace)
 
     def rows() -> tuple[str, list[Row]]:
@@ -62,7 +62,7 @@ def convoys(app: LiveApp) -> None:
 
 
 @flow
-async def _without_a_goal(app: LiveApp) -> None:
+async def _without_a_goal(app: Console) -> None:
     lead = tr("A goal for a model to plan, or the path of a plan file.")
     if await to_thread(past.listed, app.workspace):
         from_decision(app, None)
@@ -71,7 +71,7 @@ async def _without_a_goal(app: LiveApp) -> None:
 
 
 @flow
-async def from_decision(app: LiveApp, path: str | None) -> None:
+async def from_decision(app: Console, path: str | None) -> None:
     def make() -> int:
         decision = past.at(app.workspace, path) if path else past.find(app.workspace, "last")
         with Convoys(app.workspace) as store:
@@ -83,13 +83,13 @@ async def from_decision(app: LiveApp, path: str | None) -> None:
 
 
 @flow
-async def _from_file(app: LiveApp, file: Path) -> None:
+async def _from_file(app: Console, file: Path) -> None:
     with Convoys(app.workspace) as store:
         show(app, await to_thread(lambda: store.create(read_plan(file))))
 
 
 @flow
-async def _from_homie(app: LiveApp, file: Path) -> None:
+async def _from_homie(app: Console, file: Path) -> None:
     with Convoys(app.workspace) as store:
         report = await to_thread(import_homie, store, file)
     app.tell(
@@ -97,7 +97,7 @@ async def _from_homie(app: LiveApp, file: Path) -> None:
     )
 
 
-def show(app: LiveApp, id_: int) -> None:
+def show(app: Console, id_: int) -> None:
     store = Convoys(app.workspace)
 
     def source(known: Convoy | None, task: str | None) -> tuple[Convoy, str]:
@@ -119,12 +119,12 @@ def show(app: LiveApp, id_: int) -> None:
 
 
 @flow
-async def _read(app: LiveApp, store: Convoys, convoy: Convoy, task: Task) -> None:
+async def _read(app: Console, store: Convoys, convoy: Convoy, task: Task) -> None:
     output = await to_thread(store.output, convoy.id, task.id)
     app.read(task.id, wording.described(task, output))
 
 
-def _toggle(app: LiveApp, store: Convoys, convoy: Convoy, _: Task) -> None:
+def _toggle(app: Console, store: Convoys, convoy: Convoy, _: Task) -> None:
     if convoy.status == "active" and not convoy.glance.is_stranded:
         _do(app, partial(store.pause, convoy.id), tr("Paused. Tasks that have begun will finish."))
     else:
@@ -132,19 +132,19 @@ def _toggle(app: LiveApp, store: Convoys, convoy: Convoy, _: Task) -> None:
 
 
 @flow
-async def _cancel(app: LiveApp, store: Convoys, convoy: Convoy, _: Task) -> None:
+async def _cancel(app: Console, store: Convoys, convoy: Convoy, _: Task) -> None:
     question = tr("Stop its work, and end “{title}” for good?", title=convoy.title)
     if await app.answer_to(Confirm(later("Cancel the convoy"), question, yes=later("cancel it"))):
         _do(app, partial(store.cancel, convoy.id), term("cancelled").capitalize())
 
 
-def _retry(app: LiveApp, store: Convoys, convoy: Convoy, task: Task) -> None:
+def _retry(app: Console, store: Convoys, convoy: Convoy, task: Task) -> None:
     branch = task.id if task.status == "failed" or task.cause else None
     _do(app, partial(store.retry, convoy.id, branch), tr("It goes on even if you quit."))
 
 
 @flow
-async def _end(app: LiveApp, store: Convoys, convoy: Convoy, task: Task, *, is_done: bool) -> None:
+async def _end(app: Console, store: Convoys, convoy: Convoy, task: Task, *, is_done: bool) -> None:
     if task.is_final:
         app.decline(tr("Task {task} has already ended.", task=task.id))
         return
@@ -159,18 +159,18 @@ async def _end(app: LiveApp, store: Convoys, convoy: Convoy, task: Task, *, is_d
 
 
 @flow
-async def _add(app: LiveApp, store: Convoys, convoy: Convoy, task: Task) -> None:
+async def _add(app: Console, store: Convoys, convoy: Convoy, task: Task) -> None:
     free = next(str(n) for n in count(len(convoy.tasks) + 1) if str(n) not in convoy.tasks)
     if written := await app.answer_to(NewTask(free, task.id)):
         planned = plan_from({"task": [written]}).tasks
         _do(app, partial(store.add, convoy.id, planned), tr("Added {task}.", task=planned[0].id))
 
 
-def _file(app: LiveApp, store: Convoys, convoy: Convoy, _: Task) -> None:
+def _file(app: Console, store: Convoys, convoy: Convoy, _: Task) -> None:
     app.change(lambda: tr("Saved as {path}", path=file_results(store, convoy.id)))
 
 
-def _do(app: LiveApp, operation: Callable[[], None], words: str) -> None:
+def _do(app: Console, operation: Callable[[], None], words: str) -> None:
     def work() -> str:
         operation()
         return words
@@ -178,11 +178,11 @@ def _do(app: LiveApp, operation: Callable[[], None], words: str) -> None:
     app.change(work)
 
 
-def _names_file(app: LiveApp, what: str, suffix: str) -> bool:
+def _names_file(app: Console, what: str, suffix: str) -> bool:
     return what.lower().endswith(suffix) and (" " not in what or _plan_file(app, what).exists())
 
 
-def _plan_file(app: LiveApp, name: str) -> Path:
+def _plan_file(app: Console, name: str) -> Path:
     """In the working directory, else in the vault."""
     file = Path(name).expanduser()
     return file if file.exists() else app.workspace.tree.root / file

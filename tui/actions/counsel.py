@@ -7,11 +7,11 @@ from engine.runs.state import Run
 from engine.workspace.text import tr
 from screens.strategist import ThinkerPicker
 from tui.actions import flow
-from tui.app import LiveApp
+from tui.app import Console
 
 
 @flow
-async def strategist(app: LiveApp, topic: str = "") -> None:
+async def strategist(app: Console, topic: str = "") -> None:
     if _session(app):
         app.decline(
             tr("The thinkers are here already."), tr("/with changes them, and /go ends the talk.")
@@ -25,7 +25,7 @@ async def strategist(app: LiveApp, topic: str = "") -> None:
 
 
 @flow
-async def reseat(app: LiveApp, words: str = "") -> None:
+async def reseat(app: Console, words: str = "") -> None:
     run = _session(app)
     if not run or run.status != "waiting":
         app.decline(
@@ -46,6 +46,6 @@ async def reseat(app: LiveApp, words: str = "") -> None:
     app.come_back()
 
 
-def _session(app: LiveApp) -> Run | None:
+def _session(app: Console) -> Run | None:
     runs = (run for run in app.conversation.runs if isinstance(run.request, Counsel))
     return next((run for run in runs if run.is_open), None)

@@ -12,31 +12,31 @@ from engine.workspace.text import later
 from screens.dialogs import Confirm
 from screens.forms import Question
 from tui.actions import flow
-from tui.app import LiveApp
+from tui.app import Console
 
 WORTH_ASKING = 0.10  # US dollars
 
 
-def decide(app: LiveApp, question: str = "") -> None:
+def decide(app: Console, question: str = "") -> None:
     app.ask(question, decide=True)
 
 
-def debate(app: LiveApp, question: str = "") -> None:
+def debate(app: Console, question: str = "") -> None:
     app.ask(question, decide=True, council=True)
 
 
-def compare(app: LiveApp, text: str = "") -> None:
+def compare(app: Console, text: str = "") -> None:
     question, options = split_options(text)
     app.ask(question, decide=True, options=options)
 
 
-def what_if(app: LiveApp, fact: str = "") -> None:
+def what_if(app: Console, fact: str = "") -> None:
     runs = [*app.conversation.runs, *app.conversation.runner.store.recent()]
     change_a_fact(app, latest_decision(app.workspace, runs), fact)
 
 
 @flow
-async def change_a_fact(app: LiveApp, base: Run, fact: str = "") -> None:
+async def change_a_fact(app: Console, base: Run, fact: str = "") -> None:
     workspace = app.workspace
     latest_decision(workspace, [base])
     asking = Question(later("What if"), base.title, later("the one fact that is different"))

@@ -15,18 +15,18 @@ from screens.keys import remark
 from screens.messages import Messages
 from screens.reader import Reader
 from tui.actions import flow
-from tui.app import LiveApp
+from tui.app import Console
 
 
-def monitors(app: LiveApp) -> None:
+def monitors(app: Console) -> None:
     app.view.toggle_monitors()
 
 
-def palette(app: LiveApp) -> None:
+def palette(app: Console) -> None:
     app.push_screen(CommandPalette(placeholder=tr("Search the commands"), id="--command-palette"))
 
 
-def help(app: LiveApp) -> None:
+def help(app: Console) -> None:
     title = tr("Keys and commands")
     if isinstance(app.screen, Reader) and app.screen.page.title == title:
         app.pop_screen()
@@ -34,7 +34,7 @@ def help(app: LiveApp) -> None:
         app.read(title, [Message("", reference(tr), markdown=True)])
 
 
-def copy(app: LiveApp) -> None:
+def copy(app: Console) -> None:
     focused = app.focused
     panes = [focused] if isinstance(focused, Messages) else list(app.screen.query(Messages))
     # Of several panes, the largest is the page. The others are notices.
@@ -48,7 +48,7 @@ def copy(app: LiveApp) -> None:
         remark(app.screen, tr("There is nothing here to copy."))
 
 
-def update(app: LiveApp) -> None:
+def update(app: Console) -> None:
     words = tr(
         "This is lifeos-tui {version}. To update it, quit and run `uv tool upgrade lifeos-tui`.",
         version=version("lifeos-tui"),
@@ -56,7 +56,7 @@ def update(app: LiveApp) -> None:
     app.say(words)
 
 
-def theme(app: LiveApp, name: str = "") -> None:
+def theme(app: Console, name: str = "") -> None:
     if name:
         app.switch_theme(theme_named(name.strip()))
     else:
@@ -64,19 +64,19 @@ def theme(app: LiveApp, name: str = "") -> None:
 
 
 @flow
-async def _pick_theme(app: LiveApp) -> None:
+async def _pick_theme(app: Console) -> None:
     app.tell(*(Message("", str(fault), "warning") for fault in theme_faults()))
     await offer_themes(app, list(all_themes()))
 
 
-async def offer_themes(app: LiveApp, ids: Sequence[str]) -> None:
+async def offer_themes(app: Console, ids: Sequence[str]) -> None:
     options = [(f"{each:17}{theme_named(each).name}", each) for each in ids]
     if chosen := await app.answer_to(Pick(later("Theme"), options, app.look.id)):
         app.switch_theme(theme_named(chosen))
 
 
 @flow
-async def setup(app: LiveApp) -> None:
+async def setup(app: Console) -> None:
     from tui.first_run import set_up
 
     if app.is_demo:

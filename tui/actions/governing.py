@@ -23,11 +23,11 @@ from screens.forms import Pick, Question
 from screens.panel import Acts, Listing
 from screens.rows import Row
 from tui.actions import flow
-from tui.app import LiveApp
+from tui.app import Console
 
 
 @flow
-async def wrong(app: LiveApp, reason: str = "") -> None:
+async def wrong(app: Console, reason: str = "") -> None:
     run = corrections.answered(app.conversation.runs)
     lead = tr("The answer to “{question}”", question=one_line(run.title, 50))
     question = Question(later("What was wrong?"), lead, tr("Say what is right, or what to avoid"))
@@ -35,7 +35,7 @@ async def wrong(app: LiveApp, reason: str = "") -> None:
         app.change(partial(corrections.mark_wrong, app.workspace, run, said))
 
 
-def locality(app: LiveApp, name: str = "") -> None:
+def locality(app: Console, name: str = "") -> None:
     runner = app.conversation.runner
     chosen = runner.workspace.settings.locality_named(name) if name else app.workspace.locality
     if chosen != app.workspace.locality:
@@ -45,13 +45,13 @@ def locality(app: LiveApp, name: str = "") -> None:
     app.say(of_locality(app.workspace))
 
 
-def name(app: LiveApp, new: str = "") -> None:
+def name(app: Console, new: str = "") -> None:
     give = partial(settling.give_name, app.workspace, "" if new == "none" else new)
     app.change(give if new else partial(settling.told_name, app.workspace))
 
 
 @flow
-async def ledger(app: LiveApp, about: str = "") -> None:
+async def ledger(app: Console, about: str = "") -> None:
     workspace = app.workspace
 
     def rows() -> tuple[str, list[Row]]:
@@ -70,7 +70,7 @@ async def ledger(app: LiveApp, about: str = "") -> None:
 
 
 @flow
-async def anchors(app: LiveApp) -> None:
+async def anchors(app: Console) -> None:
     try:
         await to_thread(store.trusted, app.workspace)
     except ClosedError as closed:
@@ -108,7 +108,7 @@ async def anchors(app: LiveApp) -> None:
 
 
 @flow
-async def _word(app: LiveApp, old: Anchor | None) -> None:
+async def _word(app: Console, old: Anchor | None) -> None:
     anchor, heading = old or Anchor(text="", locality=app.workspace.locality), later("Anchor")
     lead = tr("What must no agent do?")
     example = tr("Never suggest that I borrow money")
@@ -143,11 +143,11 @@ async def _word(app: LiveApp, old: Anchor | None) -> None:
 
 
 @flow
-async def _remove(app: LiveApp, anchor: Anchor) -> None:
+async def _remove(app: Console, anchor: Anchor) -> None:
     await _offer(app, await to_thread(store.removing, app.workspace, anchor))
 
 
-async def _mend(app: LiveApp) -> None:
+async def _mend(app: Console) -> None:
     ways = [
         (tr("See what changed, and accept it"), store.accepting),
         (tr("Put back the anchors that you last agreed"), store.restoring),
@@ -156,6 +156,6 @@ async def _mend(app: LiveApp) -> None:
         await _offer(app, await to_thread(way, app.workspace))
 
 
-async def _offer(app: LiveApp, change: Change) -> None:
+async def _offer(app: Console, change: Change) -> None:
     if not change.diff or await app.answer_to(Agree(change.diff)):
         app.change(partial(store.make, app.workspace, change))

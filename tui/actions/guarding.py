@@ -12,7 +12,7 @@ from engine.workspace.text import later, series, term, tr
 from screens.panel import Acts, Listing
 from screens.rows import Row
 from tui.actions import flow
-from tui.app import LiveApp
+from tui.app import Console
 from vault.layouts.base import VIOLATIONS
 from vault.violations import State
 
@@ -20,7 +20,7 @@ _STANDING = "standing"  # the subject of the first row
 
 
 @flow
-async def scan(app: LiveApp, name: str = "") -> None:
+async def scan(app: Console, name: str = "") -> None:
     workspace = app.workspace
     if name:
         found = await asyncio.to_thread(guards.scan_file, guards.file_named(workspace, name))
@@ -31,7 +31,7 @@ async def scan(app: LiveApp, name: str = "") -> None:
         app.say(tr("The gate has found nothing so far. To scan a note, put its path after /scan."))
 
 
-def violations(app: LiveApp) -> None:
+def violations(app: Console) -> None:
     workspace = app.workspace
 
     def rows() -> tuple[str, list[Row]]:
@@ -61,7 +61,7 @@ def violations(app: LiveApp) -> None:
 
 
 @flow
-async def read_violation(app: LiveApp, subject: Violation | str) -> None:
+async def read_violation(app: Console, subject: Violation | str) -> None:
     workspace = app.workspace
 
     def page() -> list[Message]:
@@ -71,7 +71,7 @@ async def read_violation(app: LiveApp, subject: Violation | str) -> None:
     app.read(tr("Violation"), await asyncio.to_thread(page))
 
 
-def toggle_violation(app: LiveApp, subject: Violation | str) -> None:
+def toggle_violation(app: Console, subject: Violation | str) -> None:
     if isinstance(subject, Violation):
         state: State = "open" if subject.resolved else "resolved"
         app.change(partial(violations_log.mark, app.workspace, subject, state))

@@ -9,7 +9,7 @@ from engine.runs.transcript import Message
 from engine.workspace.text import later, series, tr
 from screens.panel import Acts, Listing
 from screens.rows import Row
-from tui.console import Console
+from tui.app import Console
 
 
 def hooks(app: Console) -> None:

@@ -14,13 +14,13 @@ from screens.forms import Question
 from screens.importing import ImportForm
 from tui.actions import flow
 from tui.actions.paths import path_typed
-from tui.app import LiveApp
+from tui.app import Console
 
 T = TypeVar("T")
 
 
 @flow
-async def import_history(app: LiveApp, file: str = "") -> None:
+async def import_history(app: Console, file: str = "") -> None:
     lead = tr("A ChatGPT, Claude or Gemini export: its .zip, its folder or its JSON file.")
     if not (typed := file or await app.answer_to(Question(later("Import"), lead, ""))):
         return
@@ -41,7 +41,7 @@ async def import_history(app: LiveApp, file: str = "") -> None:
     )
 
 
-async def _watched(app: LiveApp, work: Callable[[importer.Progress], T]) -> T:
+async def _watched(app: Console, work: Callable[[importer.Progress], T]) -> T:
     dialog, loop = Progress(later("Import")), asyncio.get_running_loop()
 
     def progress(doing: str, done: int, total: int) -> None:

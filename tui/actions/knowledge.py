@@ -20,7 +20,7 @@ from screens.forms import Pick, Question
 from screens.panel import Acts, Listing
 from screens.rows import Row
 from tui.actions import flow
-from tui.app import LiveApp
+from tui.app import Console
 
 
 class _Entity(NamedTuple):
@@ -31,7 +31,7 @@ _Subject = _Entity | Merge | Dispute
 
 
 @flow
-async def ingest(app: LiveApp, file: str = "") -> None:
+async def ingest(app: Console, file: str = "") -> None:
     if not file:
         lead = tr("A Markdown or text file. It is kept as it is, and no model is asked.")
         if not (file := await app.answer_to(Question(tr("Ingest"), lead, "~/article.md")) or ""):
@@ -42,7 +42,7 @@ async def ingest(app: LiveApp, file: str = "") -> None:
 
 
 @flow
-async def knowledge(app: LiveApp, name: str = "") -> None:
+async def knowledge(app: Console, name: str = "") -> None:
     workspace = app.workspace
 
     def dossier(name: str) -> list[Message]:
@@ -88,7 +88,7 @@ async def knowledge(app: LiveApp, name: str = "") -> None:
 
 
 @flow
-async def migrate(app: LiveApp, name: str | None = None) -> None:
+async def migrate(app: Console, name: str | None = None) -> None:
     options = [
         (tr("Confidence: numbers become words"), "confidence"),
         (tr("Obsidian: callouts, wikilinks and properties"), "obsidian"),

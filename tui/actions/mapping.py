@@ -11,14 +11,13 @@ from engine.memory.strategy.health import CRITICAL, ROLES, role_of
 from engine.memory.strategy.overview import in_full, overview
 from engine.runs.transcript import Message
 from engine.status.views.details import of_note
-from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import later, term, tr
 from screens.dialogs import Confirm
-from screens.forms import Pick
-from screens.strategy import Form, MapScreen
+from screens.forms import Blank, Form, Pick
+from screens.strategy import MapScreen
 from screens.strategy_diagram import Subject, project_of
 from tui.actions import flow
-from tui.app import LiveApp
+from tui.app import Console
 from vault.records import Project
 from vault.strategy import Line, by_name, referent
 
@@ -43,7 +42,7 @@ _FLOWS = {
 }
 
 
-def map(app: LiveApp) -> None:
+def map(app: Console) -> None:
     def act(action: str, subject: Subject | None) -> None:
         project = project_of(subject)
         match action, subject:
@@ -73,26 +72,23 @@ def map(app: LiveApp) -> None:
 
 @flow
 async def _fill(
-    app: LiveApp,
+    app: Console,
     heading: str,
     fields: Sequence[tuple[str, str, str]],
     values: Mapping[str, str],
     save: Callable[[Mapping[str, str]], str],
 ) -> None:
-    """A form that is refused comes back with the reason, and with all that was typed."""
-    error = ""
-    while typed := await app.answer_to(Form(heading, fields, values, error)):
-        try:
-            app.say(await asyncio.to_thread(save, typed))
-        except EXPLAINED as refusal:
-            values, error = typed, " ".join(explain(refusal))
-        else:
-            app.reread()
-            return
+    def submit(*typed: str) -> str:
+        return save({key: text for (key, _, _), text in zip(fields, typed, strict=True)})
+
+    blanks = (Blank(label, example, values.get(key, "")) for key, label, example in fields)
+    if said := await app.answer_to(Form(heading, submit, *blanks)):
+        app.say(said)
+        app.reread()
 
 
 @flow
-async def _place(app: LiveApp, project: Project) -> None:
+async def _place(app: Console, project: Project) -> None:
     workspace = app.workspace
     if not (lines := edits.defined_lines(workspace)):
         app.decline(tr("Add a line first."))
@@ -117,7 +113,7 @@ async def _place(app: LiveApp, project: Project) -> None:
 
 
 @flow
-async def _add_flow(app: LiveApp, source: Project) -> None:
+async def _add_flow(app: Console, source: Project) -> None:
     known = await asyncio.to_thread(app.workspace.projects)
     others = [(each.name, each.id) for each in known if each.id != source.id and not each.finished]
     if not others:

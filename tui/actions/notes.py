@@ -13,20 +13,20 @@ from engine.workspace.library import Finding, Hit
 from engine.workspace.text import counted, later, term, tr
 from engine.workspace.threads import Thread
 from screens.browser import Browser
+from screens.forms import NewThread
 from screens.ink import Colour
 from screens.monitors import working_rows
-from screens.new_thread import NewThread
 from screens.panel import Acts, Listing
 from screens.rows import Row
 from tui.actions import flow
-from tui.app import LiveApp
+from tui.app import Console
 
 RESULTS = 100
 
 _LEVELS: dict[str, Colour] = {"error": "bad", "warning": "warn", "info": "muted"}
 
 
-def working(app: LiveApp, argument: str = "") -> None:
+def working(app: Console, argument: str = "") -> None:
     workspace = app.workspace
     match argument.split(maxsplit=1):
         case []:
@@ -50,16 +50,16 @@ def working(app: LiveApp, argument: str = "") -> None:
 
 
 @flow
-async def ask_for_thread(app: LiveApp) -> None:
+async def ask_for_thread(app: Console) -> None:
     if answer := await app.answer_to(NewThread()):
         app.change(partial(threads.add, app.workspace, *answer))
 
 
-def read_thread(app: LiveApp, thread: Thread) -> None:
+def read_thread(app: Console, thread: Thread) -> None:
     app.read(tr("Thread"), details.of_thread(thread, app.workspace.today()))
 
 
-def toggle_thread(app: LiveApp, thread: Thread) -> None:
+def toggle_thread(app: Console, thread: Thread) -> None:
     if threads.awaits_outcome(thread):
         from tui.actions.outcomes import ask_outcome
 
@@ -68,13 +68,13 @@ def toggle_thread(app: LiveApp, thread: Thread) -> None:
         app.change(partial(threads.toggle, app.workspace, thread))
 
 
-def edit_thread(app: LiveApp, thread: Thread) -> None:
+def edit_thread(app: Console, thread: Thread) -> None:
     app.edit(thread.path, thread.lines.start + 1)
 
 
-def _list_threads(app: LiveApp) -> None:
+def _list_threads(app: Console) -> None:
     def rows() -> tuple[str, list[Row]]:
-        if not (monitors := app.monitors):
+        if not (monitors := app.background.monitors):
             raise UserError(tr("The vault cannot be read."), hint=tr("The monitors say why."))
         counts = {"open": len(monitors.threads), "resolved": len(monitors.resolved_threads)}
         return tr("Threads: {open} open, {resolved} resolved", **counts), working_rows(monitors)
@@ -90,7 +90,7 @@ def _list_threads(app: LiveApp) -> None:
     app.push_screen(Listing(rows, preview, acts, empty=empty, rowless=["add_thread"]))
 
 
-def history(app: LiveApp) -> None:
+def history(app: Console) -> None:
     workspace, diffs = app.workspace, partial(changes.diffs, app.workspace)
 
     def rows() -> tuple[str, list[Row]]:
@@ -108,11 +108,11 @@ def history(app: LiveApp) -> None:
     app.push_screen(Listing(rows, diffs, acts, empty=empty))
 
 
-def undo(app: LiveApp, name: str = "") -> None:
+def undo(app: Console, name: str = "") -> None:
     app.change(lambda: changes.undo(app.workspace, changes.find(app.workspace, name or None)))
 
 
-def search(app: LiveApp, query: str = "", path: str | None = None) -> None:
+def search(app: Console, query: str = "", path: str | None = None) -> None:
     def hits(words: str) -> list[Hit]:
         index = app.workspace.index
         return index.search(words, RESULTS, typing=True) if words.strip() else index.recent(RESULTS)
@@ -120,11 +120,11 @@ def search(app: LiveApp, query: str = "", path: str | None = None) -> None:
     app.push_screen(Browser(hits, partial(library.page, app.workspace), query, path))
 
 
-def lint(app: LiveApp) -> None:
+def lint(app: Console) -> None:
     workspace = app.workspace
 
     def rows() -> tuple[str, list[Row]]:
-        app.refresh_index()
+        app.background.refresh_index()
         findings = library.check(workspace)
         return tr("Lint: {tally}", tally=library.tally(findings)), [
             Row(f"{each.path}: {each.detail}", term(each.level), _LEVELS[each.level], each)

@@ -7,14 +7,13 @@ from importlib import import_module
 from engine.upkeep.sync.notion import link
 from engine.workspace.installation import require_extra
 from engine.workspace.text import later, tr
-from screens.forms import Pick, Question, Ticks
-from screens.secret import Secret
+from screens.forms import Pick, Question, Secret, Ticks
 from tui.actions import flow
-from tui.app import LiveApp
+from tui.app import Console
 
 
 @flow
-async def notion(app: LiveApp, page: str = "") -> None:
+async def notion(app: Console, page: str = "") -> None:
     workspace = app.workspace
     linked, choice = link.LINK.read(workspace.state).places, "setup"
     if linked and not page:

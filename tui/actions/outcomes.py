@@ -14,19 +14,18 @@ from engine.runs.transcript import Message
 from engine.status.views.details import of_body
 from engine.workspace.errors import UserError
 from engine.workspace.text import later, one_line, paragraphs, series, term, tr
-from screens.decisions import Remark
 from screens.dialogs import Confirm
-from screens.forms import Pick, Ticks
+from screens.forms import Pick, Remark, Ticks
 from screens.ink import Colour
 from screens.panel import Acts, Listing
 from screens.rows import Row
 from tui.actions import deciding, flow
-from tui.app import LiveApp
+from tui.app import Console
 
 _COLOURS: dict[str, Colour] = {"good": "good", "bad": "bad"}
 
 
-def decisions(app: LiveApp) -> None:
+def decisions(app: Console) -> None:
     def rows() -> tuple[str, list[Row]]:
         listed = past.listed(app.workspace)
         return tr("Decisions: {n}", n=f"{len(listed):,}"), list(map(row, listed))
@@ -52,23 +51,23 @@ def decisions(app: LiveApp) -> None:
 
 
 @flow
-async def outcomes(app: LiveApp) -> None:
+async def outcomes(app: Console) -> None:
     found = await to_thread(lambda: chart(past.listed(app.workspace)))
     way_on = "" if found.charted else tr("Record one in /decisions.")
     text = paragraphs(found.told(app.look), way_on)
     app.read(tr("Scores against outcomes"), [Message("", text, "verbatim")])
 
 
-def tasks(app: LiveApp) -> None:
+def tasks(app: Console) -> None:
     _offer_tasks(app, None)
 
 
-def export(app: LiveApp, file: str = "") -> None:
+def export(app: Console, file: str = "") -> None:
     _export(app, None, file.strip())
 
 
 @flow
-async def ask_outcome(app: LiveApp, path: str) -> None:
+async def ask_outcome(app: Console, path: str) -> None:
     decision = past.at(app.workspace, path)
     options: list[tuple[str, str]] = [(term(outcome), outcome) for outcome in OUTCOMES]
     if decision.outcome:
@@ -91,7 +90,7 @@ async def ask_outcome(app: LiveApp, path: str) -> None:
 
 
 @flow
-async def _offer_tasks(app: LiveApp, path: str | None) -> None:
+async def _offer_tasks(app: Console, path: str | None) -> None:
     decision = await _chosen(app, path)
     if not (items := await to_thread(todo.items, decision)):
         app.decline(tr("“{title}” has no action items.", title=decision.title))
@@ -104,7 +103,7 @@ async def _offer_tasks(app: LiveApp, path: str | None) -> None:
 
 
 @flow
-async def _export(app: LiveApp, path: str | None, file: str = "") -> None:
+async def _export(app: Console, path: str | None, file: str = "") -> None:
     if file == "-":
         app.decline(tr("The console cannot print a page."), tr("Name a file, or none."))
         return
@@ -116,13 +115,13 @@ async def _export(app: LiveApp, path: str | None, file: str = "") -> None:
     app.change(lambda: page.save(page.page(decision), target, replace="replace" in asked))
 
 
-def _make_convoy(app: LiveApp, path: str) -> None:
+def _make_convoy(app: Console, path: str) -> None:
     from tui.actions.convoying import from_decision  # it loads the database's library
 
     from_decision(app, path)
 
 
-def _what_if(app: LiveApp, path: str) -> None:
+def _what_if(app: Console, path: str) -> None:
     decision = past.at(app.workspace, path)
     if not (run := decision.run()):
         raise UserError(
@@ -132,7 +131,7 @@ def _what_if(app: LiveApp, path: str) -> None:
     deciding.change_a_fact(app, run)
 
 
-async def _chosen(app: LiveApp, path: str | None) -> Decision:
+async def _chosen(app: Console, path: str | None) -> Decision:
     """With no path, the latest."""
     return await to_thread(past.at if path else past.find, app.workspace, path or "last")
 

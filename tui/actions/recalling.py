@@ -13,10 +13,10 @@ from screens.dialogs import Confirm
 from screens.reader import Page, Reader
 from tui.actions import flow
 from tui.actions.notes import RESULTS
-from tui.app import LiveApp
+from tui.app import Console
 
 
-def recalled(app: LiveApp) -> None:
+def recalled(app: Console) -> None:
     workspace = app.workspace
     paths = [path for run in app.conversation.runs for used in run.tools for path in used.paths]
 
@@ -33,7 +33,7 @@ def recalled(app: LiveApp) -> None:
 
 
 @flow
-async def read_cited(app: LiveApp, target: str, quote: str) -> None:
+async def read_cited(app: Console, target: str, quote: str) -> None:
     """A link to a heading opens at that heading, unless it comes with a quotation."""
     name, _, heading = target.partition("#")
     note = await asyncio.to_thread(library.linked, app.workspace, name.strip())
@@ -42,7 +42,7 @@ async def read_cited(app: LiveApp, target: str, quote: str) -> None:
 
 
 @flow
-async def index(app: LiveApp) -> None:
+async def index(app: Console) -> None:
     workspace = app.workspace
     if name := await asyncio.to_thread(semantic.missing_model, workspace):
         question = tr("Download {name} from Hugging Face, to search by meaning?", name=name)
@@ -52,4 +52,4 @@ async def index(app: LiveApp) -> None:
             await asyncio.to_thread(semantic.download, name)
     done = await asyncio.to_thread(workspace.index.refresh)
     app.say(tr("The index is up to date: {files}.", files=counted(done.files, "file")))
-    app.reindex()
+    app.background.reindex()

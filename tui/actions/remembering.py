@@ -15,24 +15,24 @@ from screens.forms import Question
 from screens.panel import Acts, Listing
 from screens.rows import Row
 from tui.actions import flow
-from tui.app import LiveApp
+from tui.app import Console
 from vault.cards import Card, in_force
 
 
-def remember(app: LiveApp, fact: str = "") -> None:
+def remember(app: Console, fact: str = "") -> None:
     if fact:
         app.change(lambda: keeping.remember(app.workspace, fact).words)
     else:
         _ask_for_fact(app, "", "")
 
 
-def confirm_pasted(app: LiveApp, fact: str) -> None:
+def confirm_pasted(app: Console, fact: str) -> None:
     """The command may have come with the paste, and so be somebody else's."""
     _ask_for_fact(app, tr("This was pasted. Keep it as your own words?"), fact)
 
 
 @flow
-async def heed(app: LiveApp, cue: cues.Cue, message: str) -> None:
+async def heed(app: Console, cue: cues.Cue, message: str) -> None:
     """A correction is a turn of the conversation as well, and is answered once it has landed."""
     if cue.kind == "remember":
         remember(app, cue.text)
@@ -46,7 +46,7 @@ async def heed(app: LiveApp, cue: cues.Cue, message: str) -> None:
             app.conversation.say(message)
 
 
-def cards(app: LiveApp) -> None:
+def cards(app: Console) -> None:
     def rows() -> tuple[str, list[Row]]:
         found = in_force(app.workspace.layout)
         count = hits(app.workspace, found)
@@ -68,7 +68,7 @@ def cards(app: LiveApp) -> None:
     app.push_screen(Listing(rows, preview, acts, empty=empty))
 
 
-def handoff(app: LiveApp) -> None:
+def handoff(app: Console) -> None:
     conversation = app.conversation
     with app.attempt():
         request = conversations.context_of(conversation.runner.store, conversation.id).handoff()
@@ -77,14 +77,14 @@ def handoff(app: LiveApp) -> None:
 
 
 @flow
-async def _ask_for_fact(app: LiveApp, lead: str, fact: str) -> None:
+async def _ask_for_fact(app: Console, lead: str, fact: str) -> None:
     question = Question(later("Remember"), lead, later("One fact, in your own words"), fact)
     if answer := await app.answer_to(question):
         remember(app, answer)
 
 
 @flow
-async def _correct(app: LiveApp, card: Card) -> None:
+async def _correct(app: Console, card: Card) -> None:
     question = Question(later("Correct this card"), card.text, later("What is true"), card.text)
     if right := await app.answer_to(question):
         app.change(lambda: keeping.replace(app.workspace, card, right).words)

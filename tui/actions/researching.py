@@ -11,7 +11,7 @@ from screens.dialogs import Confirm
 from screens.forms import Question
 from tui.actions import flow
 from tui.actions.deciding import WORTH_ASKING
-from tui.app import LiveApp
+from tui.app import Console
 
 FLAGS = ("--deep", "--depth deep", "--no-bias-check", "--no-citations")
 
@@ -19,7 +19,7 @@ _FLAG = re.compile(r"(?<!\S)--(?:depth[ =]+\S+|[a-z]\S*)")
 
 
 @flow
-async def research(app: LiveApp, text: str = "") -> None:
+async def research(app: Console, text: str = "") -> None:
     flags = [re.sub("[ =]+", " ", flag) for flag in _FLAG.findall(text)]
     if unknown := [flag for flag in flags if flag not in (*FLAGS, "--depth normal")]:
         raise UsageError(

@@ -9,10 +9,10 @@ from engine.upkeep.jobs.job import JobStatus
 from engine.workspace.library import Hit
 from engine.workspace.text import later, tr
 from tui.actions import guarding, notes, runs, upkeep
-from tui.app import LiveApp
+from tui.app import Console
 
 
-def act_on(app: LiveApp, action: str, subject: object) -> None:
+def act_on(app: Console, action: str, subject: object) -> None:
     match action, subject:
         case "add_thread", _:
             notes.ask_for_thread(app)

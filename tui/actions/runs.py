@@ -17,48 +17,48 @@ from screens.panel import Listing
 from screens.reader import Page, Reader
 from screens.replay import ReplayScreen
 from screens.rows import Row
-from tui.app import LiveApp
+from tui.app import Console
 
 LISTED = 200
 
 
-def go(app: LiveApp) -> None:
+def go(app: Console) -> None:
     if waiting := app.conversation.waiting:
         resume_run(app, waiting)
     else:
         app.decline(tr("No question is waiting for an answer."))
 
 
-def report(app: LiveApp) -> None:
+def report(app: Console) -> None:
     if run := app.conversation.on_the_board or next(iter(app.conversation.runs), None):
         read_run(app, run)
     else:
         app.decline(tr("Nothing has run yet."))
 
 
-def cancel(app: LiveApp) -> None:
+def cancel(app: Console) -> None:
     if run := next((run for run in app.conversation.runs if run.is_open), None):
         _cancel_run(app, run)
     else:
         app.decline(tr("Nothing is running."))
 
 
-def resume(app: LiveApp) -> None:
+def resume(app: Console) -> None:
     if run := next((run for run in app.conversation.runs if run.is_resumable), None):
         resume_run(app, run)
     else:
         app.decline(tr("Nothing is left unfinished."))
 
 
-def inspect(app: LiveApp, name: str = "") -> None:
+def inspect(app: Console, name: str = "") -> None:
     inspect_run(app, _named(app, name))
 
 
-def replay(app: LiveApp, name: str = "") -> None:
+def replay(app: Console, name: str = "") -> None:
     _replay_run(app, _named(app, name))
 
 
-def runs(app: LiveApp) -> None:
+def runs(app: Console) -> None:
     store = app.conversation.runner.store
 
     def rows() -> tuple[str, list[Row]]:
@@ -80,7 +80,7 @@ def runs(app: LiveApp) -> None:
     app.push_screen(Listing(rows, preview, acts, empty=later("No runs yet.")))
 
 
-def read_run(app: LiveApp, run: Run) -> None:
+def read_run(app: Console, run: Run) -> None:
     can_resume = run.is_resumable or run.status == "waiting"
     page = Page(
         run.title,
@@ -91,7 +91,7 @@ def read_run(app: LiveApp, run: Run) -> None:
     app.push_screen(Reader([page]))
 
 
-def read_step(app: LiveApp, run: Run, step: str) -> None:
+def read_step(app: Console, run: Run, step: str) -> None:
     def record(name: str) -> Iterator[Message]:
         if name in run.steps:
             yield from step_record(run.steps[name], app.look)
@@ -110,7 +110,7 @@ def read_step(app: LiveApp, run: Run, step: str) -> None:
     app.push_screen(Reader(pages, names.index(step)))
 
 
-def inspect_run(app: LiveApp, run: Run, step: str | None = None) -> None:
+def inspect_run(app: Console, run: Run, step: str | None = None) -> None:
     log, theme = app.conversation.runner.store.exchanges(run.id), app.look
 
     def rows() -> tuple[str, list[Row]]:
@@ -129,13 +129,13 @@ def inspect_run(app: LiveApp, run: Run, step: str | None = None) -> None:
     app.push_screen(Listing(rows, inspector.record, {"open": read}, empty=empty))
 
 
-def resume_run(app: LiveApp, run: Run) -> None:
+def resume_run(app: Console, run: Run) -> None:
     app.come_back()
     with app.attempt():
         app.conversation.resume(run)
 
 
-def retry_step(app: LiveApp, run: Run, step: str) -> None:
+def retry_step(app: Console, run: Run, step: str) -> None:
     with app.attempt():
         if run.is_open:
             raise UserError(
@@ -144,16 +144,16 @@ def retry_step(app: LiveApp, run: Run, step: str) -> None:
         app.conversation.resume(run, only=(step,) if run.kind == "deliberation" else ())
 
 
-def _cancel_run(app: LiveApp, run: Run) -> None:
+def _cancel_run(app: Console, run: Run) -> None:
     with app.attempt():
         app.conversation.runner.cancel(run.id)
 
 
-def _replay_run(app: LiveApp, run: Run) -> None:
+def _replay_run(app: Console, run: Run) -> None:
     app.push_screen(ReplayScreen(Replay(app.conversation.runner.store.path(run.id))))
 
 
-def _named(app: LiveApp, name: str) -> Run:
+def _named(app: Console, name: str) -> Run:
     store = app.conversation.runner.store
     asked = (run for run in app.conversation.runs if isinstance(run.request, Said))
     return (not name and next(asked, None)) or store.run(store.find(name.strip() or "last"))

@@ -7,14 +7,13 @@ from engine.runs.transcript import Message
 from engine.upkeep.scheduling import alerts, installing
 from engine.upkeep.scheduling.status import MINUTES, folder, standing, told
 from engine.workspace.text import tr
-from screens.forms import Pick
-from screens.secret import Secret
+from screens.forms import Pick, Secret
 from tui.actions import flow
-from tui.app import LiveApp
+from tui.app import Console
 
 
 @flow
-async def schedule(app: LiveApp) -> None:
+async def schedule(app: Console) -> None:
     workspace = app.workspace
     if app.is_demo:
         app.decline(tr("The demo's vault is thrown away, so it has no schedule."))
@@ -48,7 +47,7 @@ async def schedule(app: LiveApp) -> None:
                 app.change(partial(alerts.turn_on, workspace, address))
 
 
-async def _run(app: LiveApp) -> None:
+async def _run(app: Console) -> None:
     """In a process of its own, as the scheduler has it, so that quitting does not stop it."""
     app.say(tr("Running the schedule…"))
     workspace = app.workspace

@@ -16,13 +16,13 @@ from engine.workspace.text import later, series, term, tr
 from screens.forms import Pick
 from tui.actions import flow
 from tui.actions.syncing import sync_if_set_up
-from tui.app import LiveApp
+from tui.app import Console
 
 PERIODS: tuple[Period, ...] = get_args(Period)
 
 
 @flow
-async def start(app: LiveApp, project: str = "") -> None:
+async def start(app: Console, project: str = "") -> None:
     workspace = app.workspace
     chosen = project or app.conversation.project
     active = [(each.name, each.id) for each in workspace.projects() if each.active]
@@ -40,7 +40,7 @@ async def start(app: LiveApp, project: str = "") -> None:
 
 
 @flow
-async def review(app: LiveApp, period: str = "") -> None:
+async def review(app: Console, period: str = "") -> None:
     if period:
         app.conversation.start(LookBack(_period(period)))
         app.tell()
@@ -52,7 +52,7 @@ async def review(app: LiveApp, period: str = "") -> None:
         app.read(tr("Briefing"), [page])
 
 
-def close(app: LiveApp) -> None:
+def close(app: Console) -> None:
     conversation = app.conversation
     if closes := close_session(conversation.runner, conversation.id):
         conversation.project = None

@@ -16,7 +16,7 @@ from screens.panel import Listing
 from screens.rows import Row
 from tui.actions import flow
 from tui.actions.paths import path_typed
-from tui.app import LiveApp
+from tui.app import Console
 
 COLOURS: dict[shelf.State, Colour] = {
     "active": "good",
@@ -32,7 +32,7 @@ WAYS = {
 }
 
 
-def skills(app: LiveApp) -> None:
+def skills(app: Console) -> None:
     workspace = app.workspace
     queue = Approvals(workspace)
 
@@ -83,7 +83,7 @@ def skills(app: LiveApp) -> None:
 
 
 @flow
-async def _new(app: LiveApp) -> None:
+async def _new(app: Console) -> None:
     from engine.memory.skills.making import request_for  # it brings in the model client
 
     choices = [(tr(label), way) for way, (label, _) in WAYS.items()]

@@ -10,11 +10,11 @@ from engine.workspace.errors import UsageError
 from engine.workspace.text import tr
 from keybindings import way_to
 from tui.actions import flow
-from tui.app import LiveApp
+from tui.app import Console
 
 
 @flow
-async def sync(app: LiveApp, how: str = "") -> None:
+async def sync(app: Console, how: str = "") -> None:
     if how not in ("", "afresh"):
         raise UsageError(
             tr("/sync takes only the word afresh."),
@@ -25,11 +25,11 @@ async def sync(app: LiveApp, how: str = "") -> None:
 
 
 @flow
-async def sync_if_set_up(app: LiveApp) -> None:
+async def sync_if_set_up(app: Console) -> None:
     await synced(app)
 
 
-async def synced(app: LiveApp, *, afresh: bool = False) -> bool:
+async def synced(app: Console, *, afresh: bool = False) -> bool:
     """False if there is no target."""
     workspace = app.workspace
     if not await asyncio.to_thread(targets, workspace):

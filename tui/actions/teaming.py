@@ -21,17 +21,18 @@ from engine.runs.transcript import Message, transcript
 from engine.status.views import teams as desk
 from engine.workspace.text import later, series, tr
 from screens.dialogs import Confirm
+from screens.forms import Blank, Form
 from screens.ink import Colour
 from screens.panel import Acts, Listing, Panel
 from screens.rows import Row
-from screens.teams import Blank, Form, RoomScreen, Scene
+from screens.teams import RoomScreen, Scene
 from tui.actions import convoying, flow
-from tui.app import LiveApp
+from tui.app import Console
 
 TOLD = 4  # of a team's latest moves
 
 
-def personas(app: LiveApp) -> None:
+def personas(app: Console) -> None:
     workspace = app.workspace
 
     def rows() -> tuple[str, list[Row]]:
@@ -66,7 +67,7 @@ def personas(app: LiveApp) -> None:
     app.push_screen(Listing(rows, preview, acts, empty=empty, rowless=["add_persona"]))
 
 
-def room(app: LiveApp, message: str = "") -> None:
+def room(app: Console, message: str = "") -> None:
     # A runner of its own, because a turn begins in a thread while the console polls its runs.
     store, seats, runner = Convoys(app.workspace), Seats(app.workspace), Runner(app.workspace)
 
@@ -79,7 +80,7 @@ def room(app: LiveApp, message: str = "") -> None:
         return Scene(seats.standing, said or [Message("", opening, "aside")], is_live)
 
     @flow
-    async def speak(app: LiveApp, text: str) -> None:
+    async def speak(app: Console, text: str) -> None:
         match await to_thread(say, store, runner, text):
             case Debating(convoy=id_):
                 convoying.show(app, id_)
@@ -97,7 +98,7 @@ def room(app: LiveApp, message: str = "") -> None:
         speak(app, message)
 
 
-def teams(app: LiveApp) -> None:
+def teams(app: Console) -> None:
     crews = Teams(store := Convoys(app.workspace))
     at_work: set[int] = set()
 
@@ -107,7 +108,7 @@ def teams(app: LiveApp) -> None:
 
     def on_team(act: Callable[[Team], object]) -> Callable[[int], None]:
         @flow
-        async def read_first(_: LiveApp, id_: int) -> None:
+        async def read_first(_: Console, id_: int) -> None:
             act(await to_thread(crews.read, id_))
 
         return partial(read_first, app)
@@ -132,7 +133,7 @@ def teams(app: LiveApp) -> None:
     _open(app, listing, store)
 
 
-def mailbox(app: LiveApp) -> None:
+def mailbox(app: Console) -> None:
     store = Convoys(app.workspace)
     post, preview = Mailbox(store.database, store.workspace), partial(desk.of_mail, app.workspace)
 
@@ -168,7 +169,7 @@ def mailbox(app: LiveApp) -> None:
 
 
 @flow
-async def _debate(app: LiveApp) -> None:
+async def _debate(app: Console) -> None:
     def begin(question: str, names: str) -> str:
         with Convoys(app.workspace) as store:
             return str(start_debate(store, question, names_in(names)))
@@ -180,7 +181,7 @@ async def _debate(app: LiveApp) -> None:
         convoying.show(app, int(id_))
 
 
-def _add_team(app: LiveApp, crews: Teams) -> None:
+def _add_team(app: Console, crews: Teams) -> None:
     def make(name: str, leader: str, members: str, convoy: str) -> str:
         id_ = crews.store.find(convoy) if convoy else None
         crews.create(name, leader or USER, names_in(members), id_)
@@ -198,7 +199,7 @@ def _add_team(app: LiveApp, crews: Teams) -> None:
 
 
 @flow
-async def _give_task(app: LiveApp, crews: Teams, work: Callable[[int], Any], team: Team) -> None:
+async def _give_task(app: Console, crews: Teams, work: Callable[[int], Any], team: Team) -> None:
     blanks = (
         Blank(later("Task"), later("what is to be done")),
         Blank(later("For"), later("a member, or empty for whoever is free")),
@@ -212,7 +213,7 @@ async def _give_task(app: LiveApp, crews: Teams, work: Callable[[int], Any], tea
 
 
 @flow
-async def _work(app: LiveApp, crews: Teams, at_work: set[int], id_: int) -> None:
+async def _work(app: Console, crews: Teams, at_work: set[int], id_: int) -> None:
     """A move at a time, so that quitting waits for one move at most."""
     if id_ in at_work:
         app.say(tr("working…"))
@@ -230,14 +231,14 @@ async def _work(app: LiveApp, crews: Teams, at_work: set[int], id_: int) -> None
         at_work.discard(id_)
 
 
-def _open_convoy(app: LiveApp, team: Team) -> None:
+def _open_convoy(app: Console, team: Team) -> None:
     if team.convoy:
         convoying.show(app, team.convoy)
     else:
         app.decline(tr("This team has no convoy yet."), tr("Press t to give it a task."))
 
 
-def _add_note(app: LiveApp, team: Team) -> None:
+def _add_note(app: Console, team: Team) -> None:
     def write(name: str, text: str) -> str:
         return tr("Saved as {path}", path=TeamNotes(app.workspace, team).write(name, text))
 
@@ -246,7 +247,7 @@ def _add_note(app: LiveApp, team: Team) -> None:
     _fill(app, Form(later("Write a team note"), write, name, text, lead=team.name))
 
 
-def _add_members(app: LiveApp, crews: Teams, team: Team) -> None:
+def _add_members(app: Console, crews: Teams, team: Team) -> None:
     def add(names: str) -> str:
         crews.add(team.id, names_in(names))
         return series(f"@{it.agent}" for it in crews.read(team.id).members)
@@ -256,7 +257,7 @@ def _add_members(app: LiveApp, crews: Teams, team: Team) -> None:
 
 
 @flow
-async def _end_team(app: LiveApp, crews: Teams, team: Team) -> None:
+async def _end_team(app: Console, crews: Teams, team: Team) -> None:
     def end() -> str:
         (crews.close if was_asked else crews.shut_down)(team.id)
         return tr("Team {id} is {status}.", id=team.id, status=crews.read(team.id).standing)
@@ -271,11 +272,11 @@ async def _end_team(app: LiveApp, crews: Teams, team: Team) -> None:
 
 
 @flow
-async def _fill(app: LiveApp, form: Form) -> None:
+async def _fill(app: Console, form: Form) -> None:
     if told := await app.answer_to(form):
         app.say(told)
         app.reread()
 
 
-def _open(app: LiveApp, screen: Panel, store: Convoys) -> None:
+def _open(app: Console, screen: Panel, store: Convoys) -> None:
     app.push_screen(screen, lambda _: store.database.close())

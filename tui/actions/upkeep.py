@@ -14,25 +14,27 @@ from engine.workspace.text import tr
 from screens.upkeep import upkeep_preview
 from tui.actions import flow
 from tui.actions.syncing import synced
-from tui.app import LiveApp
+from tui.app import Console
 
 
 @flow
-async def upkeep(app: LiveApp) -> None:
+async def upkeep(app: Console) -> None:
     workspace = app.workspace
     if await asyncio.to_thread(is_set_up, workspace):
         await synced(app)  # another machine may have run some of them
         with suppress(*EXPLAINED):
             failures = RunStore(workspace.state).failures
-            app.monitors = await asyncio.to_thread(lambda: read_monitors(workspace, failures()))
-    if monitors := app.monitors:
+            app.background.monitors = await asyncio.to_thread(
+                lambda: read_monitors(workspace, failures())
+            )
+    if monitors := app.background.monitors:
         jobs = monitors.due + [status for status in monitors.jobs if not status.due]
         app.push_screen(upkeep_preview(jobs), partial(run_jobs, app))
     else:
         app.decline(tr("The vault has not been read."), tr("The monitors say why."))
 
 
-def run_jobs(app: LiveApp, names: Sequence[str] | None) -> None:
+def run_jobs(app: Console, names: Sequence[str] | None) -> None:
     if names:
         with app.attempt():
             app.conversation.start(Upkeep(tuple(names)))

@@ -14,7 +14,7 @@ from screens.ink import Colour
 from screens.panel import Listing
 from screens.rows import Row
 from tui.actions import flow
-from tui.app import LiveApp
+from tui.app import Console
 from vault.soul import SOUL
 
 
@@ -23,7 +23,7 @@ class _Value(NamedTuple):
     course: list[tuple[date, float]]
 
 
-def soul(app: LiveApp) -> None:
+def soul(app: Console) -> None:
     workspace = app.workspace
 
     def rows() -> tuple[str, list[Row]]:
@@ -51,7 +51,7 @@ def soul(app: LiveApp) -> None:
 
 
 @flow
-async def dream(app: LiveApp) -> None:
+async def dream(app: Console) -> None:
     if dreams := await asyncio.to_thread(journal.recent, app.workspace):
         app.read(dreams[0].title, list(of_dream(dreams[0])))
     else:

@@ -12,10 +12,10 @@ from engine.workspace.workspace import Workspace
 from screens.panel import Acts, Listing
 from screens.rows import Row
 from tui.actions import flow
-from tui.app import LiveApp
+from tui.app import Console
 
 
-def agenda(app: LiveApp) -> None:
+def agenda(app: Console) -> None:
     # Read again, so that a calendar added since the launch counts.
     check_watching(workspace := replace(app.workspace, settings=load_settings()))
 
@@ -34,7 +34,7 @@ def agenda(app: LiveApp) -> None:
 
 
 @flow
-async def _fetch(app: LiveApp, workspace: Workspace, listing: Listing) -> None:
+async def _fetch(app: Console, workspace: Workspace, listing: Listing) -> None:
     app.say(tr("Fetching…"))
     await asyncio.to_thread(fetch_now, workspace)
     if listing.is_attached:

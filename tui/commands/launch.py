@@ -18,7 +18,7 @@ from tui.commands import HOST, VISIT, Options
 from tui.starting import uncollected
 
 if TYPE_CHECKING:
-    from tui.console import Console
+    from tui.app import Console
 
 
 def console(options: Options) -> None:
@@ -72,7 +72,7 @@ def _console(workspace: Workspace | None, options: Options) -> "Console":
 
 def _console_class() -> "type[Console]":
     with uncollected():
-        from tui.console import Console
+        from tui.app import Console
 
     return Console
 

@@ -21,7 +21,7 @@ from engine.workspace.workspace import Workspace
 from vault.locks import is_held, locked
 
 if TYPE_CHECKING:
-    from tui.console import Console
+    from tui.app import Console
 
 FORMAT = 1
 HANDOVER_WAIT = 10  # seconds

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import ClassVar, Literal
 
 from vault.errors import VaultError
+from vault.markdown import slug
 from vault.notes import Note, Problem
 from vault.threads.base import Found, ThreadFile, ThreadList
 from vault.threads.decisions import Review, reviewable
@@ -48,6 +49,55 @@ class Concepts:
     inner_folders: tuple[str, ...] = ()
 
 
+# A page with one of these names would be taken for its folder's index or log.
+_RESERVED = ("index", "log", "schema", "readme", "synapses-index", "obsidian-setup")
+
+
+@dataclass(frozen=True, slots=True)
+class Shelf:
+    """Where a layout keeps sources, and the pages that are compiled from them."""
+
+    root: str  # of `concepts/` and `connections/`
+    index: str
+    log: str
+    raw: str = f"{META}/raw"
+    archive: str = f"{META}/_archive"
+    prefix: str = ""  # of a page's file name
+    upper_case: bool = False
+    # aethrom's form: claims under Key Points, and a table for an index. Otherwise Homie's.
+    as_articles: bool = False
+    their_state: str = ""  # where the layout's own compiler lists the logs that it has read
+
+    @property
+    def concepts(self) -> str:
+        return f"{self.root}concepts"
+
+    @property
+    def connections(self) -> str:
+        return f"{self.root}connections"
+
+    @property
+    def archived_concepts(self) -> str:
+        return f"{self.archive}/{self.target(self.concepts)}"
+
+    @property
+    def rules(self) -> Concepts:
+        inner = (f"{self.concepts}/", f"{self.connections}/")
+        return Concepts(self.concepts, self.index, ("updated", "date", "created"), inner)
+
+    def path_for(self, name: str) -> str:
+        stem = self.prefix + slug(name.replace("++", " plus plus").replace("#", " sharp"))
+        stem = f"about-{stem}" if stem.startswith("build-log") or stem in _RESERVED else stem
+        return f"{self.concepts}/{stem.upper() if self.upper_case else stem}.md"
+
+    def target(self, path: str) -> str:
+        """What a link calls a page. Its path in the archive ends the same way, so links survive."""
+        return path.removeprefix(f"{META}/").removesuffix(".md")
+
+    def archived(self, path: str) -> str:
+        return f"{self.archive}/{self.target(path)}.md"
+
+
 class Layout:
     name: ClassVar[str] = "plain Markdown"
     keeps: ClassVar[frozenset[Kind]] = frozenset({"soul"})
@@ -58,6 +108,22 @@ class Layout:
     working: ClassVar[Working] = Working()
     handoffs: ClassVar[str] = f"{META}/handoff"
     weekly: ClassVar[str] = f"{JOURNAL}/%Y-%m-%d-review-week.md"  # for strftime
+    daily: ClassVar[str] = f"{META}/daily"
+    daily_headings: ClassVar[tuple[str, ...]] = ()  # that a new daily log opens with
+    note_per_log_entry: ClassVar[bool] = False
+    cards: ClassVar[str] = f"{META}/cards"
+    card_index: ClassVar[str] = f"{META}/cards/INDEX.md"
+    agents_root: ClassVar[str] = f"{META}/"  # of `agents` and `teams`
+    keeps_identity_at_root: ClassVar[bool] = False  # MEMORY.md and its like, which are sent whole
+    loads_concept_index: ClassVar[bool] = False  # its own tools do, into every session
+    # Not `_meta/concepts/`: Life OS counts mentions there, and retires a node by rules of its own.
+    # With no prefix, `[[bakery]]` could come to mean our page and not the note it meant before.
+    shelf: ClassVar[Shelf] = Shelf(
+        f"{META}/knowledge/",
+        f"{META}/knowledge/index.md",
+        f"{META}/knowledge/log.md",
+        prefix="about-",
+    )
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
@@ -69,6 +135,10 @@ class Layout:
     def profile_paths(self) -> list[str]:
         """The notes that describe the vault's owner."""
         return ["USER.md"]
+
+    def companion_folder(self) -> str | None:
+        """Where an assistant's own rules and journal are kept, in a layout that has them."""
+        return None
 
     def required_fields(self, path: str) -> tuple[str, ...]:
         return ()

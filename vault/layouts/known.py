@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from posixpath import dirname
 
-from vault.layouts.base import GUEST_MARK, META, Concepts, Layout, ThreadSource
+from vault.layouts.base import GUEST_MARK, META, Concepts, Layout, Shelf, ThreadSource
 from vault.records import CONCEPTS, tasks
 from vault.threads.base import ThreadList
 from vault.threads.companion import Companion
@@ -32,7 +33,17 @@ class LifeOS(Layout):
 class Aethrom(Layout):
     name = "aethrom"
     captures = "📥 000-Inbox/Dump"
-    imports = "daily"
+    imports = daily = "daily"
+    daily_headings = ("Sessions",)
+    loads_concept_index = True
+    shelf = Shelf(
+        "knowledge/",
+        "knowledge/index.md",
+        "knowledge/log.md",
+        archive="📦 900-Archive",
+        as_articles=True,
+        their_state=".claude/hooks/.state/compile-state.json",
+    )
     concepts = Concepts(
         "knowledge/concepts",
         "knowledge/index.md",
@@ -43,6 +54,9 @@ class Aethrom(Layout):
     @classmethod
     def fits(cls, tree: Tree) -> bool:
         return tree.has(".aethrom-version") or bool(_threads_file(tree))
+
+    def companion_folder(self) -> str:
+        return dirname(self.thread_list()[0])
 
     def conformed(self, text: str) -> str:
         # The vault's own backup refuses to commit an em dash.
@@ -62,6 +76,11 @@ class Homie(Layout):
     name = "Homie"
     keeps = frozenset()  # its SOUL.md describes the assistant, not the owner
     weekly = "weekly/%G-W%V.md"
+    daily = "daily"
+    daily_headings = ("Sessions", "Heartbeats", "Memory Maintenance")
+    agents_root = ""
+    keeps_identity_at_root = True
+    shelf = Shelf("", "concepts/INDEX.md", "LOG.md", "raw", "_archive", upper_case=True)
     concepts = Concepts(
         "concepts",
         "concepts/INDEX.md",
@@ -93,6 +112,9 @@ class LifeOSMemory(Layout):
     name = "lifeos-memory"
     concepts = Concepts("cards", "MEMORY.md")
     handoffs = "handoff"
+    daily, note_per_log_entry = "daily", True
+    cards, card_index = "cards", "MEMORY.md"
+    loads_concept_index = True
 
     @classmethod
     def fits(cls, tree: Tree) -> bool:

@@ -5,7 +5,6 @@ from datetime import date
 
 from vault.index.index import Index
 from vault.layouts import Layout
-from vault.layouts.shelves import shelf_of
 from vault.lint import concepts, notes, wiki
 from vault.lint.finding import LEVELS, Finding
 
@@ -23,6 +22,6 @@ def lint(layout: Layout, index: Index, today: date) -> Sequence[Finding]:
         *wiki.audit(layout, edges, today),
     ]
     # A source is kept exactly as it came, so nothing found in one could be mended.
-    originals = f"{shelf_of(layout).raw}/"
+    originals = f"{layout.shelf.raw}/"
     findings = [each for each in findings if not each.path.startswith(originals)]
     return sorted(findings, key=lambda each: (LEVELS.index(each.level), each.check, each.path))

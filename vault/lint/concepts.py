@@ -8,7 +8,6 @@ from vault.fields import as_word
 from vault.index.index import Edge
 from vault.layouts import Layout
 from vault.layouts.base import REPORTS, Concepts
-from vault.layouts.shelves import shelf_of
 from vault.lint.finding import Finding
 from vault.notes import Note
 from vault.records import entries
@@ -19,7 +18,7 @@ MAX_LINES = 200
 
 
 def check(layout: Layout, edges: Sequence[Edge], today: date) -> Iterator[Finding]:
-    own, compiled = layout.concepts, shelf_of(layout).rules
+    own, compiled = layout.concepts, layout.shelf.rules
     if own:
         yield from _check(layout, own, edges, today)
     if not own or own.folder != compiled.folder:

@@ -102,7 +102,7 @@ def is_for_domains(workspace: Workspace, note: Note) -> bool:
     layout = workspace.layout
     if _is_in_wiki(workspace, note.path):
         return records.is_entry(note) and WikiEntry(note).confidence in ("likely", "certain")
-    is_ours = note.path == cards.index_path(layout) or scaffold.is_boilerplate(note)
+    is_ours = note.path == layout.card_index or scaffold.is_boilerplate(note)
     return not (is_ours or _NOT_FOR_DOMAINS.match(note.path))
 
 

@@ -18,7 +18,7 @@ from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, tr
 from engine.workspace.workspace import Workspace
-from vault.cards import Card, cards, index_path, unlist_from
+from vault.cards import Card, cards, unlist_from
 from vault.gist import share, terms
 
 PROPOSE_AT = 5
@@ -106,7 +106,7 @@ def _keep_local(workspace: Workspace, kept: Kept) -> None:
     if wanted != has:
         writer.edit(kept.path, lambda document: document.set_field("locality", wanted or None))
     # The index quotes each card, and is read in every locality.
-    if wanted and workspace.tree.has(index := index_path(workspace.layout)):
+    if wanted and workspace.tree.has(index := workspace.layout.card_index):
         writer.edit(index, lambda document: unlist_from(document, kept.path))
 
 

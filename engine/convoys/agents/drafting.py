@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Collection
 
-import tomlkit
+import tomli_w
 
 from engine.agents.cabinet import Cabinet
 from engine.convoys.agents.briefs import DraftBrief
@@ -32,7 +32,9 @@ async def draft_convoy(cabinet: Cabinet, goal: Goal) -> None:
     draft = await cabinet.ask("draft", DraftBrief(goal.text, offered))
     title = one_line(filed(draft.title)) or one_line(filed(goal.text), 60)
     tasks = _tasks(draft, [job.name for job in jobs])
-    plan = tomlkit.dumps({"title": title, "description": filed(goal.text), "task": tasks})
+    plan = tomli_w.dumps({"title": title, "description": filed(goal.text)})
+    # One table each, as a person would write them: the user reads this before agreeing.
+    plan += "".join(f"\n[[task]]\n{tomli_w.dumps(task)}" for task in tasks)
 
     recorder.enter(PROPOSE)
     recorder.emit(StepQueued(step="propose", role="dispatcher"))

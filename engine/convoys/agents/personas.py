@@ -13,8 +13,6 @@ from engine.workspace.text import one_line, paragraphs, series, tr
 from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.fields import as_word
-from vault.layouts.base import META
-from vault.layouts.known import Homie
 from vault.notes import Note
 
 USER = "user"
@@ -61,8 +59,7 @@ class Persona:
 
 
 def home_of(workspace: Workspace, folder: str) -> str:
-    """Homie keeps `agents` and `teams` at the top of a vault."""
-    return folder if isinstance(workspace.layout, Homie) else f"{META}/{folder}"
+    return workspace.layout.agents_root + folder
 
 
 def address(name: str) -> str:

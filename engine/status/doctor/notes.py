@@ -12,7 +12,6 @@ from engine.workspace.guards.secrets import credentials
 from engine.workspace.settings import all_keys, keys_file
 from engine.workspace.text import tr
 from engine.workspace.withheld import idle_hint, idle_warning, withheld
-from vault.layouts.known import Aethrom, LifeOSMemory
 from vault.lint.notes import broken_links
 from vault.markdown import prose_lines
 
@@ -55,13 +54,9 @@ def placeholders(patient: Patient) -> Iterator[Verdict]:
 
 
 def index_lines(patient: Patient) -> Iterator[Verdict]:
-    """These two layouts load their index into every session, and cut it short."""
+    """Some layouts load their index into every session, and cut it short."""
     layout = patient.workspace.layout
-    path = (
-        layout.concepts.index
-        if isinstance(layout, Aethrom | LifeOSMemory) and layout.concepts
-        else ""
-    )
+    path = layout.concepts.index if layout.loads_concept_index and layout.concepts else ""
     if note := path and patient.workspace.tree.note(path):
         lines = len(note.text.splitlines())
         said = tr("{path} has {n:,} lines.", path=path, n=lines)
@@ -87,10 +82,10 @@ def sync_copies(patient: Patient) -> Iterator[Verdict]:
 
 
 def rules(patient: Patient) -> Iterator[Verdict]:
-    layout = patient.workspace.layout
-    if not isinstance(layout, Aethrom):
+    folder = patient.workspace.layout.companion_folder()
+    if folder is None:
         return
-    path = str(PurePosixPath(layout.thread_list()[0]).with_name("Rules.md"))
+    path = str(PurePosixPath(folder, "Rules.md"))
     if not (note := patient.workspace.tree.note(path)):
         fix = tr("Create it, with your standing rules under `## Rules`.")
         yield yellow(tr("{path} is missing.", path=path), fix)

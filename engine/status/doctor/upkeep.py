@@ -20,7 +20,6 @@ from engine.upkeep.sync.wording import described
 from engine.workspace.text import one_line, tr
 from vault import daily
 from vault.fields import find_day
-from vault.layouts.shelves import shelf_of
 
 LOG_YELLOW, LOG_RED = 48, 96  # hours
 COMPILE_LATE = 48  # hours
@@ -141,14 +140,14 @@ def _standing(patient: Patient, standing: Standing) -> Verdict:
 
 
 def _logs(patient: Patient) -> list[tuple[date, str]]:
-    folders = (f"{daily.folder(patient.workspace.layout)}/", f"{daily.GUEST_FOLDER}/")
+    folders = (f"{patient.workspace.layout.daily}/", f"{daily.GUEST_FOLDER}/")
     dated = ((daily.day_of(path), path) for path in patient.files if path.startswith(folders))
     # A page for a day to come would hide that the logs have stopped.
     return [(day, path) for day, path in dated if day and day <= patient.workspace.today()]
 
 
 def _their_compile(patient: Patient) -> _TheirCompile:
-    path = shelf_of(patient.workspace.layout).their_state
+    path = patient.workspace.layout.shelf.their_state
     if state := path and patient.workspace.tree.note(path):
         with suppress(msgspec.DecodeError, RecursionError):  # then only our own compiles count
             return msgspec.json.decode(state.text, type=_TheirCompile)

@@ -15,7 +15,6 @@ from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
 from engine.workspace.text import counted, paragraphs, series, tr
 from engine.workspace.workspace import Workspace
-from vault.layouts.shelves import shelf_of
 from vault.locks import locked
 from vault.markdown import literal
 
@@ -31,7 +30,7 @@ async def compile_job(ctx: JobContext) -> JobReport:
 
 async def compile_logs(ctx: JobContext) -> JobReport:
     """Writes no report, so that another job can do this as one of its parts."""
-    workspace, shelf = ctx.workspace, shelf_of(ctx.workspace.layout)
+    workspace, shelf = ctx.workspace, ctx.workspace.layout.shelf
     async with _alone(workspace):
         days, unreadable = await asyncio.to_thread(logs.changed, workspace, ctx.now)
         days, waiting = days[:MAX_DAYS], days[MAX_DAYS:]

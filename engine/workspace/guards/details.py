@@ -1,11 +1,12 @@
-"""Personal details: groups B to E of the outbound scan.
+"""Personal details: groups B to E of the outbound scan, and what the wiki may not hold.
 
 Each search starts from something rare, such as an @ or the word "divorce", and looks only a short
 way around it. That is what keeps the time linear.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from unicodedata import normalize
 
 from engine.workspace.guards.numbers import is_reference, label_of
 from engine.workspace.guards.spans import Span, in_urls
@@ -43,7 +44,7 @@ _FIRM = re.compile(
 _FIRM_NAME = re.compile(r"(?:[A-Z][\w&-]*+,? ){1,3}$|[一-鿿ァ-ヶーA-Za-z]{2,6}$")
 _NAME_AFTER = re.compile(r"[一-鿿ァ-ヶーA-Za-z]{2,8}")
 _NUMBER = r"\d(?:[\d,.]{0,18}\d)?(?: ?(?:[kKmMB]\b|bn\b|[mb]illion|thousand|[万千百億亿]{1,2}))?"
-_CURRENCY = "USD|EUR|GBP|JPY|CNY|RMB|CHF"
+_CURRENCY = "USD|EUR|GBP|JPY|CNY|RMB|CHF|CAD|AUD"
 _AMOUNT = re.compile(
     rf"(?:[$€£¥￥₹]|{_CURRENCY}) ?{_NUMBER}"
     rf"|(?<![\d,.]){_NUMBER} ?(?:[€元円]|美元|{_CURRENCY}|dollars|euros|yen|yuan)|\d{{1,9}}[万億亿]"
@@ -67,6 +68,33 @@ _ADDRESS = re.compile(
     r"(?:\d{1,4}[-ー]\d|[\d一二三四五六七八九]{1,4}(?:丁目|番地))[\dー番地号-]{0,12}"
 )
 _TRACKER = re.compile(r"(?<=[?&])(?:utm_[a-z]{1,12}|fbclid|gclid|msclkid|mc_eid|igshid)=[\w.%+-]*")
+
+_MONEY = rf"{_CURRENCY}|dollars?|euros?|yen|yuan"
+_KIN = "wife|husband|partner|son|daughter|mother|father|mum|mom|dad|sister|brother"
+_TRACES = {
+    "amount": (
+        rf"(?:[$€£¥₹₩]|\b(?:{_MONEY})) ?\d"
+        rf"|\d ?(?:[km]|million|thousand|[万千億亿])? ?(?:[$€£¥元円块]|(?:{_MONEY})\b)"
+    ),
+    "email": r"[\w.+-]@[\w-]+\.\w",
+    "number": r"\d(?:[ ()-]{0,2}\d){8}|\d{3}\.\d{3}\.\d{4}|\d{8}",
+    "relative": rf"\b(?:my|your|our) (?:{_KIN})\b",
+}
+
+
+def any_trace(text: str, owner: Iterable[str]) -> str | None:
+    """The category of the first thing that even looks personal.
+
+    For text that must hold none, where a false alarm costs little. `details` marks what to cut.
+    """
+    text = normalize("NFKC", text)
+    for category, pattern in _TRACES.items():
+        if re.search(pattern, text, re.IGNORECASE):
+            return category
+    # With its capital, or an owner called Will or Baker could keep no entry with that word.
+    spellings = (re.escape(each) for name in owner for each in (name.capitalize(), name.upper()))
+    is_named = any(re.search(rf"(?<![A-Za-z]){each}(?![A-Za-z])", text) for each in spellings)
+    return "name" if is_named else None
 
 
 def details(text: str) -> Iterator[Span]:

@@ -38,7 +38,6 @@ from tests.support.exports import chatgpt, saved
 from tests.support.harness import InProcess, ago, configure, note, write
 from tests.support.researchers import sentence
 from tests.support.web import Web, article
-from vault import cards, daily
 
 SETTINGS = 'private = ["sealed*", "*-sealed*"]\n[research]\nsearch = "provider"\n'
 
@@ -181,7 +180,7 @@ async def test_what_was_made_from_a_note_turns_private_with_it(tmp_path, server,
     accept_all(workspace)
     copies = told_in_public(workspace)
     assert len(copies) > 10
-    assert any(path.startswith(daily.folder(workspace.layout)) for path in copies)
+    assert any(path.startswith(workspace.layout.daily) for path in copies)
 
     if way == "flag":
         write(root, {"notes/late.md": note(text, private="true")})
@@ -211,11 +210,11 @@ async def test_no_list_of_ours_goes_on_telling_what_has_turned_private(tmp_path,
         "projects/boat/tasks/a.md": {"title": "Taskcanary", "status": "waiting", "due": ago(2)},
         "wiki/boats/a.md": {"title": "Wikicanary", "confidence": "likely", "review_by": ago(9)},
         "_meta/decisions/a.md": {"title": "Decisioncanary", "date": ago(1)},
-        f"{cards.folder(workspace.layout)}/a.md": {"description": "Cardcanary"},
+        f"{workspace.layout.cards}/a.md": {"description": "Cardcanary"},
         f"{workspace.layout.captures}/a.md": {"title": "Inboxcanary"},
     }
     write(workspace.tree.root, {path: note("Text.", **it) for path, it in fields.items()})
-    write(workspace.tree.root, {cards.index_path(workspace.layout): "- [a](a.md) — Cardcanary\n"})
+    write(workspace.tree.root, {workspace.layout.card_index: "- [a](a.md) — Cardcanary\n"})
     alert = {"check": 1, "summary": "Taskcanary is late", "action": "Do it"}
     server.overrides["retrospective"]["alerts"] = [alert]
     await converse(runner, server)

@@ -11,7 +11,6 @@ from engine.workspace.guards.prompt import Passage
 from engine.workspace.workspace import Workspace
 from vault import amending
 from vault.document import Document
-from vault.layouts.known import Homie
 from vault.markdown import unescaped
 
 SHOWN = 10
@@ -56,7 +55,7 @@ def for_turn(workspace: Workspace, _: Occasion) -> Passages:
 
 def amended(workspace: Workspace, _: Occasion) -> Passages:
     """The lines that amendments added, the latest first. Homie's files are sent whole anyway."""
-    return () if isinstance(workspace.layout, Homie) else tuple(_amended(workspace))
+    return () if workspace.layout.keeps_identity_at_root else tuple(_amended(workspace))
 
 
 def _amended(workspace: Workspace) -> Iterator[Passage]:

@@ -18,9 +18,7 @@ from vault.cards import (
     PITFALL,
     Card,
     cards,
-    folder,
     in_force,
-    index_path,
     list_in,
     set_bare,
     supersede,
@@ -166,7 +164,7 @@ def _keep(
         # `superseded_by` gives only a name, so names are unique across both folders.
         names = (slug(text), *(f"{slug(text)}-{number}" for number in range(2, len(known) + 3)))
         name = next(it for it in names if all(card.name != it for card in known))
-        home = f"{folder(layout)}/{PITFALL}" if fields["type"] == PITFALL else folder(layout)
+        home = f"{layout.cards}/{PITFALL}" if fields["type"] == PITFALL else layout.cards
         head = frontmatter.dump({"name": name, "description": hook, **fields, "created": today})
         path, hits = writer.create(f"{home}/{name}.md", f"{head}{body}\n"), 1
     confined = [it.path for it in known if it.path != path and workspace.privacy.marks([it.note])]
@@ -177,7 +175,7 @@ def _keep(
         list_in(index, layout, path, hook)
 
     if (note := workspace.tree.note(path)) and not workspace.privacy.marks([note]):
-        writer.edit(index_path(layout), relist, template=f"# {tr('Cards')}\n")
+        writer.edit(layout.card_index, relist, template=f"# {tr('Cards')}\n")
     return Kept(path, text, hits)
 
 

@@ -16,7 +16,7 @@ from engine.workspace.folders import made_private
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
 from vault.atomic import write_private
-from vault.layouts.shelves import Shelf, shelf_of
+from vault.layouts.base import Shelf
 from vault.links import name_of
 from vault.lint.concepts import is_page
 from vault.notes import Note
@@ -71,7 +71,7 @@ class Catalogue:
 
     @classmethod
     def read(cls, workspace: Workspace) -> "Catalogue":
-        shelf, file = shelf_of(workspace.layout), workspace.cache / CACHE
+        shelf, file = workspace.layout.shelf, workspace.cache / CACHE
         known: list[Card] = []
         with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
             known = msgspec.msgpack.decode(file.read_bytes(), type=list[Card])

@@ -17,7 +17,6 @@ from engine.workspace.text import counted, one_line, series, tr
 from engine.workspace.workspace import Workspace
 from vault.claims import Claim, claims_on, conflicts
 from vault.document import Document
-from vault.layouts.shelves import shelf_of
 from vault.notes import Problem
 from vault.records import CONCEPTS, entries
 from vault.writer import Writer
@@ -60,7 +59,7 @@ class Compiler:
 
     def __init__(self, workspace: Workspace, writer: Writer) -> None:
         self._workspace, self._writer = workspace, writer
-        self._shelf = shelf = shelf_of(workspace.layout)
+        self._shelf = shelf = workspace.layout.shelf
         self._stage = Stage.open(workspace.tree, shelf, writer)
         self._forms = Forms(shelf, workspace.today())
         self.catalogue = Catalogue.read(workspace)

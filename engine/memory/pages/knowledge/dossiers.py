@@ -17,9 +17,7 @@ from engine.workspace.guards.inbound import reads_as_instruction
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line
 from engine.workspace.workspace import Workspace
-from vault import daily
 from vault.claims import Claim, Conflict, claims_on, conflicts
-from vault.layouts.shelves import shelf_of
 from vault.notes import Note
 
 MAX_DOSSIERS = 3  # in one turn
@@ -149,7 +147,7 @@ class Reader:
     @cached_property
     def _usual_folders(self) -> tuple[str, ...]:
         layout = self.workspace.layout
-        return "", f"{daily.folder(layout)}/", f"{shelf_of(layout).raw}/"
+        return "", f"{layout.daily}/", f"{layout.shelf.raw}/"
 
 
 def dossiers_for(workspace: Workspace, occasion: Occasion) -> Passages:

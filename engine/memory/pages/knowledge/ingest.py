@@ -18,7 +18,6 @@ from engine.workspace.workspace import Workspace
 from vault import daily
 from vault.claims import Claim, amount, content_words
 from vault.history import digest
-from vault.layouts.shelves import shelf_of
 from vault.links import name_of
 from vault.lint.notes import SCHEMA
 from vault.markdown import section
@@ -70,7 +69,7 @@ def ingest(workspace: Workspace, file: Path) -> Ingested:
     workspace.privacy.inherit(origin, [path])
     if path not in (places := _places(workspace, file)) and places:  # it may be an earlier copy
         workspace.provenance.wrote(origin, path, data.decode(), is_whole=True)
-    note, shelf = parse_note(path, data), shelf_of(workspace.layout)
+    note, shelf = parse_note(path, data), workspace.layout.shelf
     if workspace.privacy.is_private(note):
         return Ingested(path, "private", Compiled())
     if (log := tree.note(shelf.log)) and digest(data) in receipts(log.text):
@@ -117,7 +116,7 @@ def _places(workspace: Workspace, file: Path) -> list[str]:
 def _kept(workspace: Workspace, writer: Writer, file: Path, data: bytes) -> str:
     """The path of the lasting copy, which is made unless there is one."""
     tree, layout = workspace.tree, workspace.layout
-    raw = shelf_of(layout).raw
+    raw = layout.shelf.raw
     for path in _places(workspace, file):
         if path.startswith(f"{raw}/") or _is_log(workspace, path):
             return path
@@ -158,7 +157,7 @@ def _free_name(workspace: Workspace, file: Path) -> str:
 
 
 def _is_log(workspace: Workspace, path: str) -> bool:
-    return path.startswith(f"{daily.folder(workspace.layout)}/")
+    return path.startswith(f"{workspace.layout.daily}/")
 
 
 def _reading(workspace: Workspace, note: Note, data: bytes) -> Reading:

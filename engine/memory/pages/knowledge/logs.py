@@ -23,7 +23,6 @@ from engine.workspace.workspace import Workspace
 from vault import daily
 from vault.claims import Claim, content_words
 from vault.history import digest
-from vault.layouts.shelves import shelf_of
 from vault.markdown import bullets
 from vault.notes import Note, parse_note
 
@@ -138,7 +137,7 @@ def _names(replies: Sequence[Pages]) -> Iterator[str]:
 
 
 def _compiled(workspace: Workspace) -> set[str]:
-    shelf, tree = shelf_of(workspace.layout), workspace.tree
+    shelf, tree = workspace.layout.shelf, workspace.tree
     found = receipts(log.text) if (log := tree.note(shelf.log)) else set()
     if shelf.their_state and (state := tree.note(shelf.their_state)):
         with suppress(

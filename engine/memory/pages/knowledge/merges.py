@@ -21,7 +21,6 @@ from engine.workspace.workspace import Workspace
 from vault.document import Document
 from vault.errors import ChangedError
 from vault.fields import Value
-from vault.layouts.shelves import shelf_of
 from vault.links import name_of
 from vault.markdown import bullets
 from vault.writer import Writer
@@ -128,7 +127,7 @@ def _decide(workspace: Workspace, one: str, other: str, *, same: bool) -> tuple[
 def _set(
     workspace: Workspace, writer: Writer, path: str, other: str, fields: dict[str, Value]
 ) -> None:
-    link = f"[[{shelf_of(workspace.layout).target(other)}]]"
+    link = f"[[{workspace.layout.shelf.target(other)}]]"
 
     def change(page: Document) -> None:
         others = [edge.other for edge in edges_on(page.note)]

@@ -12,7 +12,7 @@ from engine.workspace.text import one_line, paragraphs
 from vault import frontmatter
 from vault.claims import KEY_POINTS, Claim, Conflict
 from vault.document import Document
-from vault.layouts.shelves import Shelf
+from vault.layouts.base import Shelf
 from vault.links import name_of
 from vault.markdown import bullets, callout, find_section, literal, sections, wikilink
 

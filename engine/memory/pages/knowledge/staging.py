@@ -9,7 +9,7 @@ from engine.workspace.text import one_line, tr
 from vault.document import Document
 from vault.errors import ChangedError, VaultError
 from vault.history import digest
-from vault.layouts.shelves import Shelf
+from vault.layouts.base import Shelf
 from vault.tree import Tree, is_note
 from vault.writer import Writer
 

@@ -16,8 +16,7 @@ from engine.workspace.workspace import Workspace
 from vault.document import Document
 from vault.errors import VaultError
 from vault.index.index import Edge
-from vault.layouts.base import REPORTS
-from vault.layouts.shelves import Shelf
+from vault.layouts.base import REPORTS, Shelf
 from vault.notes import Problem
 from vault.writer import Writer
 

@@ -13,7 +13,6 @@ from engine.upkeep.kinds import Upkeep
 from engine.workspace.workspace import Workspace
 from tests.support.harness import contents, note, write
 from tests.support.knowledge import LAYOUTS, ago, faults, page, told
-from vault import daily
 
 
 def concept(name, claim, kind="status-update"):
@@ -37,7 +36,7 @@ def compile_(runner, server):
 @pytest.fixture
 def log(workspace, vault):
     def written(age, text="Anna came by, and the oven broke."):
-        path = f"{daily.folder(workspace.layout)}/{ago(age)}.md"
+        path = f"{workspace.layout.daily}/{ago(age)}.md"
         write(vault, {path: text})
         return path
 
