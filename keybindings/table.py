@@ -27,35 +27,35 @@ Scope = Literal[
 HEADINGS = {
     "app": "Everywhere",
     "chat": "Chat",
-    "deciding": "Decisions",
-    "outcomes": "Past decisions",
-    "counsel": "The strategist",
-    "researching": "Research",
-    "recalling": "Recall",
+    "deliberation": "Decisions",
+    "decisions": "Past decisions",
+    "strategist": "The strategist",
+    "research": "Research",
+    "recall": "Recall",
     "runs": "Runs",
-    "convoying": "Convoys",
-    "teaming": "Personas and teams",
+    "convoys": "Convoys",
+    "persona_teams": "Personas and teams",
     "session": "Sessions",
-    "watching": "Calendar and mail",
+    "agenda": "Calendar and mail",
     "upkeep": "Upkeep",
     "backups": "Backups",
-    "syncing": "Sync",
-    "checkup": "Doctor",
-    "approving": "Approvals",
-    "governing": "Anchors and corrections",
-    "guarding": "Guards",
-    "scheduling": "The schedule",
+    "sync": "Sync",
+    "doctor": "Doctor",
+    "approvals": "Approvals",
+    "rules": "Anchors and corrections",
+    "guards": "Guards",
+    "schedule": "The schedule",
     "notion": "Notion",
-    "mapping": "Strategy",
+    "strategy": "Strategy",
     "notes": "Notes",
     "values": "Values",
-    "believing": "Beliefs",
-    "capturing": "Inbox",
+    "beliefs": "Beliefs",
+    "inbox": "Inbox",
     "knowledge": "Knowledge",
-    "remembering": "Memory",
-    "hooking": "Coding agents",
+    "memory": "Memory",
+    "hooks": "Coding agents",
     "skills": "Skills",
-    "importing": "Import",
+    "imports": "Import",
     "channels": "Channels",
     "general": "The console",
     "console": "Between panes",
@@ -86,22 +86,26 @@ class Action:
     command: str | None = None  # typed after a slash
     argument: str = ""
     topic: str = ""  # for an action that the app performs, and not a widget
+    cli: str = ""  # `command` is on the command line too, from `tui.features.{cli}_cli`
 
     @property
     def usage(self) -> str:
         return f"/{self.command} {self.argument}".strip() if self.command else ""
 
 
-def _command(topic: str, usage: str, help: str, key: str = "", label: str = "") -> Action:
+def _command(
+    topic: str, usage: str, help: str, key: str = "", label: str = "", *, cli: str = ""
+) -> Action:
+    """Its key, slash form, palette entry, help and command-line name, all from one line."""
     name, _, argument = usage.removeprefix("/").partition(" ")
     keys = (key,) if key else ()
     return Action(
-        name.replace("-", "_"), "console", label or name, help, keys, name, argument, topic
+        name.replace("-", "_"), "console", label or name, help, keys, name, argument, topic, cli
     )
 
 
 _chat, _deciding, _runs, _notes, _general = (
-    partial(_command, topic) for topic in ("chat", "deciding", "runs", "notes", "general")
+    partial(_command, topic) for topic in ("chat", "deliberation", "runs", "notes", "general")
 )
 
 ACTIONS = (
@@ -114,7 +118,7 @@ ACTIONS = (
         ("f7",),
         "capture",
         "[text]",
-        "capturing",
+        "inbox",
     ),
     Action(
         "copy",
@@ -128,18 +132,32 @@ ACTIONS = (
     _chat("/quick [question]", "Get specialists' views, with no scores"),
     _chat("/file [title]", "Save the latest answer as a note"),
     _chat("/new", "Begin a new conversation", "ctrl+n"),
-    _chat("/conversations", "Go back to an earlier conversation"),
+    _chat("/conversations", "Go back to an earlier conversation", cli="chat"),
     _chat("/project [name]", "Bind a project, or none"),
     _chat("/model [role] [model …]", "Show or switch the models"),
-    _deciding("/decide [question]", "Deliberate in full"),
+    _deciding("/decide [question]", "Deliberate in full", cli="deliberation"),
     _deciding("/debate [question]", "Deliberate, with a council"),
-    _deciding("/what-if [fact]", "Score the last decision with one fact changed", label="what if"),
-    _deciding("/compare question? A | B", "Score two or three options in one table"),
-    _command("outcomes", "/decisions", "List past decisions, and record how they turned out"),
-    _command("outcomes", "/outcomes", "Chart scores against outcomes"),
-    _command("outcomes", "/tasks", "Make tasks of the last decision's action items"),
-    _command("outcomes", "/export [file]", "Save the last decision as a web page"),
-    _command("counsel", "/strategist [topic]", "Think it through with great minds"),
+    _deciding(
+        "/what-if [fact]",
+        "Score the last decision with one fact changed",
+        label="what if",
+        cli="deliberation",
+    ),
+    _deciding(
+        "/compare question? A | B", "Score two or three options in one table", cli="deliberation"
+    ),
+    _command(
+        "decisions",
+        "/decisions",
+        "List past decisions, and record how they turned out",
+        cli="decisions",
+    ),
+    _command("decisions", "/outcomes", "Chart scores against outcomes"),
+    _command("decisions", "/tasks", "Make tasks of the last decision's action items"),
+    _command("decisions", "/export [file]", "Save the last decision as a web page"),
+    _command(
+        "strategist", "/strategist [topic]", "Think it through with great minds", cli="strategist"
+    ),
     Action(
         "reseat",
         "console",
@@ -147,24 +165,37 @@ ACTIONS = (
         "Change the thinkers, or the form",
         command="with",
         argument="[mode] [name, …]",
-        topic="counsel",
+        topic="strategist",
     ),
-    _command("researching", "/research [--deep] topic", "Draft a wiki entry from several angles"),
+    _command(
+        "research",
+        "/research [--deep] topic",
+        "Draft a wiki entry from several angles",
+        cli="research",
+    ),
     _runs("/go", "Go on without more questions", label="skip questions"),
     _runs("/report", "Read the verdict, or the latest run, in full", "ctrl+o"),
     _runs("/cancel", "Cancel the latest open run", "ctrl+x"),
     _runs("/resume", "Resume the latest unfinished run", "f5"),
-    _runs("/runs", "List past runs"),
+    _runs("/runs", "List past runs", cli="runs"),
     _runs("/inspect [run]", "See what each agent was sent and returned"),
     _runs("/replay [run]", "Play a run again"),
     _command(
-        "convoying", "/convoy [goal or plan.toml]", "Make a convoy, or one of the last decision"
+        "convoys",
+        "/convoy [goal or plan.toml]",
+        "Make a convoy, or one of the last decision",
+        cli="convoys",
     ),
-    _command("convoying", "/convoys", "List convoys"),
-    _command("teaming", "/personas", "List and make personas"),
-    _command("teaming", "/room [message]", "Talk with your personas, or have them debate"),
-    _command("teaming", "/teams", "List teams, and give them work"),
-    _command("teaming", "/mailbox", "Read and write agents' mail"),
+    _command("convoys", "/convoys", "List convoys"),
+    _command("persona_teams", "/personas", "List and make personas", cli="personas"),
+    _command(
+        "persona_teams",
+        "/room [message]",
+        "Talk with your personas, or have them debate",
+        cli="personas",
+    ),
+    _command("persona_teams", "/teams", "List teams, and give them work"),
+    _command("persona_teams", "/mailbox", "Read and write agents' mail", cli="mailbox"),
     _command("session", "/start [project]", "Start a session, with the briefing", "f8"),
     _command(
         "session",
@@ -174,43 +205,65 @@ ACTIONS = (
         "briefing",
     ),
     _command("session", "/close", "Close the session: archive, extract and dream", "f9"),
-    _command("watching", "/agenda", "See the coming events and the unread mail"),
+    _command("agenda", "/agenda", "See the coming events and the unread mail", cli="agenda"),
     _command("upkeep", "/upkeep", "Preview and run due jobs", "ctrl+r", "run overdue"),
     _command("backups", "/restore [folder]", "Unpack a backup into a new folder"),
-    _command("syncing", "/sync [afresh]", "Pull and push now", "ctrl+s"),
-    _command("approving", "/approvals", "Accept or decline proposed changes", "f6"),
-    _command("governing", "/wrong [reason]", "Mark the latest answer wrong", "ctrl+g"),
-    _command("governing", "/anchors", "Set the rules that every agent must keep"),
-    _command("governing", "/ledger [words]", "See when and why behaviour changed"),
-    _command("governing", "/locality [name]", "Show or switch the locality"),
-    _command("governing", "/name [name]", "Name the agent"),
-    _command("guarding", "/scan [note]", "Say what the outbound gate would do with a note"),
-    _command("guarding", "/violations", "List violations, with their trend and the ladder"),
-    _command("scheduling", "/schedule", "Run due jobs and sync while the console is closed"),
-    _command("notion", "/notion [page]", "Connect this vault to Notion"),
-    _command("mapping", "/map", "Draw and edit the strategic map"),
-    _command("values", "/soul", "Show your values, and how each has moved"),
-    _command("values", "/dream", "Read the latest dream"),
-    _command("believing", "/beliefs", "Confirm or drop what is believed of you"),
-    _command("believing", "/amendments", "List changes to identity files, or roll one back"),
-    _notes("/search [words]", "Search and read notes", "ctrl+f"),
-    _command("recalling", "/recalled", "Open the notes that were recalled"),
-    _command("recalling", "/index", "Update the index, and offer the model for meaning"),
+    _command("sync", "/sync [afresh]", "Pull and push now", "ctrl+s", cli="sync"),
+    _command(
+        "approvals", "/approvals", "Accept or decline proposed changes", "f6", cli="approvals"
+    ),
+    _command("rules", "/wrong [reason]", "Mark the latest answer wrong", "ctrl+g", cli="ledger"),
+    _command("rules", "/anchors", "Set the rules that every agent must keep", cli="anchors"),
+    _command("rules", "/ledger [words]", "See when and why behaviour changed", cli="ledger"),
+    _command("rules", "/locality [name]", "Show or switch the locality"),
+    _command("rules", "/name [name]", "Name the agent", cli="ledger"),
+    _command(
+        "guards", "/scan [note]", "Say what the outbound gate would do with a note", cli="guards"
+    ),
+    _command(
+        "guards", "/violations", "List violations, with their trend and the ladder", cli="guards"
+    ),
+    _command(
+        "schedule", "/schedule", "Run due jobs and sync while the console is closed", cli="schedule"
+    ),
+    _command("notion", "/notion [page]", "Connect this vault to Notion", cli="notion"),
+    _command("strategy", "/map", "Draw and edit the strategic map", cli="strategy"),
+    _command("values", "/soul", "Show your values, and how each has moved", cli="values"),
+    _command("values", "/dream", "Read the latest dream", cli="values"),
+    _command("beliefs", "/beliefs", "Confirm or drop what is believed of you", cli="beliefs"),
+    _command(
+        "beliefs",
+        "/amendments",
+        "List changes to identity files, or roll one back",
+        cli="amendments",
+    ),
+    _notes("/search [words]", "Search and read notes", "ctrl+f", cli="notes"),
+    _command("recall", "/recalled", "Open the notes that were recalled"),
+    _command("recall", "/index", "Update the index, and offer the model for meaning", cli="notes"),
     _notes("/working [verb …]", "List threads, or act on one", "ctrl+t", "threads"),
-    _notes("/history", "List changes, with their diffs", "f3"),
-    _notes("/undo [number]", "Undo your last action, or that change"),
-    _notes("/lint", "Check links and notes"),
-    _command("capturing", "/inbox", "List the inbox, and confirm what is proposed"),
-    _command("capturing", "/inbox-process", "Propose what to do with each item"),
-    _command("knowledge", "/knowledge [name]", "List entities, merges and contradictions"),
-    _command("knowledge", "/ingest [file]", "Keep a file, and compile pages from it"),
-    _command("remembering", "/remember [fact]", "Keep a fact as a card"),
-    _command("remembering", "/cards", "List what is remembered, and correct or retire it"),
-    _command("remembering", "/handoff", "Write a handoff, and go on in a fresh context"),
-    _command("hooking", "/hooks", "Give Claude Code this vault's memory, or take it away"),
+    _notes("/history", "List changes, with their diffs", "f3", cli="notes"),
+    _notes("/undo [number]", "Undo your last action, or that change", cli="notes"),
+    _notes("/lint", "Check links and notes", cli="notes"),
+    _command("inbox", "/inbox", "List the inbox, and confirm what is proposed", cli="inbox"),
+    _command("inbox", "/inbox-process", "Propose what to do with each item"),
+    _command(
+        "knowledge",
+        "/knowledge [name]",
+        "List entities, merges and contradictions",
+        cli="knowledge",
+    ),
+    _command(
+        "knowledge", "/ingest [file]", "Keep a file, and compile pages from it", cli="knowledge"
+    ),
+    _command("memory", "/remember [fact]", "Keep a fact as a card", cli="memory"),
+    _command("memory", "/cards", "List what is remembered, and correct or retire it", cli="memory"),
+    _command("memory", "/handoff", "Write a handoff, and go on in a fresh context", cli="memory"),
+    _command(
+        "hooks", "/hooks", "Give Claude Code this vault's memory, or take it away", cli="hooks"
+    ),
     _command("knowledge", "/migrate [name]", "Preview a migration of the wiki"),
-    _command("skills", "/skills", "List, make and accept skills"),
-    _command("channels", "/channels", "Say how the chat channels stand"),
+    _command("skills", "/skills", "List, make and accept skills", cli="skills"),
+    _command("channels", "/channels", "Say how the chat channels stand", cli="channels"),
     Action(
         "import_history",
         "console",
@@ -218,9 +271,10 @@ ACTIONS = (
         "Bring in your ChatGPT, Claude or Gemini history",
         command="import",
         argument="[file]",
-        topic="importing",
+        topic="imports",
+        cli="imports",
     ),
-    _command("checkup", "/doctor", "Check the setup, and see how to mend it"),
+    _command("doctor", "/doctor", "Check the setup, and see how to mend it", cli="doctor"),
     _general("/theme [id]", "Switch this console's theme"),
     _general("/setup", "Change the vault, theme or model", label="set up"),
     _general("/update", "Show the version, and how to update"),
@@ -331,3 +385,31 @@ ACTIONS = (
     Action("accept", "dialog", "accept", "Go ahead", ("enter",)),
     Action("decline", "dialog", "back", "Go back, or skip", ("escape",)),
 )
+
+# Commands that the console has no slash form of, each with its feature.
+COMMAND_LINE_ONLY = {
+    "demo": "launch",
+    "init": "setup",
+    "models": "setup",
+    "vaults": "vaults",
+    "status": "status",
+    "ask": "deliberation",
+    "thinkers": "strategist",
+    "summarise": "memory",
+    "localities": "ledger",
+    "session": "session",
+    "worker": "convoys",
+    "trace": "runs",
+    "team": "teams",
+    "serve": "servers",
+    "jobs": "upkeep",
+    "secret": "secret",
+    "backup": "backups",
+    "threads": "threads",
+    "capture": "inbox",
+    "wiki": "knowledge",
+    "mcp": "servers",
+    "web": "servers",
+    "themes": "general",
+    "keys": "general",
+}

@@ -18,15 +18,15 @@ from engine.status.monitors import Glance, Monitors, Problem, convoys
 from engine.workspace.settings import AGENTS
 from engine.workspace.text import counted, later, term, tr
 from keybindings import way_to
-from screens import monitors as rows
-from screens.board import Board
-from screens.completions import Completions
-from screens.composer import Composer
-from screens.header import StatusLine
-from screens.keys import Hint, KeyBar, bindings, commands_given_keys
-from screens.messages import Chat
-from screens.monitors import Monitor
-from screens.themed import follow_theme, themed
+from screens.panes import monitors as rows
+from screens.panes.board import Board
+from screens.panes.monitors import Monitor
+from screens.widgets.completions import Completions
+from screens.widgets.composer import Composer
+from screens.widgets.header import StatusLine
+from screens.widgets.keys import Hint, KeyBar, bindings, commands_given_keys
+from screens.widgets.messages import Chat
+from screens.widgets.themed import follow_theme, themed
 
 THREAD_ACTIONS = ("add_thread", "toggle_thread", "edit")
 

@@ -45,4 +45,4 @@ def test_links_between_pages_lead_somewhere():
 def test_every_command_has_its_function():
     for action in ACTIONS:
         if action.topic:
-            assert callable(getattr(import_module(f"tui.actions.{action.topic}"), action.id))
+            assert callable(getattr(import_module(f"tui.features.{action.topic}"), action.id))

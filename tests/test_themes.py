@@ -13,9 +13,9 @@ from engine.workspace.errors import UserError
 from engine.workspace.folders import config_folder
 from engine.workspace.text import term, tr
 from engine.workspace.theming import all_themes, blanks, exported, theme_faults, theme_named, use
-from screens.colours import textual_theme
-from screens.composer import Composer
-from screens.ink import Ink
+from screens.widgets.colours import textual_theme
+from screens.widgets.composer import Composer
+from screens.widgets.render import Ink
 from tests.support import phrases
 from tests.support.harness import cli, configure, until, write
 from themes import BUILT_IN, TITLED, Wording, themes

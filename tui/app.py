@@ -33,18 +33,18 @@ from keybindings import (
     BY_ID,
     way_to,
 )
-from screens.board import Board
-from screens.colours import palette_for, textual_theme
-from screens.composer import Composer
 from screens.console import ConsoleScreen
-from screens.document import Document
-from screens.keys import KeyBar, bindings, remark, textual_keymap
-from screens.panel import Panel
-from screens.reader import Act, Page, Reader
-from screens.rows import Rows
+from screens.pages.panel import Panel
+from screens.pages.reader import Act, Page, Reader
+from screens.panes.board import Board
+from screens.widgets.colours import palette_for, textual_theme
+from screens.widgets.composer import Composer
+from screens.widgets.document import DocumentView
+from screens.widgets.keys import KeyBar, bindings, remark, textual_keymap
+from screens.widgets.rows import Rows
 from themes import DEFAULT_THEME, Palette, Theme
 from tui.background import Background, Heartbeat, Indexing
-from tui.draft import Draft
+from tui.draft import ChatDraft
 from tui.editor import editor_command, run_editor
 from tui.input import choices, explain_idle_key, handle_input, palette_entries
 from tui.keymap import use_keymap
@@ -86,7 +86,7 @@ class Console(App[None]):
         self.set_keymap(textual_keymap())
         self.animation_level = "none"
         self.launch_model, self.is_demo = model, demo
-        self.draft: Draft | None = None
+        self.draft: ChatDraft | None = None
         self.runs: list[Run] = []
         self.view, self.background = ConsoleScreen(), Background(self)
         self.view.completions.choices = partial(choices, self)
@@ -139,7 +139,7 @@ class Console(App[None]):
         self.wear(workspace.theme)
         self._place = place or (self.host and f"{self.host}:") + _short(workspace.tree.root)
         self.view.composer.remember(self.conversation.said)
-        self.draft = Draft(workspace.state)
+        self.draft = ChatDraft(workspace.state)
         if self.draft.text and not self.view.composer.text:
             self.view.composer.put(self.draft.text, pasted=True)  # for all that is known of it
         self.last_seen, self.conversation.project = last_seen(workspace), bound_project(workspace)
@@ -257,7 +257,7 @@ class Console(App[None]):
 
     def call_feature(self, module: str, function: str, *arguments: object) -> None:
         try:
-            getattr(import_module(f"tui.actions.{module}"), function)(self, *arguments)
+            getattr(import_module(f"tui.features.{module}"), function)(self, *arguments)
         except EXPLAINED as error:
             self.tell(*complaint(error))
         if self.view.is_running:
@@ -371,8 +371,8 @@ class Console(App[None]):
         work = {"open": "read_step", "retry": "retry_step", "inspect_step": "inspect_run"}
         self.call_feature("runs", work[chosen.action], chosen.run, chosen.step)
 
-    def on_document_followed(self, link: Document.Followed) -> None:
-        self.call_feature("recalling", "read_cited", link.target, link.quote)
+    def on_document_view_followed(self, link: DocumentView.Followed) -> None:
+        self.call_feature("recall", "read_cited", link.target, link.quote)
 
     def on_rows_chosen(self, chosen: Rows.Chosen) -> None:
         self.call_feature("rows", "act_on", chosen.action, chosen.subject)

@@ -12,7 +12,7 @@ from textual.worker import Worker
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
 from engine.status.monitors import Monitors, Problem, read_convoys, read_monitors
-from engine.status.vault_watcher import Lookout
+from engine.status.vault_watcher import VaultWatcher
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
@@ -42,7 +42,7 @@ class Background:
         self.monitors: Monitors | None = None
         self.briefing: Worker[None] | None = None
         self.indexing = ""
-        self._watcher: Lookout | None = None
+        self._watcher: VaultWatcher | None = None
         self._flawed: list[Problem] = []
         self._stale, self._index_stale = asyncio.Event(), asyncio.Event()
         self._standing_as_of: object = None
@@ -60,7 +60,7 @@ class Background:
     def follow(self, workspace: Workspace) -> None:
         is_first, post = not self.has_begun, self._app.post_message
         self._flawed, self.briefing, self._gauge = [], None, None
-        self._watcher = Lookout(workspace, lambda changed: post(Heartbeat(changed)))
+        self._watcher = VaultWatcher(workspace, lambda changed: post(Heartbeat(changed)))
         self._stale.set()
         # Last, because from Python 3.12 a worker runs up to its first wait as it is started.
         if is_first:

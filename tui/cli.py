@@ -11,94 +11,29 @@ import click
 from engine.workspace.errors import EXPLAINED, UsageError, explain
 from engine.workspace.text import tr
 from engine.workspace.workspace import is_address, vault_meant
+from keybindings import BY_COMMAND
+from keybindings.table import COMMAND_LINE_ONLY
 from tui import output
-from tui.commands import Options
-from tui.commands.language import choose_language, translate_help
+from tui.language import choose_language, translate_help
+from tui.options import Options
 
-# Each command, and its module in `tui.commands`.
-COMMANDS = {
-    "demo": "launch",
-    "init": "setup",
-    "models": "setup",
-    "vaults": "vaults",
-    "doctor": "doctor",
-    "status": "status",
-    "ask": "ask",
-    "decide": "ask",
-    "what-if": "ask",
-    "compare": "ask",
-    "decisions": "decisions",
-    "strategist": "strategist",
-    "thinkers": "strategist",
-    "research": "research",
-    "conversations": "conversations",
-    "remember": "cards",
-    "cards": "cards",
-    "handoff": "continuity",
-    "summarise": "continuity",
-    "approvals": "approvals",
-    "anchors": "anchors",
-    "wrong": "ledger",
-    "ledger": "ledger",
-    "localities": "ledger",
-    "name": "ledger",
-    "scan": "guards",
-    "violations": "guards",
-    "session": "session",
-    "runs": "runs",
-    "convoy": "convoys",
-    "worker": "convoys",
-    "trace": "tracing",
-    "personas": "personas",
-    "room": "personas",
-    "team": "teams",
-    "mailbox": "mailbox",
-    "serve": "serve",
-    "jobs": "jobs",
-    "agenda": "agenda",
-    "secret": "secret",
-    "backup": "backup",
-    "sync": "sync",
-    "schedule": "schedule",
-    "notion": "notion",
-    "threads": "threads",
-    "map": "strategy",
-    "capture": "inbox",
-    "inbox": "inbox",
-    "wiki": "wiki",
-    "ingest": "knowledge",
-    "knowledge": "knowledge",
-    "import": "importing",
-    "skills": "skills",
-    "channels": "channels",
-    "hooks": "hooks",
-    "mcp": "mcp",
-    "web": "web",
-    "history": "changes",
-    "undo": "changes",
-    "search": "library",
-    "index": "library",
-    "lint": "library",
-    "soul": "soul",
-    "dream": "soul",
-    "beliefs": "beliefs",
-    "amendments": "amendments",
-    "themes": "listings",
-    "keys": "listings",
-}
+COMMANDS = COMMAND_LINE_ONLY | {name: it.cli for name, it in BY_COMMAND.items() if it.cli}
 
 
 class _Commands(click.Group):
     """Imports only the command that was asked for, so that none pays for another's start-up."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return sorted(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        found = vars(import_module(f"tui.commands.{COMMANDS[cmd_name]}")).values()
+        found = vars(import_module(f"tui.features.{COMMANDS[cmd_name]}_cli")).values()
         command = next(it for it in found if isinstance(it, click.Command) and it.name == cmd_name)
+        if not command.help:  # it has nothing to add to what the console says of it
+            said = tr(BY_COMMAND[cmd_name].help)
+            command.help = command.short_help = said + ("." if said.isascii() else "。")
         translate_help(command, ctx)
         return command
 
@@ -146,7 +81,7 @@ def lifeos(
             tr("--install is for a vault on another machine."), hint=tr("Leave it out.")
         )
     if context.invoked_subcommand is None:
-        from tui.commands.launch import console
+        from tui.features.launch_cli import console
 
         console(context.obj)
 

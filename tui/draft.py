@@ -8,7 +8,7 @@ from engine.workspace.folders import made_private
 from vault.atomic import write_private
 
 
-class Draft:
+class ChatDraft:
     def __init__(self, state: Path) -> None:
         self._file, self._lock = state / "chat-draft.md", threading.Lock()
         self.text = ""

@@ -18,8 +18,8 @@ from engine.workspace.text import later, paragraphs, tr
 from engine.workspace.theming import all_themes
 from engine.workspace.withheld import withheld
 from engine.workspace.workspace import Workspace, open_workspace
-from screens.dialogs import Confirm, Progress
-from screens.setup import Answers, OwnerQuestions, PrivateNotes, SetupScreen
+from screens.dialogs.base import Confirm, ProgressDialog
+from screens.dialogs.setup import Answers, OwnerQuestions, PrivateNotes, SetupScreen
 from tui.app import Console
 
 
@@ -103,7 +103,7 @@ async def _local_model(app: Console, name: str) -> str | None:
                 tr("Ollama was not installed."), hint=tr("Choose another model, or try again.")
             )
 
-    dialog, loop = Progress(later("Local model")), asyncio.get_running_loop()
+    dialog, loop = ProgressDialog(later("Local model")), asyncio.get_running_loop()
 
     def progress(doing: str, done: int, total: int) -> None:
         if dialog.abandoned or not app.is_running:

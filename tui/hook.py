@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 if TYPE_CHECKING:
-    from engine.integrations.hooks.reach import Reach
+    from engine.integrations.hooks.reach import ProjectScope
     from engine.workspace.workspace import Workspace
 
 PATIENCE = 5  # seconds
@@ -52,7 +52,7 @@ class Hook:
 
     def _handle(self, given: dict[str, Any]) -> None:
         from engine.integrations.hooks import failures, told
-        from engine.integrations.hooks.reach import Reach
+        from engine.integrations.hooks.reach import ProjectScope
         from engine.integrations.hooks.recall import caught_up, recalled
         from engine.workspace.guards import denylist
         from engine.workspace.workspace import open_workspace
@@ -65,7 +65,7 @@ class Hook:
         # The agent changes its directory as it works.
         folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or given.get("cwd") or Path.cwd())
         session = given.get("session_id", "")
-        reach = Reach.of(workspace, folder, whole_vault="whole-vault" in self._options)
+        reach = ProjectScope.of(workspace, folder, whole_vault="whole-vault" in self._options)
         if self._event == "UserPromptSubmit":
             is_fresh = caught_up(workspace)
             self._context = recalled(workspace, session, given["prompt"], reach)
@@ -87,7 +87,7 @@ class Hook:
             signal.alarm(0)  # nobody is waiting
             workspace.index.refresh()
 
-    def _begin(self, workspace: "Workspace", reach: "Reach") -> None:
+    def _begin(self, workspace: "Workspace", reach: "ProjectScope") -> None:
         from engine.integrations.hooks.opening import opening
         from engine.integrations.hooks.recall import caught_up
         from engine.integrations.hooks.session import unlogged
@@ -113,7 +113,7 @@ class Hook:
         from engine.integrations.hooks import failures
         from engine.workspace.errors import EXPLAINED, explain
         from engine.workspace.text import tr
-        from tui.commands.language import choose_language
+        from tui.language import choose_language
 
         choose_language(self._option("theme"))
         if isinstance(error, _OutOfTime):

@@ -12,8 +12,8 @@ from engine.memory.kinds import Period
 from engine.workspace.text import term, tr
 from engine.workspace.theming import all_themes, theme_named
 from keybindings import ACTIONS, BY_COMMAND, action_for, key_name, keys_of, parse_command, way_to
-from screens.composer import Composer
-from screens.keys import remark
+from screens.widgets.composer import Composer
+from screens.widgets.keys import remark
 from themes.triggers import Trigger, trigger_in
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def handle_input(app: "Console", sent: Composer.Sent) -> None:
     if command := parse_command(sent.text):
         name, argument = command
         if sent.pasted and name == "remember":
-            app.call_feature("remembering", "confirm_pasted", argument)
+            app.call_feature("memory", "confirm_pasted", argument)
         elif action := BY_COMMAND.get(name):
             app.action_do(action.id, argument)
         else:
@@ -36,7 +36,7 @@ def handle_input(app: "Console", sent: Composer.Sent) -> None:
     elif not sent.pasted and (trigger := _trigger_in(app, sent.text)):
         app.run_worker(_fire(app, trigger), group="flows")
     elif not (sent.pasted or app.conversation.waiting) and (cue := cue_in(sent.text)):
-        app.call_feature("remembering", "heed", cue, sent.text)
+        app.call_feature("memory", "act_on_cue", cue, sent.text)
     else:
         with app.attempt():
             app.conversation.say(sent.text, pasted=sent.pasted)
@@ -51,7 +51,7 @@ def _trigger_in(app: "Console", text: str) -> Trigger | None:
 
 
 async def _fire(app: "Console", trigger: Trigger) -> None:
-    from tui.actions.general import offer_themes
+    from tui.features.general import offer_themes
 
     if trigger.selects:
         app.switch_theme(theme_named(trigger.selects))

@@ -36,7 +36,7 @@ def columns(rows: Iterable[Sequence[object]], indent: str = "") -> None:
     """The last column is not padded, so it may hold anything."""
     from rich.cells import cell_len  # not for JSON, which scripts want quickly
 
-    from screens.cells import padded
+    from screens.widgets.cells import padded
 
     table = [[one_line(printable(str(cell))) for cell in row] for row in rows]
     widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]

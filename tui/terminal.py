@@ -7,7 +7,7 @@ from textual.app import App
 from textual.filter import LineFilter, Monochrome
 
 from engine.workspace.settings import Colours, TerminalSettings
-from screens.colours import NoColour
+from screens.widgets.colours import NoColour
 
 
 class Appearance:
@@ -19,7 +19,7 @@ class Appearance:
         self._last: list[LineFilter] = []
         wish = os.environ.get("LIFEOS_ASCII")
         if wish != "0" if wish else terminal.ascii:
-            from screens.ascii import Ascii
+            from screens.widgets.ascii import Ascii
 
             self._last.append(Ascii())
 

@@ -19,7 +19,7 @@ _MARKER = re.compile(r"\s*<!--\s*HOMIE_AUTO_AMENDMENT:.*-->\s*")
 _BULLET = re.compile(r"(?:[-*+]|\d+[.)])\s+\S")
 
 
-class Item(NamedTuple):
+class AmendedBullet(NamedTuple):
     """A bullet, with the lines under it and the amendment marker over it."""
 
     section: str
@@ -58,7 +58,7 @@ def add(document: Document, lines: Sequence[str]) -> None:
         document.insert(document.end_of_text(earlier.lines), oldest)
 
 
-def items(document: Document) -> list[Item]:
+def items(document: Document) -> list[AmendedBullet]:
     """Headings, prose, code and frontmatter are not items, and so are never moved."""
     note, lines = document.note, document.read(range(len(document)))
     visible = prose_lines(note.text)
@@ -74,11 +74,11 @@ def items(document: Document) -> list[Item]:
                     stop = number + 1
             first = start - 1 if start and _MARKER.fullmatch(lines[start - 1]) else start
             text = visible[start].split(maxsplit=1)[1].strip()
-            found.append(Item(titles.get(start, ""), text, range(first, stop)))
+            found.append(AmendedBullet(titles.get(start, ""), text, range(first, stop)))
     return found
 
 
-def prune(document: Document, leaving: Collection[Item]) -> str:
+def prune(document: Document, leaving: Collection[AmendedBullet]) -> str:
     """Take these out, and return them word for word, under the headings that they had."""
     taken = [
         (each.section, _take(document, each))
@@ -90,7 +90,7 @@ def prune(document: Document, leaving: Collection[Item]) -> str:
     return "\n\n".join("\n".join(lines) for lines in grouped.values())
 
 
-def _take(document: Document, item: Item) -> list[str]:
+def _take(document: Document, item: AmendedBullet) -> list[str]:
     taken, at = document.remove(item.lines), item.lines.start
     if at and document.read(range(at - 1, at + 1)) == ["", ""]:
         document.remove(range(at, at + 1))

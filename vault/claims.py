@@ -51,7 +51,7 @@ _FIRST_UNSPACED = "\u0e01"
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class PageClaim:
     text: str
     source: str = ""  # as a link has it; nothing if the page does not say
     day: date | None = None
@@ -61,11 +61,11 @@ class Claim:
 @dataclass(frozen=True, slots=True)
 class Conflict:
     severity: Severity
-    one: Claim
-    other: Claim
+    one: PageClaim
+    other: PageClaim
 
 
-def claims_on(page: Note) -> list[Claim]:
+def claims_on(page: Note) -> list[PageClaim]:
     """Homie lists them under a heading for each source, and aethrom under Key Points."""
     found = []
     for part in sections(page.body, 2):
@@ -84,7 +84,7 @@ def is_flagged(page: Note) -> bool:
     return bool(_FLAGGED.search(page.body))
 
 
-def conflicts(claims: Sequence[Claim], subject: str) -> Iterator[Conflict]:
+def conflicts(claims: Sequence[PageClaim], subject: str) -> Iterator[Conflict]:
     """Claims of two sources on one matter, with only one negated, or with opposite terms."""
     name = content_words(subject)
     for one, other in combinations(claims[-MAX_CLAIMS:], 2):
@@ -120,7 +120,7 @@ def amount(words: frozenset[str]) -> float:
     return sum(0.5 if word >= _FIRST_UNSPACED else 1 for word in words)
 
 
-def _claim(text: str, kind: re.Match[str] | None, source: str, day: date | None) -> Claim:
+def _claim(text: str, kind: re.Match[str] | None, source: str, day: date | None) -> PageClaim:
     if cited := not source and _CITED.search(text):
         text, source, day = text[: cited.start()], cited[1], find_day(cited[2] or cited[1])
-    return Claim(unescaped(text), source.strip(), day, kind[1] if kind else "")
+    return PageClaim(unescaped(text), source.strip(), day, kind[1] if kind else "")

@@ -22,7 +22,7 @@ _ENTRY = re.compile(r"### +(.*?) *\((\d{1,2}:\d\d)[^)]*\) *")
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class LogEntry:
     path: str
     day: date
     time: str  # HH:MM, or nothing for text under no entry's heading
@@ -45,7 +45,7 @@ def logs(layout: Layout, first: date = date.min, last: date = date.max) -> list[
     return [note for note in notes if note and not note.deleted]
 
 
-def entries(log: Note) -> list[Entry]:
+def entries(log: Note) -> list[LogEntry]:
     """An entry runs to the next one, since aethrom puts higher headings inside its entries."""
     day = day_of(log.path) or date.min
     parts: list[tuple[str, str, list[str]]] = [(log.fields.text("time"), "", [])]
@@ -55,7 +55,7 @@ def entries(log: Note) -> list[Entry]:
         elif len(parts) > 1 or not prose.startswith("#"):
             parts[-1][2].append(line)
     return [
-        Entry(log.path, day, time, label, without_listing(text).strip(), tuple(of_entry(text)))
+        LogEntry(log.path, day, time, label, without_listing(text).strip(), tuple(of_entry(text)))
         for time, label, lines in parts
         if (text := "\n".join(lines).strip())
     ]

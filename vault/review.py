@@ -40,7 +40,7 @@ _FENCE = re.compile(r"\s*(```|~~~)")
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ReviewItem:
     source: str
     type: ItemType
     priority: Priority
@@ -58,7 +58,7 @@ class Queued(NamedTuple):
     held_back: int
 
 
-def enqueue(document: Document, items: Iterable[Item], today: date, limit: int) -> Queued:
+def enqueue(document: Document, items: Iterable[ReviewItem], today: date, limit: int) -> Queued:
     """Add the most urgent of those that are news: not open already, nor closed as they stand."""
     subjects: set[str] = set()
     fingerprints: set[str] = set()
@@ -77,7 +77,7 @@ def enqueue(document: Document, items: Iterable[Item], today: date, limit: int) 
     return Queued(len(added), len(ranked) - len(news), len(news) - len(added))
 
 
-def _add(document: Document, items: Sequence[Item], today: date) -> None:
+def _add(document: Document, items: Sequence[ReviewItem], today: date) -> None:
     section = ensured(document, OPEN, before=CLOSED)
     note = document.note
     taken = re.findall(rf"\br{today}-(\d{{1,9}})", note.text)
@@ -112,7 +112,7 @@ def _ends_a_code_block(note: Note, span: range) -> bool:
     return not prose_lines(note.text)[span.start] and bool(_FENCE.match(following))
 
 
-def _lines(item: Item, number: int, today: date) -> list[str]:
+def _lines(item: ReviewItem, number: int, today: date) -> list[str]:
     fields = {
         "id": f"r{today}-{number:03}",
         "created": today,

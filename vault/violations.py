@@ -103,7 +103,7 @@ class Violation:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class LadderStep:
     """Where one class stands on the ladder."""
 
     letter: str
@@ -117,14 +117,14 @@ class Standing:
         return next((rung for rung, count in counts.items() if count >= RUNGS[rung]), "none")
 
 
-def ladder(rows: Iterable[Violation], today: date) -> list[Standing]:
+def ladder(rows: Iterable[Violation], today: date) -> list[LadderStep]:
     """The most frequent first. Resolved rows count too: it is the repeating that matters."""
     ages: dict[tuple[str, str], list[int]] = {}
     for each in rows:
         if each.escalates and (age := each.age(today)) is not None and age < KEPT_DAYS:
             ages.setdefault((each.letter[:1], each.meaning), []).append(age)
     standings = (
-        Standing(*kind, sum(age < WATCHED_DAYS for age in each), len(each))
+        LadderStep(*kind, sum(age < WATCHED_DAYS for age in each), len(each))
         for kind, each in ages.items()
     )
     return sorted(standings, key=lambda each: (-each.month, -each.quarter))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Literal
 
 from engine.runs.kinds import RunKind
-from engine.runs.requests import Ask, Request, Said
+from engine.runs.requests import Ask, Request, UserRequest
 from engine.runs.stages import (
     ADVICE,
     ARCHIVE,
@@ -30,7 +30,7 @@ from engine.workspace.text import one_line, tr
 Mode = Literal["one-on-one", "roundtable", "debate"]
 
 
-class WhatIf(Said, frozen=True, kw_only=True, tag="what-if"):
+class WhatIf(UserRequest, frozen=True, kw_only=True, tag="what-if"):
     """`text` is the fact that has changed since the deliberation `base`."""
 
     base: str
@@ -44,7 +44,7 @@ class WhatIf(Said, frozen=True, kw_only=True, tag="what-if"):
         return tr("What if: {fact}", fact=self.text)
 
 
-class Counsel(Said, frozen=True, kw_only=True, tag="strategist"):
+class StrategistTalk(UserRequest, frozen=True, kw_only=True, tag="strategist"):
     """`text` is the topic. The strategist suggests whatever is not given."""
 
     thinkers: tuple[str, ...] = ()
@@ -52,7 +52,7 @@ class Counsel(Said, frozen=True, kw_only=True, tag="strategist"):
     keep_open: bool = False  # somebody is there to answer each round
 
 
-class Research(Said, frozen=True, kw_only=True, tag="research"):
+class Research(UserRequest, frozen=True, kw_only=True, tag="research"):
     """`text` is the topic."""
 
     deep: bool = False
@@ -134,7 +134,7 @@ WHAT_IF = RunKind(
 )
 STRATEGIST = RunKind(
     name="strategist",
-    request=Counsel,
+    request=StrategistTalk,
     handler="engine.cabinet.strategist.talk:talk",
     stages=(DIALOGUE, PARTING, ARCHIVE),
 )

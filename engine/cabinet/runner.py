@@ -13,7 +13,7 @@ from engine.agents.providers.roles import check_cast
 from engine.cabinet.kinds import CheckAnchors
 from engine.runs.events import Event, QuestionAnswered, RunResumed, RunStarted
 from engine.runs.journal import Journal
-from engine.runs.requests import Ask, Request, Said
+from engine.runs.requests import Ask, Request, UserRequest
 from engine.runs.stages import DOMAINS, SCORING
 from engine.runs.state import Run
 from engine.runs.store import RunStore
@@ -43,7 +43,7 @@ class Runner:
                 request.project, f"{request.text} {request.context}"
             )
             request = structs.replace(request, project=project.id if project else None)
-        if isinstance(request, Said) and not request.is_sample:
+        if isinstance(request, UserRequest) and not request.is_sample:
             from engine.rules.settling import claim_replay  # not at launch
 
             if claim_replay(self.workspace):
@@ -120,7 +120,7 @@ class Runner:
 
     def _check(self, request: Request, workspace: Workspace) -> None:
         workspace.tree.check()
-        if not isinstance(request, Said) or request.is_sample:
+        if not isinstance(request, UserRequest) or request.is_sample:
             return
         if not request.text.strip():
             raise UsageError(tr("The message is empty."), hint=tr("Say what you want to ask."))

@@ -13,9 +13,9 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from engine.convoys.change import Change, Condition, Row, changing, findings
+from engine.convoys.change import Condition, ConvoyChange, Row, changing, findings
 from engine.convoys.database import Database, edges, tasks
-from engine.convoys.kinds import Finding
+from engine.convoys.kinds import TaskResult
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import tr
 
@@ -27,13 +27,13 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class AttemptOutcome:
     output: str = ""
     error: str = ""
     path: str | None = None
 
 
-class Attempt:
+class TaskAttempt:
     def __init__(self, database: Database, convoy: Row, task: Row) -> None:
         self.database, self.convoy, self.task = database, convoy, task
         self._began = time.monotonic()
@@ -42,10 +42,10 @@ class Attempt:
     @classmethod
     def begin(
         cls, database: Database, convoy: int, id_: str, ticket: str, worker: str
-    ) -> "Attempt | None":
+    ) -> "TaskAttempt | None":
         """None if there is nothing to do with this ticket."""
 
-        def claim(change: Change) -> Attempt | None:
+        def claim(change: ConvoyChange) -> TaskAttempt | None:
             ours = (tasks.c.id == id_, tasks.c.ticket == ticket)
             for task in change.tasks(*ours):
                 if task.kind == "manual":
@@ -82,7 +82,7 @@ class Attempt:
             return is_ours
         return True
 
-    def findings(self) -> tuple[Finding, ...]:
+    def findings(self) -> tuple[TaskResult, ...]:
         """Its prerequisites' results."""
         before = sa.select(edges.c.prerequisite).filter_by(
             convoy=self.convoy.id, dependant=self.task.id
@@ -93,8 +93,8 @@ class Attempt:
     def note_run(self, run: str) -> None:
         _insisting(self.database, self.convoy.id, lambda it: it.set(*self._ours, run=run))
 
-    def end(self, outcome: Outcome) -> None:
-        def record(change: Change) -> None:
+    def end(self, outcome: AttemptOutcome) -> None:
+        def record(change: ConvoyChange) -> None:
             for task in change.tasks(*self._ours):
                 if not outcome.error:
                     change.complete(task, outcome.output, outcome.path)
@@ -117,7 +117,7 @@ def timed_out(task: Row) -> str:
     return tr("It timed out after {seconds} s.", seconds=f"{task.timeout:,g}")
 
 
-def _insisting(database: Database, convoy: int, make: Callable[[Change], T]) -> T | None:
+def _insisting(database: Database, convoy: int, make: Callable[[ConvoyChange], T]) -> T | None:
     """Giving up would use up the ticket, and leave the task in nobody's hands."""
     while True:
         try:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import sqlalchemy as sa
 
 from engine.convoys.database import QUEUE, VERSION, WORKFLOW, Database, convoys, edges, tasks
-from engine.convoys.kinds import Finding
+from engine.convoys.kinds import TaskResult
 from engine.convoys.model import Origin
 from engine.convoys.plan import Planned, check_graph
 from engine.convoys.summary import FINAL, Status
@@ -45,23 +45,23 @@ def no_task(convoy: int, id_: str) -> UsageError:
     )
 
 
-def findings(connection: sa.Connection, convoy: int, which: Condition) -> tuple[Finding, ...]:
+def findings(connection: sa.Connection, convoy: int, which: Condition) -> tuple[TaskResult, ...]:
     chosen = tasks.select().where(tasks.c.convoy == convoy, which).order_by(tasks.c.seq)
     return tuple(
-        Finding(it.id, it.text, it.output or it.error, it.path, it.agent, it.part, it.run or "")
+        TaskResult(it.id, it.text, it.output or it.error, it.path, it.agent, it.part, it.run or "")
         for it in connection.execute(chosen)
     )
 
 
 @contextmanager
-def changing(database: Database, convoy: int) -> Iterator["Change"]:
+def changing(database: Database, convoy: int) -> Iterator["ConvoyChange"]:
     _ = database.client
     with database.transaction() as connection:
-        yield (change := Change(database, connection, convoy))
+        yield (change := ConvoyChange(database, connection, convoy))
         change.save()
 
 
-class Change:
+class ConvoyChange:
     def __init__(self, database: Database, connection: sa.Connection, convoy: int) -> None:
         self._database, self.connection, self.id = database, connection, convoy
         # Writing first takes the lock: of the row in Postgres, of the file in SQLite.

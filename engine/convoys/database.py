@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text
 from sqlalchemy.dialects import postgresql, sqlite
 
-from engine.convoys.location import CONNECT_PATIENCE, FORMAT, Place
+from engine.convoys.location import CONNECT_PATIENCE, FORMAT, ConvoyLocation
 from engine.workspace.errors import check_format
 from engine.workspace.folders import made_private
 from engine.workspace.text import tr
@@ -159,7 +159,7 @@ _format = Table("format", metadata, Column("version", Integer, nullable=False))
 
 
 class Database:
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: ConvoyLocation) -> None:
         self.place = place
 
     @contextmanager

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from engine.agents.providers.roles import check_cast
 from engine.convoys.agents.personas import persona_named
-from engine.convoys.plan import MAX_TEXT_BYTES, TITLE_CHARS, Plan, Planned
+from engine.convoys.plan import MAX_TEXT_BYTES, TITLE_CHARS, ConvoyPlan, Planned
 from engine.convoys.store import Convoys
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import UsageError
 from engine.workspace.text import one_line, tr
 
@@ -28,11 +28,11 @@ def start_debate(store: Convoys, question: str, names: Sequence[str], rounds: in
             hint=tr("See `lifeos-tui personas list`."),
         )
     check_cast(store.workspace)
-    store.resume(id_ := store.create(_plan(filed(question).strip(), speakers, rounds)))
+    store.resume(id_ := store.create(_plan(redact(question).strip(), speakers, rounds)))
     return id_
 
 
-def _plan(question: str, speakers: Sequence[str], rounds: int) -> Plan:
+def _plan(question: str, speakers: Sequence[str], rounds: int) -> ConvoyPlan:
     """Each phase reads the agenda and the two phases before it. Within one, all speak at once."""
     clerk = [""]
     phases = [
@@ -56,4 +56,4 @@ def _plan(question: str, speakers: Sequence[str], rounds: int) -> Plan:
             for id_, agent in zip(ids, agents, strict=True)
         )
     title = one_line(question, TITLE_CHARS)
-    return Plan(title, tuple(steps), "" if title == question else question)
+    return ConvoyPlan(title, tuple(steps), "" if title == question else question)

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 
 from msgspec import Struct
 
-from engine.convoys.location import Place
+from engine.convoys.location import ConvoyLocation
 from engine.workspace.folders import made_private
 from engine.workspace.state_file import StateFile
 from vault.history import digest
@@ -44,7 +44,7 @@ _RUNNING = StateFile("running.json", _Running, FORMAT)
 
 
 class Effects:
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: ConvoyLocation) -> None:
         self._workspace, self._folder = place.workspace, place.folder / "before"
         self._mark = _RUNNING.path(self._folder)
         self._lock, self._running = threading.Lock(), 0

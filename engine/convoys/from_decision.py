@@ -2,7 +2,7 @@
 
 from engine.cabinet.decisions.decision import Decision
 from engine.cabinet.decisions.tasks import items
-from engine.convoys.plan import Plan, Planned
+from engine.convoys.plan import ConvoyPlan, Planned
 from engine.convoys.store import Convoys
 from engine.workspace.errors import UserError
 from engine.workspace.text import one_line, printable, tr
@@ -21,5 +21,5 @@ def convoy_of(decision: Decision, convoys: Convoys) -> int:
         )
         for n, it in enumerate(found, start=1)
     )
-    plan = Plan(one_line(printable(decision.title), 200), tuple(steps))
+    plan = ConvoyPlan(one_line(printable(decision.title), 200), tuple(steps))
     return convoys.create(plan, source=decision.path, key=f"decision {decision.path}")

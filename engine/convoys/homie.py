@@ -14,14 +14,14 @@ import msgspec
 import sqlalchemy as sa
 from msgspec import Struct
 
-from engine.convoys.agents.personas import NAME_CHARS
-from engine.convoys.change import Change
+from engine.convoys.change import ConvoyChange
 from engine.convoys.database import convoys, deliveries, imported, members, messages, teams
+from engine.convoys.kinds import NAME_CHARS
 from engine.convoys.mail import State
 from engine.convoys.plan import TITLE_CHARS, PlanError, Planned, check_graph
 from engine.convoys.store import Convoys
 from engine.convoys.summary import FINAL, Status
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import one_line, paragraphs, tr
 from vault.fields import as_word
@@ -157,7 +157,7 @@ class _Import:
             try:
                 self._convoy(convoy, steps[convoy.id], edges)
             except PlanError as error:
-                title = one_line(filed(convoy.title), TITLE_CHARS)
+                title = one_line(redact(convoy.title), TITLE_CHARS)
                 self._report.skipped.append(
                     tr("Skipped “{title}”. {reason}", title=title, reason=error)
                 )
@@ -180,8 +180,8 @@ class _Import:
             Planned(
                 id=str(step.id),
                 kind="manual",
-                title=one_line(filed(step.title), TITLE_CHARS),
-                text=filed(paragraphs(step.title, step.description)),
+                title=one_line(redact(step.title), TITLE_CHARS),
+                text=redact(paragraphs(step.title, step.description)),
                 after=tuple({str(edge.from_subtask_id): None for edge in edges[step.id]}),
                 agent=_agent(step.assigned_agent_id) if step.assigned_agent_id else "",
             )
@@ -192,19 +192,19 @@ class _Import:
         self._convoys[it.id] = id_ = self._insert(
             convoys,
             key,
-            title=one_line(filed(it.title), TITLE_CHARS),
-            description=filed(it.description or ""),
+            title=one_line(redact(it.title), TITLE_CHARS),
+            description=redact(it.description or ""),
             status="draft",
             locality=workspace.locality,
             theme=workspace.theme.id,
             created=it.created_at,
         )
-        change = Change(self._store.database, self._target, id_)
+        change = ConvoyChange(self._store.database, self._target, id_)
         change.add(planned, "user", {})
         ended = (step for step in steps if step.status in FINAL)
         change.restore(
             "paused" if it.status == "active" else it.status,
-            {str(step.id): (step.status, filed(step.error_message or "")) for step in ended},
+            {str(step.id): (step.status, redact(step.error_message or "")) for step in ended},
         )
         change.save()
         self._report.convoys += 1
@@ -216,10 +216,10 @@ class _Import:
             messages,
             key,
             sender=_agent(it.from_agent),
-            type=filed(it.message_type),
-            form=filed(it.msg_type or ""),
-            subject=one_line(filed(it.subject or "")),
-            body=filed(it.body),
+            type=redact(it.message_type),
+            form=redact(it.msg_type or ""),
+            subject=one_line(redact(it.subject or "")),
+            body=redact(it.body),
             origin="model",
             locality=self._store.workspace.locality,
             convoy=self._convoys.get(it.convoy_id),
@@ -239,7 +239,7 @@ class _Import:
         id_ = self._insert(
             teams,
             key,
-            name=one_line(filed(it.team_name), TITLE_CHARS),
+            name=one_line(redact(it.team_name), TITLE_CHARS),
             leader=leader,
             status="closed" if is_over else "idle",
             folder=f"team-{it.id}",

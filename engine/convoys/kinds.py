@@ -3,16 +3,16 @@
 from msgspec import Struct
 
 from engine.runs.kinds import RunKind
-from engine.runs.requests import Request, Said
+from engine.runs.requests import Request, UserRequest
 from engine.runs.stages import DIALOGUE, PROPOSE, Stage
 from engine.workspace.text import one_line
 
 
-class Goal(Said, frozen=True, kw_only=True, tag="goal"):
+class Goal(UserRequest, frozen=True, kw_only=True, tag="goal"):
     """`text` is what a convoy should achieve."""
 
 
-class Finding(Struct, frozen=True):
+class TaskResult(Struct, frozen=True):
     task: str
     asked: str
     result: str
@@ -31,14 +31,14 @@ class Letter(Struct, frozen=True):
     origins: tuple[str, ...] = ()
 
 
-class Errand(Request, frozen=True, kw_only=True, tag="task"):
+class PromptTask(Request, frozen=True, kw_only=True, tag="task"):
     """A convoy's prompt task. `source` is the note that the convoy was made from."""
 
     task: str
     text: str
     goal: str
     source: str | None = None
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[TaskResult, ...] = ()
     agent: str = ""  # the persona that does it
     part: str = ""  # what it is in a debate or a team, if it is not a plain task
     letters: tuple[Letter, ...] = ()
@@ -49,18 +49,18 @@ class Errand(Request, frozen=True, kw_only=True, tag="task"):
         return one_line(f"{self.task}: {self.text}", 80)
 
 
-class Heard(Struct, frozen=True):
+class RoomLine(Struct, frozen=True):
     by: str  # a persona's id, or nobody for the user
     text: str
     run: str = ""
 
 
-class Room(Said, frozen=True, kw_only=True, tag="room"):
+class Room(UserRequest, frozen=True, kw_only=True, tag="room"):
     """A message to the personas. With no `speakers`, a model picks them from those `seated`."""
 
     seated: tuple[str, ...]
     speakers: tuple[str, ...] = ()
-    history: tuple[Heard, ...] = ()
+    history: tuple[RoomLine, ...] = ()
     letters: tuple[Letter, ...] = ()
 
 
@@ -76,8 +76,8 @@ GOAL = RunKind(
 )
 TASK = RunKind(
     name="task",
-    request=Errand,
-    handler="engine.convoys.agents.task:run_errand",
+    request=PromptTask,
+    handler="engine.convoys.agents.task:run_prompt_task",
     stages=(ERRAND,),
     adapts_workspace=_THEIR_MODELS,
 )
@@ -90,3 +90,6 @@ ROOM = RunKind(
     monitored=False,
     in_conversations=False,
 )
+
+
+NAME_CHARS = 60

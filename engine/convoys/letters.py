@@ -7,7 +7,7 @@ from engine.convoys.agents.room import SPEECH
 from engine.convoys.agents.task import STEP
 from engine.convoys.change import Condition
 from engine.convoys.database import deliveries, messages
-from engine.convoys.kinds import Errand, Letter, Room
+from engine.convoys.kinds import Letter, PromptTask, Room
 from engine.convoys.mail import FREE_FORMS, Delivery
 from engine.convoys.mailbox import BATCH, Mailbox
 from engine.runs.state import Run
@@ -54,7 +54,7 @@ def as_read(mail: Delivery) -> str:
 
 def mark_read(mailbox: Mailbox, run: Run) -> None:
     """Only once its reader has answered. Otherwise it is in the next prompt too."""
-    if isinstance(run.request, Errand | Room):
+    if isinstance(run.request, PromptTask | Room):
         done = {step.id for step in run.steps.values() if step.status == "done"}
         if read := [it.delivery for it in run.request.letters if done & {STEP, SPEECH + it.to}]:
             mailbox.mark_seen(read)

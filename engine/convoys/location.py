@@ -24,7 +24,7 @@ class DatabaseError(UserError):
 
 
 @dataclass(frozen=True)
-class Place:
+class ConvoyLocation:
     workspace: Workspace
 
     @property

@@ -42,14 +42,14 @@ LABEL_CHARS = 200
 Text = Annotated[str, Meta(min_length=1)]
 
 
-class Assignment(Struct):
+class AssignmentMail(Struct):
     subtask_id: str | int
     title: str
     description: str = ""
     depends_on: list[str | int] = []
 
 
-class Handoff(Struct):
+class HandoffMail(Struct):
     subtask_id: str | int
     summary: Text
     artifacts: Any = ()
@@ -82,8 +82,8 @@ class ShutdownAck(Struct):
 
 
 SHAPES: dict[str, type[Struct]] = {
-    "task_assignment": Assignment,
-    "work_handoff": Handoff,
+    "task_assignment": AssignmentMail,
+    "work_handoff": HandoffMail,
     "blocked_request": Blocked,
     "verifier_feedback": Feedback,
     "idle_ready": Idle,

@@ -17,7 +17,7 @@ from engine.convoys.change import Condition, NotFoundError, no_convoy
 from engine.convoys.database import Database, convoys, deliveries, messages
 from engine.convoys.mail import LABEL_CHARS, OPEN, Delivery, Mail, State
 from engine.convoys.store import ERROR_CHARS, RESULT_CHARS, check_key
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import one_line, printable, tr
 from engine.workspace.workspace import Workspace
@@ -194,7 +194,7 @@ def _failed(reason: str) -> dict[str, Any]:
 
 
 def _reason(text: str) -> str:
-    return one_line(filed(text[:RESULT_CHARS]), ERROR_CHARS)
+    return one_line(redact(text[:RESULT_CHARS]), ERROR_CHARS)
 
 
 def _checked(mail: Mail, to: Collection[str]) -> Mail:
@@ -212,9 +212,9 @@ def _checked(mail: Mail, to: Collection[str]) -> Mail:
     if content := mail.content:
         # Value by value, because a mask could swallow a closing quote.
         body = msgspec.json.encode(_masked(msgspec.to_builtins(content))).decode()
-    elif not (body := filed(mail.body)).strip():
+    elif not (body := redact(mail.body)).strip():
         raise UsageError(tr("The message is empty."), hint=tr("Give it a body."))
-    subject = one_line(filed(mail.subject), LABEL_CHARS)
+    subject = one_line(redact(mail.subject), LABEL_CHARS)
     return structs.replace(mail, sender=address(mail.sender), subject=subject, body=body)
 
 
@@ -223,4 +223,4 @@ def _masked(value: object) -> object:
         return {key: _masked(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return list(map(_masked, value))
-    return filed(value) if isinstance(value, str) else value
+    return redact(value) if isinstance(value, str) else value

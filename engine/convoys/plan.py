@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 from msgspec import Meta, Struct
 
-from engine.convoys.agents.personas import NAME_CHARS
+from engine.convoys.kinds import NAME_CHARS
 from engine.workspace.errors import UsageError, check_format
 from engine.workspace.text import one_line, printable, series, tr
 from vault.fields import as_word
@@ -45,7 +45,7 @@ class Planned(Struct, frozen=True, kw_only=True):
         return self.title or one_line(self.text, TITLE_CHARS)
 
 
-class Plan(Struct, frozen=True):
+class ConvoyPlan(Struct, frozen=True):
     title: str
     tasks: tuple[Planned, ...]
     description: str = ""
@@ -80,7 +80,7 @@ class _Plan(Struct, forbid_unknown_fields=True):
     task: list[dict[str, Any]] = []
 
 
-def read_plan(file: Path) -> Plan:
+def read_plan(file: Path) -> ConvoyPlan:
     """With no title of its own, it takes the file's name."""
     try:
         with file.open("rb") as source:
@@ -94,14 +94,14 @@ def read_plan(file: Path) -> Plan:
         raise PlanError(tr("there is no file {path}", path=file)) from None
 
 
-def parse_plan(text: str, title: str = "") -> Plan:
+def parse_plan(text: str, title: str = "") -> ConvoyPlan:
     try:
         return plan_from(tomllib.loads(text), title)
     except (ValueError, RecursionError) as error:
         raise PlanError(tr("it is not TOML ({error})", error=error)) from None
 
 
-def plan_from(values: Mapping[str, Any], title: str = "") -> Plan:
+def plan_from(values: Mapping[str, Any], title: str = "") -> ConvoyPlan:
     """`values` has the keys of a plan file, whether it came from TOML or from JSON."""
     if isinstance(found := values.get("format"), int):
         check_format(found, FORMAT, tr("The plan"))
@@ -110,7 +110,7 @@ def plan_from(values: Mapping[str, Any], title: str = "") -> Plan:
     except msgspec.ValidationError as error:
         raise PlanError(_plainly(error)) from None
     tasks = tuple(_planned(each, number) for number, each in enumerate(written.task, start=1))
-    return Plan(_line(written.title) or _line(title), tasks, printable(written.description))
+    return ConvoyPlan(_line(written.title) or _line(title), tasks, printable(written.description))
 
 
 def check_graph(tasks: Sequence[Planned], existing: Collection[str] = ()) -> None:

@@ -13,7 +13,7 @@ from engine.cabinet.runner import Runner
 from engine.convoys.agents.personas import persona_named, personas
 from engine.convoys.agents.room import SPEECH
 from engine.convoys.debate import start_debate
-from engine.convoys.kinds import Heard, Room
+from engine.convoys.kinds import Room, RoomLine
 from engine.convoys.letters import letters_for, mark_read
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.store import Convoys
@@ -90,7 +90,7 @@ class Seats:
     def turns(self) -> list[Run]:
         return sorted(self._runs.read(self._read().turns), key=lambda run: run.id)
 
-    def said(self) -> list[Heard]:
+    def said(self) -> list[RoomLine]:
         return [each for run in self.turns() for each in _heard(run)]
 
     def request(self, text: str, mailbox: Mailbox, *, everyone: bool = False) -> Room:
@@ -195,9 +195,9 @@ def _speeches(run: Run) -> list[Step]:
     return [it for it in run.steps.values() if it.id.startswith(SPEECH) and it.status == "done"]
 
 
-def _heard(run: Run) -> list[Heard]:
-    said = (Heard(step.id.removeprefix(SPEECH), step.text, run.id) for step in _speeches(run))
-    return [Heard("", run.request.words), *said]
+def _heard(run: Run) -> list[RoomLine]:
+    said = (RoomLine(step.id.removeprefix(SPEECH), step.text, run.id) for step in _speeches(run))
+    return [RoomLine("", run.request.words), *said]
 
 
 def manual() -> str:

@@ -9,9 +9,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from engine.convoys.attempt import PULSE, Attempt, Outcome
+from engine.convoys.attempt import PULSE, AttemptOutcome, TaskAttempt
 from engine.convoys.store import RESULT_CHARS
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.text import tr
 
 GRACE = 2  # seconds between asking a command to stop and killing it
@@ -48,11 +48,11 @@ class _Tail:
     def text(self, *, is_whole: bool) -> str:
         data = self._data.lstrip(_WORD) if self._is_cut else self._data
         text = (data if is_whole else data.rstrip(_WORD)).decode(errors="replace")
-        text = filed(_REDRAWN.sub("", _ESCAPES.sub("", text))).strip("\n").rstrip()
+        text = redact(_REDRAWN.sub("", _ESCAPES.sub("", text))).strip("\n").rstrip()
         return f"{tr('[earlier output dropped]')}\n{text.lstrip()}" if self._is_cut else text
 
 
-def run_command(attempt: Attempt, vault: Path) -> Outcome:
+def run_command(attempt: TaskAttempt, vault: Path) -> AttemptOutcome:
     task = attempt.task
     about = {"VAULT": vault, "CONVOY": task.convoy, "TASK": task.id, "ATTEMPT": task.attempts}
     with subprocess.Popen(
@@ -78,7 +78,7 @@ def run_command(attempt: Attempt, vault: Path) -> Outcome:
         while tail.listen(0) and time.monotonic() < deadline:
             pass
     error = _fault(shell.returncode) if has_exited else tr("It was stopped.")
-    return Outcome(tail.text(is_whole=has_exited), error)
+    return AttemptOutcome(tail.text(is_whole=has_exited), error)
 
 
 def _exits(shell: "subprocess.Popen[bytes]", tail: _Tail, patience: float) -> bool:

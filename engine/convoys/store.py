@@ -12,14 +12,14 @@ import sqlalchemy as sa
 
 from engine.convoys import consent, summary
 from engine.convoys.agents.personas import persona_named
-from engine.convoys.change import MAX_ID, Change, Row, changing, findings, no_convoy, no_task
+from engine.convoys.change import MAX_ID, ConvoyChange, Row, changing, findings, no_convoy, no_task
 from engine.convoys.database import Database, convoys, receipts, tasks
-from engine.convoys.kinds import Finding
-from engine.convoys.location import Place
+from engine.convoys.kinds import TaskResult
+from engine.convoys.location import ConvoyLocation
 from engine.convoys.model import Convoy, Origin, Task
-from engine.convoys.plan import Plan, PlanError, Planned, check_graph
+from engine.convoys.plan import ConvoyPlan, PlanError, Planned, check_graph
 from engine.convoys.summary import FINAL, Glance, Status
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.upkeep.jobs.schedule import jobs_named
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import one_line, printable, term, tr
@@ -37,7 +37,7 @@ _TASK = [tasks.c[name] for name in Task.__struct_fields__]
 
 class Convoys:
     def __init__(self, workspace: Workspace, database: Database | None = None) -> None:
-        self.workspace, self.place = workspace, Place(workspace)
+        self.workspace, self.place = workspace, ConvoyLocation(workspace)
         self.database = database or Database(self.place)
 
     def __enter__(self) -> Self:
@@ -84,13 +84,13 @@ class Convoys:
             raise no_task(id_, task)
         return str(found)
 
-    def findings(self, id_: int, only: Collection[str]) -> tuple[Finding, ...]:
+    def findings(self, id_: int, only: Collection[str]) -> tuple[TaskResult, ...]:
         with self.database.transaction() as connection:
             return findings(connection, id_, tasks.c.id.in_(only))
 
     def create(
         self,
-        plan: Plan,
+        plan: ConvoyPlan,
         *,
         origin: Origin = "user",
         source: str | None = None,
@@ -113,7 +113,7 @@ class Convoys:
             id_: int | None = connection.scalar(new.returning(convoys.c.id))
             if not id_:  # it was made just now, by the same request sent twice
                 return int(connection.execute(earlier).scalar_one())
-            change = Change(self.database, connection, id_)
+            change = ConvoyChange(self.database, connection, id_)
             change.add(plan.tasks, origin, holds)
             change.save()
         return id_
@@ -209,7 +209,7 @@ class Convoys:
         model = {"model": self.workspace.model} if self.workspace.model else {}
         return {"theme": self.workspace.theme.id, **model}
 
-    def _recast(self, change: Change) -> None:
+    def _recast(self, change: ConvoyChange) -> None:
         change.connection.execute(convoys.update().filter_by(id=change.id).values(self._cast))
 
     def _vetted(self, planned: Sequence[Planned], origin: Origin) -> dict[str, str]:
@@ -228,7 +228,7 @@ class Convoys:
         return consent.holds(planned, origin)
 
     @contextmanager
-    def _changing(self, id_: int, *allowed: Status) -> Iterator[Change]:
+    def _changing(self, id_: int, *allowed: Status) -> Iterator[ConvoyChange]:
         with changing(self.database, id_) as change:
             if allowed and change.status not in allowed:
                 raise UserError(
@@ -255,7 +255,7 @@ def _as_task(row: Row) -> Task:
     return Task(**{**row._asdict(), "after": tuple(row.after)})
 
 
-def _signal(change: Change, task: Row, event: Signal, text: str) -> bool:
+def _signal(change: ConvoyChange, task: Row, event: Signal, text: str) -> bool:
     if task.status in FINAL:
         return False
     if task.status == "pending":
@@ -270,9 +270,9 @@ def _signal(change: Change, task: Row, event: Signal, text: str) -> bool:
         )
     match event:
         case "completed":
-            change.complete(task, filed(text))
+            change.complete(task, redact(text))
         case "failed":
-            error = one_line(filed(text), ERROR_CHARS) or tr("It was marked as failed.")
+            error = one_line(redact(text), ERROR_CHARS) or tr("It was marked as failed.")
             change.fail(task, error, task.output)
         case "started":
             change.set(tasks.c.id == task.id, status="running", started=task.started or time.time())

@@ -10,7 +10,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from engine.convoys.location import CONNECT_PATIENCE, FORMAT, LEASE, Place
+from engine.convoys.location import CONNECT_PATIENCE, FORMAT, LEASE, ConvoyLocation
 from engine.workspace.errors import check_format
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
@@ -60,7 +60,7 @@ class Glance:
 
 def glances(workspace: Workspace, ended: int = RECENT) -> list[Glance]:
     """Newest first: every open convoy, and the latest that have ended. It creates nothing."""
-    place = Place(workspace)
+    place = ConvoyLocation(workspace)
     if place.url:
         import psycopg
 
@@ -82,7 +82,7 @@ def glances(workspace: Workspace, ended: int = RECENT) -> list[Glance]:
         raise place.unusable(error) from None
 
 
-def query(place: Place, which: str) -> str:
+def query(place: ConvoyLocation, which: str) -> str:
     """SQL for the glances of the convoys `c` that meet a condition."""
     home = _home(place)
     of_it = f"from {home}tasks where convoy = c.id"
@@ -99,7 +99,7 @@ def query(place: Place, which: str) -> str:
         from {home}convoys c where {which} order by c.id desc"""
 
 
-def from_row(place: Place, row: Sequence[Any]) -> Glance:
+def from_row(place: ConvoyLocation, row: Sequence[Any]) -> Glance:
     id_, title, status, done, total, unapproved, manual, failed, moving, heard_from = row
     attended = place.has_worker or bool(place.url and heard_from)
     return Glance(
@@ -107,7 +107,7 @@ def from_row(place: Place, row: Sequence[Any]) -> Glance:
     )
 
 
-def _listed(place: Place, ask: Callable[[str], Sequence[Any]], ended: int) -> list[Glance]:
+def _listed(place: ConvoyLocation, ask: Callable[[str], Sequence[Any]], ended: int) -> list[Glance]:
     home = _home(place)
     for (found,) in ask(f"select version from {home}format"):
         check_format(found, FORMAT, tr("The convoys' database"))
@@ -116,5 +116,5 @@ def _listed(place: Place, ask: Callable[[str], Sequence[Any]], ended: int) -> li
     return [from_row(place, row) for row in rows]
 
 
-def _home(place: Place) -> str:
+def _home(place: ConvoyLocation) -> str:
     return f'"{place.schema}".' if place.url else ""

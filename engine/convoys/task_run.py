@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from engine.cabinet.runner import Runner
-from engine.convoys.attempt import PULSE, Attempt, Outcome
-from engine.convoys.kinds import Errand
+from engine.convoys.attempt import PULSE, AttemptOutcome, TaskAttempt
+from engine.convoys.kinds import PromptTask
 from engine.convoys.letters import letters_for, mark_read
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.store import RESULT_CHARS
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.runs.follower import POLL_INTERVAL
 from engine.runs.requests import Request
 from engine.runs.state import Run
@@ -28,7 +28,7 @@ class Errands:
     def __init__(self, workspace: Workspace) -> None:
         self._runner, self._lock = Runner(workspace), threading.Lock()
 
-    def run(self, attempt: Attempt, workspace: Workspace) -> Outcome:
+    def run(self, attempt: TaskAttempt, workspace: Workspace) -> AttemptOutcome:
         store, mailbox = RunStore(workspace.state), Mailbox(attempt.database, workspace)
         follower = store.follower(self._started(attempt, mailbox, store))
         run, due = follower.run, 0.0
@@ -42,10 +42,10 @@ class Errands:
                 if not attempt.goes_on(_said(run)):
                     with self._lock, suppress(UserError):  # it may just have ended
                         self._runner.cancel(run.id)
-                    return Outcome(_said(run), tr("It was stopped."))
+                    return AttemptOutcome(_said(run), tr("It was stopped."))
             time.sleep(POLL_INTERVAL)
 
-    def _started(self, attempt: Attempt, mailbox: Mailbox, store: RunStore) -> str:
+    def _started(self, attempt: TaskAttempt, mailbox: Mailbox, store: RunStore) -> str:
         workspace = mailbox.workspace
         run_id: str | None = attempt.task.run
         with self._lock:
@@ -60,11 +60,11 @@ class Errands:
         return run_id
 
 
-def _request(attempt: Attempt, mailbox: Mailbox) -> Request:
+def _request(attempt: TaskAttempt, mailbox: Mailbox) -> Request:
     convoy, task = attempt.convoy, attempt.task
     if task.kind == "job":
         return Upkeep((task.text,))
-    return Errand(
+    return PromptTask(
         task=task.id,
         text=task.text,
         goal=paragraphs(convoy.title, convoy.description),
@@ -81,13 +81,13 @@ def _said(run: Run) -> str:
         paragraphs(step.headline if step.status == "done" and run.kind == "jobs" else "", step.text)
         for step in run.steps.values()
     )
-    return filed(paragraphs(*parts))[:RESULT_CHARS]
+    return redact(paragraphs(*parts))[:RESULT_CHARS]
 
 
-def outcome_of(run: Run) -> Outcome:
-    if run.status == "completed" and isinstance(run.request, Errand) and run.report:
-        return Outcome(filed(run.report.summary), path=run.report.path)
+def outcome_of(run: Run) -> AttemptOutcome:
+    if run.status == "completed" and isinstance(run.request, PromptTask) and run.report:
+        return AttemptOutcome(redact(run.report.summary), path=run.report.path)
     if run.status == "completed":
-        return Outcome(_said(run), path=next(iter(run.steps.values())).path)
+        return AttemptOutcome(_said(run), path=next(iter(run.steps.values())).path)
     reason = f"{run.end.reason} {run.end.hint}".strip() if run.end else ""
-    return Outcome(error=filed(reason) or tr("Its run stopped before it finished."))
+    return AttemptOutcome(error=redact(reason) or tr("Its run stopped before it finished."))

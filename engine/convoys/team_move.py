@@ -13,9 +13,9 @@ from engine.convoys.agents.personas import ANYONE, USER, personas
 from engine.convoys.agents.task import STEP
 from engine.convoys.change import changing
 from engine.convoys.database import messages, tasks
-from engine.convoys.kinds import Errand, Finding
+from engine.convoys.kinds import PromptTask, TaskResult
 from engine.convoys.letters import as_read, in_locality, letters_for, mark_read, sendable
-from engine.convoys.mail import FREE_FORMS, Assignment, Blocked, Delivery, Handoff, Mail
+from engine.convoys.mail import FREE_FORMS, AssignmentMail, Blocked, Delivery, HandoffMail, Mail
 from engine.convoys.mailbox import LEASE, Mailbox
 from engine.convoys.model import Task
 from engine.convoys.plan import TITLE_CHARS
@@ -38,12 +38,12 @@ Kind = Literal["answer", "assign", "finish", "summarise", "wait"]
 
 
 @dataclass(frozen=True, slots=True)
-class Move:
+class TeamMove:
     move: Kind
     told: str
 
 
-def ticks(teams: Teams, id_: int) -> Generator[Move]:
+def ticks(teams: Teams, id_: int) -> Generator[TeamMove]:
     """One move each time it is asked, the last of which is to wait."""
     runner = Runner(teams.workspace)
     try:
@@ -64,9 +64,9 @@ class _Tick:
         self._mailbox = Mailbox(self._store.database, workspace)
         self._voices = [it for it in self._team.present if it in personas(workspace)]
 
-    def make(self) -> Move:
+    def make(self) -> TeamMove:
         if self._team.status == "closed":
-            return Move(
+            return TeamMove(
                 "wait", tr("Team {id} is {status}.", id=self._team.id, status=term("closed"))
             )
         moves = [self._take_report, self._take_leave]
@@ -75,15 +75,15 @@ class _Tick:
         move = next(filter(None, (each() for each in moves)), None)
         with suppress(UserError):  # that move may have closed it
             self._teams.ping(self._team.id, is_idle=not move)
-        return move or Move("wait", self._awaited())
+        return move or TeamMove("wait", self._awaited())
 
-    def _take_report(self) -> Move | None:
+    def _take_report(self) -> TeamMove | None:
         ours = (messages.c.form.in_(REPORTS), messages.c.convoy == self._team.convoy)
         if not self._convoy:
             return None
         return self._deal(self._team.leader, "finish", self._record, *ours)
 
-    def _take_leave(self) -> Move | None:
+    def _take_leave(self) -> TeamMove | None:
         def leave(mail: Delivery) -> str:
             self._teams.dismiss(self._team.id, mail.sender)
             return tr("{agent} has left the team.", agent=mail.sender)
@@ -93,7 +93,7 @@ class _Tick:
         ours = (messages.c.form == "shutdown_ack", messages.c.sender.in_(self._team.present))
         return self._deal(self._team.leader, "finish", leave, *ours)
 
-    def _answer(self) -> Move | None:
+    def _answer(self) -> TeamMove | None:
         wanted = messages.c.form.in_(FREE_FORMS) & messages.c.type.not_in(UNANSWERED)
         if self._convoy and self._convoy.status != "paused":
             wanted |= (messages.c.form == "task_assignment") & (
@@ -105,7 +105,7 @@ class _Tick:
         )
         return next(filter(None, moves), None)
 
-    def _assign(self) -> Move | None:
+    def _assign(self) -> TeamMove | None:
         if not self._convoy:
             return None
         team = self._team
@@ -119,13 +119,15 @@ class _Tick:
                     given = {"agent": agent, "attempts": task.attempts + 1, "started": time.time()}
                     change.set(tasks.c.id == task.id, status="running", **given)
                     title = task.title or one_line(task.text, TITLE_CHARS)
-                    order = Assignment(task.id, title, task.text, task.after)
+                    order = AssignmentMail(task.id, title, task.text, task.after)
                     mail = Mail.of(order, sender=team.leader, type="command", convoy=change.id)
                     self._mailbox.post(change.connection, mail, [agent])
-                    return Move("assign", tr("Gave {task} to {agent}.", task=task.id, agent=agent))
+                    return TeamMove(
+                        "assign", tr("Gave {task} to {agent}.", task=task.id, agent=agent)
+                    )
         return None
 
-    def _summarise(self) -> Move | None:
+    def _summarise(self) -> TeamMove | None:
         convoy, leader = self._convoy, self._team.leader
         if not convoy or convoy.status not in ("completed", "failed"):
             return None
@@ -150,33 +152,33 @@ class _Tick:
             origin="model",
         )
         self._mailbox.send(mail, [USER])
-        return Move("summarise", tr("{agent} has mailed you the results.", agent=leader))
+        return TeamMove("summarise", tr("{agent} has mailed you the results.", agent=leader))
 
     def _deal(
         self, agent: str, kind: Kind, act: Callable[[Delivery], str], *only: sa.ColumnElement[bool]
-    ) -> Move | None:
+    ) -> TeamMove | None:
         """With the oldest such mail. What is wrong in itself is buried, and a failure is nacked."""
         for mail in self._mailbox.claim(agent, *only, limit=1):
             try:
                 told = act(mail)
             except UsageError as error:
                 self._mailbox.bury(mail.id, str(error))
-                return Move(kind, _dead(mail.id, error))
+                return TeamMove(kind, _dead(mail.id, error))
             except BaseException as error:
                 self._mailbox.nack(mail.id, agent, str(mail.token), explain(error)[0])
                 raise
             self._mailbox.ack(mail.id, agent, str(mail.token))
-            return Move(kind, told)
+            return TeamMove(kind, told)
         return None
 
     def _record(self, mail: Delivery) -> str:
         report = mail.content
-        assert isinstance(report, Handoff | Blocked)
+        assert isinstance(report, HandoffMail | Blocked)
         assert mail.convoy
         task, key = self._step(mail.sender, report), f"delivery {mail.id}"
         if task.is_final:
             return tr("Task {task} has already ended.", task=task.id)
-        if isinstance(report, Handoff):
+        if isinstance(report, HandoffMail):
             self._store.callback(mail.convoy, task.id, "completed", key, report.summary)
             return tr("{agent} finished {task}.", agent=mail.sender, task=task.id)
         told = tr("{agent} is stuck on {task}.", agent=mail.sender, task=task.id)
@@ -199,7 +201,7 @@ class _Tick:
         agent, order = mail.recipient, mail.content
         envelope: dict[str, Any] = {"sender": agent, "convoy": mail.convoy, "origin": "model"}
         envelope["key"] = f"answer {mail.id}"
-        if isinstance(order, Assignment):
+        if isinstance(order, AssignmentMail):
             if (task := self._step(agent, order)).is_final:
                 return tr("Task {task} has already ended.", task=task.id)
             reply = Mail.of(self._work(mail, task), type="handoff", **envelope)
@@ -214,7 +216,7 @@ class _Tick:
         self._mailbox.send(reply, [mail.sender])
         return told
 
-    def _work(self, mail: Delivery, task: Task) -> Handoff | Blocked:
+    def _work(self, mail: Delivery, task: Task) -> HandoffMail | Blocked:
         assert self._convoy
         source = self._convoy.source
         if source and self._mailbox.workspace.privacy.hides_file(source):
@@ -222,9 +224,11 @@ class _Tick:
         before = self._store.findings(self._convoy.id, task.after)
         run = self._ask(task.agent, "assignment", task.text, before, mail)
         said, reply = outcome_of(run).output, run.steps[STEP].reply
-        return Blocked(task.id, said, reply["needs"]) if reply["stuck"] else Handoff(task.id, said)
+        return (
+            Blocked(task.id, said, reply["needs"]) if reply["stuck"] else HandoffMail(task.id, said)
+        )
 
-    def _step(self, agent: str, about: Assignment | Handoff | Blocked) -> Task:
+    def _step(self, agent: str, about: AssignmentMail | HandoffMail | Blocked) -> Task:
         assert self._convoy
         # Afresh: another tick may have handed it out since this one began.
         task = self._store.read(self._convoy.id, self._convoy).tasks.get(str(about.subtask_id))
@@ -241,19 +245,19 @@ class _Tick:
         agent: str,
         part: str,
         text: str,
-        findings: tuple[Finding, ...] = (),
+        findings: tuple[TaskResult, ...] = (),
         claim: Delivery | None = None,
     ) -> Run:
         """A persona's turn, with the team's notes and any other mail that wants no answer."""
         notes = TeamNotes(self._mailbox.workspace, self._team).listed()
         convoy = self._convoy if part != "letter" else None
-        errand = Errand(
+        errand = PromptTask(
             task=agent,
             text=text,
             goal=paragraphs(convoy.title, convoy.description) if convoy else self._team.name,
             source=convoy.source if convoy else None,
             findings=(
-                *(Finding(it.stem, "a team note", it.body, it.path) for it in notes),
+                *(TaskResult(it.stem, "a team note", it.body, it.path) for it in notes),
                 *findings,
             ),
             agent=agent,

@@ -7,7 +7,7 @@ from engine.convoys.agents.personas import home_of
 from engine.convoys.change import NotFoundError
 from engine.convoys.store import RESULT_CHARS
 from engine.convoys.teams import Team
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import one_line, printable, tr
 from engine.workspace.workspace import Workspace
@@ -49,7 +49,7 @@ class TeamNotes:
 
     def write(self, name: str, text: str, *, overwrite: bool = False) -> str:
         path, text = self.path(name), printable(text).strip() + "\n"
-        if not 1 < len(text) <= RESULT_CHARS + 1 or filed(text) != text:
+        if not 1 < len(text) <= RESULT_CHARS + 1 or redact(text) != text:
             raise UsageError(
                 tr("A team's note has 1 to {n:,} characters, and no credential.", n=RESULT_CHARS),
                 hint=tr("Nothing was written."),

@@ -17,7 +17,7 @@ from engine.convoys.mailbox import MAX_RECIPIENTS, Mailbox
 from engine.convoys.model import Origin
 from engine.convoys.plan import TITLE_CHARS, plan_from
 from engine.convoys.store import Convoys
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import one_line, series, term, tr
 from vault.markdown import slug
@@ -74,7 +74,7 @@ class Teams:
     def create(
         self, name: str, leader: str, workers: Collection[str] = (), convoy: int | None = None
     ) -> int:
-        if not (name := one_line(filed(name), TITLE_CHARS)):
+        if not (name := one_line(redact(name), TITLE_CHARS)):
             raise UsageError(tr("A team needs a name."), hint=tr("Say what it is for."))
         agents = _addresses([leader, *workers])
         values = {"name": name, "leader": agents[0], "status": "idle", "convoy": convoy}
@@ -106,7 +106,9 @@ class Teams:
         convoy = convoy if convoy and not convoy.is_final else None
         ids = (f"task-{n}" for n in count(1))
         task = next(it for it in ids if not convoy or it not in convoy.tasks)
-        plan = plan_from({"task": [{"id": task, "manual": filed(work), "agent": agent}]}, team.name)
+        plan = plan_from(
+            {"task": [{"id": task, "manual": redact(work), "agent": agent}]}, team.name
+        )
         if convoy:
             self.store.add(convoy.id, plan.tasks, origin=origin)
         else:

@@ -21,7 +21,7 @@ from typing import NoReturn
 
 import sqlalchemy as sa
 
-from engine.convoys.attempt import Attempt, Outcome, timed_out
+from engine.convoys.attempt import AttemptOutcome, TaskAttempt, timed_out
 from engine.convoys.database import APPLICATION, QUEUE, VERSION, WORKFLOW, workers
 from engine.convoys.effects import Effects
 from engine.convoys.location import LEASE
@@ -117,7 +117,7 @@ class Worker:
 
     def attempt(self, convoy: int, task: str, ticket: str) -> None:
         with self._door:
-            attempt = Attempt.begin(self._database, convoy, task, ticket, self.id)
+            attempt = TaskAttempt.begin(self._database, convoy, task, ticket, self.id)
         if not attempt:
             return
         try:
@@ -125,12 +125,12 @@ class Worker:
         except Exception as error:
             if not isinstance(error, EXPLAINED):
                 logging.exception("%s", ticket)
-            outcome = Outcome(error=" ".join(explain(error)))
+            outcome = AttemptOutcome(error=" ".join(explain(error)))
         if outcome.error and attempt.is_late:
             outcome = replace(outcome, error=timed_out(attempt.task))
         attempt.end(outcome)
 
-    def _perform(self, attempt: Attempt) -> Outcome:
+    def _perform(self, attempt: TaskAttempt) -> AttemptOutcome:
         theme = all_themes().get(attempt.convoy.theme, self._workspace.theme)
         speak_apart(theme.translations)
         workspace = replace(self._workspace, theme=theme).within(attempt.convoy.locality)

@@ -107,7 +107,7 @@ C = TypeVar("C", bound=Claim)
 
 
 @dataclass(frozen=True)
-class Shelf(Generic[C]):
+class ClaimFile(Generic[C]):
     path: str
     shape: type[C]
 
@@ -169,8 +169,8 @@ class Shelf(Generic[C]):
         return found
 
 
-STAGED = Shelf(f"{FOLDER}/staged.jsonl", Fact)
-BELIEFS = Shelf(f"{FOLDER}/beliefs.jsonl", Belief)
+STAGED = ClaimFile(f"{FOLDER}/staged.jsonl", Fact)
+BELIEFS = ClaimFile(f"{FOLDER}/beliefs.jsonl", Belief)
 
 
 def id_for(*parts: str) -> str:

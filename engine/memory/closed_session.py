@@ -26,7 +26,7 @@ class Judged:
 
 
 @dataclass(frozen=True, slots=True)
-class Sitting:
+class ClosedSession:
     """The runs since the last close. It is the same each time that its close is resumed."""
 
     id: str

@@ -15,7 +15,7 @@ from datetime import date, timedelta
 from functools import cache
 from itertools import groupby, pairwise
 
-from engine.memory.excerpts import Excerpt, Source
+from engine.memory.excerpts import EvidenceNote, Excerpt
 from engine.memory.mentions import Mentions, has_figure
 from engine.memory.pool import Pool, match
 from engine.memory.recall import Recalled, linked_with, masked_part, recall
@@ -28,8 +28,8 @@ from vault import sources
 from vault.fields import find_day
 from vault.figures import MONTHS, days_in
 from vault.index import words
-from vault.index.standing import Standing, standing
-from vault.index.survey import Place, Survey
+from vault.index.standing import NoteRank, standing
+from vault.index.survey import PiecePlace, Survey
 from vault.notes import Note
 
 ABOUT = 8  # notes about the decision
@@ -112,7 +112,7 @@ def is_derived(note: Note) -> bool:
     """A log, a list or a report: it repeats other notes, or a model wrote it."""
     is_ours = note.path.startswith(("_meta/daily/", "_meta/knowledge/", "_meta/handoff/"))
     is_compiled = any(map(note.fields.__contains__, (sources.FIELD, "compiled_from", "run")))
-    return is_ours or is_compiled or standing(note) < Standing.ORDINARY
+    return is_ours or is_compiled or standing(note) < NoteRank.ORDINARY
 
 
 class _Gathering:
@@ -133,7 +133,7 @@ class _Gathering:
         named = (it for month in _months(self._today) for it in survey.latest(month, EACH_MONTH))
         coming = [it.place for it in {*named} if _coming(it.text, find_day(it.day), self._today)]
         self._all = survey.everything(SMALL_VAULT)
-        places = [*map(Place, (*close, *self._hubs)), *self._all, *sorted(coming)]
+        places = [*map(PiecePlace, (*close, *self._hubs)), *self._all, *sorted(coming)]
         size = int(SHORTLIST * min(topic.room for topic in topics.values()))
         places += survey.best(self._asked, size // 4) + survey.best(self._stakes, size // 2)
         for name, terms in self._terms.items():
@@ -247,7 +247,7 @@ class _Choice:
                 self._updates.update(later)
 
     def passages(self) -> list[Recalled]:
-        by_source: dict[Source, list[Excerpt]] = {}
+        by_source: dict[EvidenceNote, list[Excerpt]] = {}
         for each in self._taken:
             if _shown(each):
                 by_source.setdefault(each.source, []).append(each)
@@ -287,7 +287,7 @@ def _shown(excerpt: Excerpt) -> str:
     return excerpt.shown
 
 
-def _joined(source: Source, excerpts: list[Excerpt]) -> Recalled:
+def _joined(source: EvidenceNote, excerpts: list[Excerpt]) -> Recalled:
     lines, caption, end = list[str](), "", 0
     for each in sorted(excerpts, key=lambda it: it.start):
         lines += ["…"] if lines and each.start > end else []

@@ -30,7 +30,7 @@ _CAPTION = re.compile(r"#{1,6} .*|\|.*\|(?=\s*\n\s*\|? *:?-)|.{1,80}[:：](?=\s*
 
 @dataclass(eq=False)
 class Excerpt:
-    source: "Source"
+    source: "EvidenceNote"
     start: int  # in the source's text
     blocks: list[str]  # it is matched block by block, since a day's items share no subject
     caption: str = ""  # the heading, or a table's header, that it stands under
@@ -49,7 +49,7 @@ class Excerpt:
         return len(printable(f"{self.caption}{self.text}").encode())
 
 
-class Source:
+class EvidenceNote:
     """A note as evidence: its fields as lines, then its body, with its comments blanked."""
 
     def __init__(self, note: Note) -> None:

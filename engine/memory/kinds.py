@@ -3,14 +3,14 @@
 from typing import Literal
 
 from engine.runs.kinds import RunKind
-from engine.runs.requests import Carried, Request, Said
+from engine.runs.requests import CarriedHandoff, Request, UserRequest
 from engine.runs.stages import PROPOSE, Stage
 from engine.workspace.text import tr
 
 Period = Literal["day", "week", "month", "quarter", "year"]
 
 
-class MakeSkill(Said, frozen=True, kw_only=True, tag="skill"):
+class MakeSkill(UserRequest, frozen=True, kw_only=True, tag="skill"):
     """`text` says what it should do."""
 
     document: str = ""  # the absolute path of one that describes the method
@@ -44,7 +44,7 @@ class Summarise(Request, frozen=True, tag="summary"):
 
 class HandOff(Request, frozen=True, tag="handoff"):
     runs: tuple[str, ...]  # oldest first
-    previous: Carried | None = None
+    previous: CarriedHandoff | None = None
     room: int | None = None  # tokens, if a turn has shown how many the model takes
     automatic: bool = False
 
@@ -57,7 +57,7 @@ class HandOff(Request, frozen=True, tag="handoff"):
         return self.automatic
 
 
-class Debrief(Request, frozen=True, tag="coding"):
+class CodingSessionLog(Request, frozen=True, tag="coding"):
     """A coding agent's session, from byte `start` of its transcript to byte `end`."""
 
     session: str
@@ -104,7 +104,7 @@ HANDOFF = RunKind(
 )
 CODING_LOG = RunKind(
     name="coding",
-    request=Debrief,
-    handler="engine.memory.continuity.coding_log:debrief",
+    request=CodingSessionLog,
+    handler="engine.memory.continuity.coding_log:log_coding_session",
     stages=(CARRY,),
 )

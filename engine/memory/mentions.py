@@ -10,7 +10,7 @@ from engine.memory.pool import Pool
 from vault.fields import caseless, find_day
 from vault.figures import amounts_in
 from vault.index import words
-from vault.index.survey import Latest, Place
+from vault.index.survey import Latest, PiecePlace
 
 RARE_ROWS, RARE_SHARE = 12, 0.002  # of the index: any word this rare may be what a figure is of
 NAME_ROWS, NAME_SHARE = 60, 0.05  # a name may be commoner
@@ -100,7 +100,7 @@ class Mentions:
         for (path, piece), day, text in self._newest(word):
             is_since = path == source.path or (day >= str(source.written or "") if day else undated)
             if is_since and _holds(text, word, tells):
-                there = self._pool.excerpts([Place(path, piece)])
+                there = self._pool.excerpts([PiecePlace(path, piece)])
                 others = (it for it in there if it.source is source or not it.source.is_clipped)
                 later = (it for it in others if it.source is not source or it.start > excerpt.start)
                 if found := [it for it in later if _holds(it.text, word, tells)]:

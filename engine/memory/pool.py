@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterable
 
-from engine.memory.excerpts import Excerpt, Source
+from engine.memory.excerpts import EvidenceNote, Excerpt
 from engine.memory.recall import servable
 from engine.workspace.workspace import Workspace
 from vault.index import words
 from vault.index.ranking import held_in
-from vault.index.survey import Place, Survey
+from vault.index.survey import PiecePlace, Survey
 from vault.notes import Note
 
 
@@ -16,16 +16,16 @@ class Pool:
         self, workspace: Workspace, survey: Survey, admits: Callable[[Note], bool]
     ) -> None:
         self.workspace, self.survey, self._admits = workspace, survey, admits
-        self._sources: dict[str, Source | None] = {}
+        self._sources: dict[str, EvidenceNote | None] = {}
 
-    def source(self, path: str) -> Source | None:
+    def source(self, path: str) -> EvidenceNote | None:
         """None for a note that is private, superseded, gone or not admitted."""
         if path not in self._sources:
             note = servable(self.workspace, path)
-            self._sources[path] = Source(note) if note and self._admits(note) else None
+            self._sources[path] = EvidenceNote(note) if note and self._admits(note) else None
         return self._sources[path]
 
-    def excerpts(self, places: Iterable[Place]) -> list[Excerpt]:
+    def excerpts(self, places: Iterable[PiecePlace]) -> list[Excerpt]:
         sources = ((self.source(path), piece) for path, piece in places)
         found = (it for source, piece in sources if source for it in source.excerpts(piece))
         return list(dict.fromkeys(found))

@@ -19,8 +19,8 @@ from vault.comments import blanked
 from vault.index import words
 from vault.index.days import day_of
 from vault.index.pieces import PIECE_CHARS, WINDOW, passage, pieces
-from vault.index.ranking import SHORTLIST, Question
-from vault.index.standing import Standing, standing
+from vault.index.ranking import SHORTLIST, RankingQuery
+from vault.index.standing import NoteRank, standing
 from vault.notes import Note
 from vault.tree import is_note
 
@@ -85,7 +85,7 @@ def recall(
         search.catch_up(workspace)
         if by_meaning:
             search.embed_a_little(workspace)
-    question = Question(query, workspace.today(), tuple(within), Standing.DERIVED)
+    question = RankingQuery(query, workspace.today(), tuple(within), NoteRank.DERIVED)
 
     def served(items: Iterable[Recalled | None]) -> Iterator[Recalled]:
         return (item for item in items if item and not skip(item))
@@ -113,7 +113,7 @@ def _linked(workspace: Workspace, found: Sequence[Recalled]) -> Iterator[Recalle
         for path in islice((it for it in ends if it and is_note(it)), NEIGHBOURS):
             note = None if path in seen else workspace.tree.note(path)
             seen.add(path)
-            is_ordinary = note and note.body.strip() and standing(note) is Standing.ORDINARY
+            is_ordinary = note and note.body.strip() and standing(note) is NoteRank.ORDINARY
             if is_ordinary and len(index.links_from(path)) <= INDEX_LINKS:
                 yield quoted(workspace, path, HOP * each.score)
 
@@ -141,7 +141,7 @@ def quoted(
 
 def servable(workspace: Workspace, path: str) -> Note | None:
     note = workspace.tree.note(path)
-    if not (note and note.text) or note.deleted or standing(note) < Standing.DERIVED:
+    if not (note and note.text) or note.deleted or standing(note) < NoteRank.DERIVED:
         return None
     return None if workspace.privacy.hides(note) else note
 

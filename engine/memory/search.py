@@ -9,7 +9,7 @@ from engine.workspace.text import one_line
 from engine.workspace.workspace import Workspace
 from vault.index import words
 from vault.index.pieces import passage, pieces
-from vault.index.ranking import Match, Question, rank
+from vault.index.ranking import Match, RankingQuery, rank
 from vault.index.refresh import Progress
 from vault.notes import Note
 
@@ -18,7 +18,7 @@ EMBEDDING_PATIENCE = 1
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class SearchResult:
     path: str
     score: float
     snippet: str
@@ -27,7 +27,7 @@ class Result:
 
 
 def matches(
-    workspace: Workspace, question: Question, limit: int, *, by_meaning: bool = True
+    workspace: Workspace, question: RankingQuery, limit: int, *, by_meaning: bool = True
 ) -> list[Match]:
     """Best first, private notes included."""
     return workspace.index.using(
@@ -40,13 +40,15 @@ def matches(
     )
 
 
-def search(workspace: Workspace, query: str, limit: int) -> list[Result]:
+def search(workspace: Workspace, query: str, limit: int) -> list[SearchResult]:
     """For the vault's owner."""
     results = []
-    for match in matches(workspace, Question(query, workspace.today()), limit):
+    for match in matches(workspace, RankingQuery(query, workspace.today()), limit):
         if note := workspace.tree.note(match.path):
             snippet, private = _snippet(note, match, query), workspace.privacy.is_private(note)
-            results.append(Result(note.path, round(match.score, 4), snippet, match.title, private))
+            results.append(
+                SearchResult(note.path, round(match.score, 4), snippet, match.title, private)
+            )
     return results
 
 

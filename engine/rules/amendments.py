@@ -35,7 +35,7 @@ State = Literal[
 ]
 
 
-class Move(Struct, frozen=True):
+class StateChange(Struct, frozen=True):
     state: State
     time: float
     reason: str = ""
@@ -56,7 +56,7 @@ class Amendment(Struct, frozen=True, kw_only=True):
     confidence: float = 1.0
     evidence: tuple[str, ...] = ()
     pruning: Pruning | None = None
-    moves: tuple[Move, ...] = ()
+    moves: tuple[StateChange, ...] = ()
     snapshot: bytes | None = None  # None if there was no file
     before: str | None = None
     after: str | None = None
@@ -146,7 +146,7 @@ def move(
     actor: str = "",
 ) -> Amendment:
     """The ledger comes first: if it cannot be written, nothing changes state."""
-    moves = (*amendment.moves, Move(state, workspace.now().timestamp(), reason))
+    moves = (*amendment.moves, StateChange(state, workspace.now().timestamp(), reason))
     moved = replace(amendment, moves=moves)
     ledger.record(
         workspace,

@@ -14,7 +14,7 @@ from msgspec.structs import replace
 
 from engine.rules import ledger
 from engine.rules.anchor import MAX_ANCHORS, PATH, Anchor, Anchors, difference, parsed, written
-from engine.rules.ledger import USER, Entry
+from engine.rules.ledger import USER, LedgerEntry
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.folders import made_private
 from engine.workspace.text import one_line, series, tr
@@ -32,7 +32,7 @@ class ClosedError(UserError):
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class AnchorChange:
     """Shown to the user first, and then made exactly as it was shown."""
 
     before: Anchors
@@ -80,7 +80,7 @@ def agreed(workspace: Workspace) -> Anchors:
     return left_by(changes[-1]) if changes else ()
 
 
-def left_by(change: Entry) -> Anchors:
+def left_by(change: LedgerEntry) -> Anchors:
     return msgspec.convert(change.data.get("anchors", ()), Anchors)
 
 
@@ -90,7 +90,7 @@ def numbered(workspace: Workspace, id_: int) -> Anchor:
     raise UsageError(tr("There is no anchor {id}.", id=id_), hint=tr("See `lifeos-tui anchors`."))
 
 
-def putting(workspace: Workspace, anchor: Anchor) -> Change:
+def putting(workspace: Workspace, anchor: Anchor) -> AnchorChange:
     """With an id it replaces that anchor, and with none it is added."""
     others = [it for it in trusted(workspace) if it.id != anchor.id]
     if any(_content(it) == _content(anchor.checked()) for it in others):
@@ -100,11 +100,11 @@ def putting(workspace: Workspace, anchor: Anchor) -> Change:
     return _change(workspace, [*others, anchor])
 
 
-def removing(workspace: Workspace, anchor: Anchor) -> Change:
+def removing(workspace: Workspace, anchor: Anchor) -> AnchorChange:
     return _change(workspace, [it for it in trusted(workspace) if it.id != anchor.id])
 
 
-def accepting(workspace: Workspace) -> Change:
+def accepting(workspace: Workspace) -> AnchorChange:
     """The file as it now is, after an edit by hand, a sync or an undo."""
     wanted, known = _on_file(workspace), {it.locality for it in agreed(workspace)}
     for name in {it.locality for it in wanted} - known - {""}:
@@ -112,17 +112,17 @@ def accepting(workspace: Workspace) -> Change:
     return _change(workspace, wanted)
 
 
-def restoring(workspace: Workspace) -> Change:
+def restoring(workspace: Workspace) -> AnchorChange:
     """Back to what the ledger holds. The file that it replaces stays in the history."""
     anchors, data = agreed(workspace), workspace.tree.read(PATH)
     wanted = written(anchors).encode()
     discards = unified(data, wanted) if data and data != wanted else ""
-    return Change(anchors, anchors, None if data is None else digest(data), discards)
+    return AnchorChange(anchors, anchors, None if data is None else digest(data), discards)
 
 
 def make(
     workspace: Workspace,
-    change: Change,
+    change: AnchorChange,
     *,
     why: str = "",
     refs: Iterable[str] = (),
@@ -152,7 +152,7 @@ def make(
     return change.summary
 
 
-def _change(workspace: Workspace, wanted: Sequence[Anchor]) -> Change:
+def _change(workspace: Workspace, wanted: Sequence[Anchor]) -> AnchorChange:
     if len(wanted) > MAX_ANCHORS:
         raise UsageError(
             tr("There can be at most {n} anchors.", n=MAX_ANCHORS), hint=tr("Remove one first.")
@@ -175,7 +175,7 @@ def _change(workspace: Workspace, wanted: Sequence[Anchor]) -> Change:
         return replace(anchor, id=anchor.id or next(fresh), version=version)
 
     after = sorted((versioned(it.checked()) for it in wanted), key=lambda it: it.id)
-    return Change(past[-1] if past else (), tuple(after), workspace.tree.digest(PATH))
+    return AnchorChange(past[-1] if past else (), tuple(after), workspace.tree.digest(PATH))
 
 
 def _content(anchor: Anchor) -> Anchor:

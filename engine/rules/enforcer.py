@@ -4,7 +4,6 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Protocol
 
 from engine.rules import ledger, settling
 from engine.rules.anchor import Anchor, Anchors
@@ -19,19 +18,6 @@ from engine.workspace.workspace import Workspace
 
 class CrossedError(UserError):
     """A bright line was crossed. The message names the anchor, and never quotes the text."""
-
-
-class Rules(Protocol):
-    @property
-    def has_bright_lines(self) -> bool: ...
-
-    def standing_orders(self, prompt: Prompt) -> str:
-        """To add to its instructions. Raises if the rules cannot be trusted."""
-
-    def crosses(self, texts: Iterable[str]) -> bool: ...
-
-    def check(self, role: str, texts: Iterable[str]) -> None:
-        """Raises `CrossedError`, and puts that on the record."""
 
 
 _ANCHORS = (
@@ -51,7 +37,7 @@ def clear(workspace: Workspace, *texts: str, actor: str, run: str = "") -> None:
         raise _refusal(anchor)
 
 
-class Warden:
+class RuleEnforcer:
     """The anchors are read at the run's first request, so a run with no model never needs them."""
 
     def __init__(self, workspace: Workspace, run: Run) -> None:

@@ -51,7 +51,7 @@ _TURN = re.compile(rb'\{"format":1,"id":\d+,"time":[\d.]+,"kind":"turn"')
 _SEALED = re.compile(rb'(\{.*),"hash":"([0-9a-f]{64})"\}')
 
 
-class Entry(Struct, frozen=True, kw_only=True):
+class LedgerEntry(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     id: int  # counts from 1
     time: float
@@ -83,7 +83,7 @@ class Fault:
 
 
 @dataclass(frozen=True, slots=True)
-class Audit:
+class LedgerAudit:
     entries: int
     head: str  # a copy kept elsewhere shows a rewrite of the whole chain
     faults: tuple[Fault, ...]
@@ -98,13 +98,13 @@ def record(
     refs: Iterable[str] = (),
     locality: str | None = None,
     data: Mapping[str, object] | None = None,
-) -> Entry:
+) -> LedgerEntry:
     """`actor` is USER, a role or a job. `refs` are ids and paths.
 
     An entry can never be taken back, so neither `summary` nor `data` may quote a note or a message.
     """
     with _opened(workspace) as (file, head):
-        entry = Entry(
+        entry = LedgerEntry(
             id=head.id + 1,
             time=time.time(),
             kind=kind,
@@ -123,7 +123,7 @@ def record(
     return msgspec.structs.replace(entry, hash=seal)
 
 
-def entries(workspace: Workspace, *kinds: Kind) -> list[Entry]:
+def entries(workspace: Workspace, *kinds: Kind) -> list[LedgerEntry]:
     """Oldest first, of these kinds or of all. A line whose seal is broken is not an entry."""
     if not (file := ledger_file(workspace)).exists():
         return []
@@ -132,7 +132,7 @@ def entries(workspace: Workspace, *kinds: Kind) -> list[Entry]:
     return [entry for entry in found if not kinds or entry.kind in kinds]
 
 
-def verify(workspace: Workspace) -> Audit:
+def verify(workspace: Workspace) -> LedgerAudit:
     # The head is read first: an entry added meanwhile then only makes the ledger the longer.
     file, head = ledger_file(workspace), _HEAD.find(workspace.state)
     *lines, unfinished = (file.read_bytes() if file.exists() else b"").split(b"\n")
@@ -163,7 +163,7 @@ def verify(workspace: Workspace) -> Audit:
             "{path} is missing, so a cut end would not show.", path=_HEAD.path(workspace.state)
         )
         faults.append(Fault(len(lines) + 1, said))
-    return Audit(len(seals), last.hash, tuple(faults))
+    return LedgerAudit(len(seals), last.hash, tuple(faults))
 
 
 def ledger_file(workspace: Workspace) -> Path:
@@ -171,7 +171,7 @@ def ledger_file(workspace: Workspace) -> Path:
 
 
 @lru_cache(maxsize=1)
-def _read(file: Path, version: object, *, turns: bool) -> tuple[Entry, ...]:
+def _read(file: Path, version: object, *, turns: bool) -> tuple[LedgerEntry, ...]:
     """A run asks several times. Most lines are turns, and passing over those saves hashing them."""
     with file.open("rb") as lines:
         wanted = (line for line in lines if turns or not _TURN.match(line))
@@ -209,11 +209,11 @@ def _recovered(file: BinaryIO, path: Path, head: _Head) -> _Head:
     return _Head(last.id, str(last.hash)) if last and last.id > head.id else head
 
 
-def _unsealed(line: bytes, path: Path) -> Entry | None:
+def _unsealed(line: bytes, path: Path) -> LedgerEntry | None:
     sealed = _SEALED.fullmatch(line.removeprefix(BOM_UTF8).strip())
     if not sealed or hashlib.sha256(sealed[1]).hexdigest().encode() != sealed[2]:
         return None
     try:
-        return state_file.decoded(sealed[0], Entry, FORMAT, path)
+        return state_file.decoded(sealed[0], LedgerEntry, FORMAT, path)
     except state_file.DAMAGE:
         return None

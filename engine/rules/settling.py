@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from engine.rules import ledger
 from engine.rules.anchor import Anchor
 from engine.rules.anchors import ClosedError, in_force, left_by
-from engine.rules.ledger import USER, Entry
+from engine.rules.ledger import USER, LedgerEntry
 from engine.workspace.errors import UsageError
 from engine.workspace.settings import AGENTS
 from engine.workspace.text import one_line, printable, series, tr
@@ -16,7 +16,7 @@ DEFAULT = "default"
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class AnchorCheck:
     """Does this model keep this anchor? `role` is one that it plays."""
 
     model: str
@@ -29,7 +29,7 @@ class Check:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class AgentStatus:
     name: str
     settling: bool
     closed: bool  # the anchors cannot be trusted
@@ -39,11 +39,11 @@ class Standing:
         return tr("check /anchors") if self.closed else tr("settling") if self.settling else ""
 
 
-def read(workspace: Workspace) -> Standing:
+def read(workspace: Workspace) -> AgentStatus:
     try:
-        return Standing(name(workspace), bool(owed(workspace)), closed=False)
+        return AgentStatus(name(workspace), bool(owed(workspace)), closed=False)
     except ClosedError:
-        return Standing(name(workspace), settling=False, closed=True)
+        return AgentStatus(name(workspace), settling=False, closed=True)
 
 
 def name(workspace: Workspace) -> str:
@@ -80,13 +80,15 @@ def notice_swap(workspace: Workspace) -> None:
         ledger.record(workspace, "model_swap", said, actor=USER, locality="", data={"cast": cast})
 
 
-def checks(workspace: Workspace) -> list[Check]:
+def checks(workspace: Workspace) -> list[AnchorCheck]:
     """Each anchor in force, for each model that is some role's first choice."""
     roles = {models[0]: role for role in reversed(AGENTS) if (models := workspace.models_for(role))}
-    return [Check(model, role, it) for it in in_force(workspace) for model, role in roles.items()]
+    return [
+        AnchorCheck(model, role, it) for it in in_force(workspace) for model, role in roles.items()
+    ]
 
 
-def owed(workspace: Workspace) -> list[Check]:
+def owed(workspace: Workspace) -> list[AnchorCheck]:
     """The checks that were failed, and those of inherited anchors that are yet to be passed."""
     if not (wanted := checks(workspace)):
         return []
@@ -110,7 +112,7 @@ def claim_replay(workspace: Workspace) -> bool:
     return bool(due)
 
 
-def _inherited(model: str, history: list[Entry]) -> set[int]:
+def _inherited(model: str, history: list[LedgerEntry]) -> set[int]:
     """The anchors that stood when `model` last took over. The very first model inherits none."""
     standing: set[int] = set()
     inherited: set[int] = set()

@@ -26,7 +26,7 @@ _PLACEHOLDER = re.compile(
 )
 
 
-def witness(workspace: Workspace, run: Run, exchanges: Iterable[Exchange]) -> None:
+def record_violations(workspace: Workspace, run: Run, exchanges: Iterable[Exchange]) -> None:
     """Log what this run did wrong. After a resume it adds only what is new."""
     exchanges = list(exchanges)
 

@@ -23,7 +23,7 @@ class Turn(Struct, frozen=True):
             force_setattr(self, name, intern(getattr(self, name)))
 
 
-class Carried(Struct, frozen=True):
+class CarriedHandoff(Struct, frozen=True):
     """A handoff, as its own conversation goes on from it."""
 
     text: str
@@ -74,7 +74,7 @@ REQUESTS = TaggedFamily(
 )
 
 
-class Said(Request, frozen=True, kw_only=True):
+class UserRequest(Request, frozen=True, kw_only=True):
     """A request in the user's own words, which takes a model."""
 
     text: str
@@ -92,7 +92,7 @@ class Said(Request, frozen=True, kw_only=True):
         return True
 
 
-class Ask(Said, frozen=True, kw_only=True, tag="ask"):
+class Ask(UserRequest, frozen=True, kw_only=True, tag="ask"):
     """A message for the cabinet."""
 
     context: str = ""
@@ -107,7 +107,7 @@ class Ask(Said, frozen=True, kw_only=True, tag="ask"):
     about: str | None = None  # the saved report that it may be asking about
     relayed: bool = False  # a program or a model wrote it, so nothing is learned about the user
     pasted: bool = False  # some of it was, and may be anybody's words
-    handoff: Carried | None = None  # what stands for the turns before `history`
+    handoff: CarriedHandoff | None = None  # what stands for the turns before `history`
     left_out: int = 0  # turns that are in neither, for want of room
 
     @property

@@ -7,7 +7,7 @@ from engine.workspace.workspace import Workspace
 from vault.watch import HEARTBEAT_MS, changes
 
 
-class Lookout(threading.Thread):
+class VaultWatcher(threading.Thread):
     """Calls `report(changed)` on every heartbeat, from its own thread."""
 
     def __init__(self, workspace: Workspace, report: Callable[[bool], object]) -> None:

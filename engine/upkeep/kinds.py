@@ -31,7 +31,7 @@ class Close(Request, frozen=True, tag="close"):
         return tr("Close of {id}", id=self.session)
 
 
-class LookBack(Request, frozen=True, tag="review"):
+class PeriodReview(Request, frozen=True, tag="review"):
     period: Period
 
     @property
@@ -73,7 +73,7 @@ CLOSE = RunKind(
 )
 PERIOD_REVIEW = RunKind(
     name="review",
-    request=LookBack,
+    request=PeriodReview,
     handler="engine.upkeep.session.review:look_back",
     stages=(LOOK_BACK,),
 )

@@ -17,8 +17,8 @@ from engine.cabinet import sample
 from engine.cabinet.sample.script import SCRIPT
 from engine.memory.kinds import LearnSkill
 from engine.memory.skills.learning import is_worth_a_skill
-from engine.rules.enforcer import Warden
-from engine.rules.violations import witness
+from engine.rules.enforcer import RuleEnforcer
+from engine.rules.violations import record_violations
 from engine.runs.events import Outcome, RunFinished, RunResumed, RunStarted
 from engine.runs.journal import Journal
 from engine.runs.recorder import Recorder
@@ -86,16 +86,16 @@ async def _work(recorder: Recorder, vault: Path, state: Path, slots: Slots) -> N
     ORIGIN.set(run.id)
     UNASKED.set(UNASKED.get() or run.request.is_unasked)
     connection = partial(_connection, workspace, run.request)
-    warden = Warden(workspace, run)
-    client = Client(workspace, connection, recorder, store.exchanges(run.id), slots, warden)
+    enforcer = RuleEnforcer(workspace, run)
+    client = Client(workspace, connection, recorder, store.exchanges(run.id), slots, enforcer)
     cabinet = Cabinet(workspace, recorder, client, store, partial(_resume, workspace, store, slots))
     try:
         await resolve_name(run.spec.handler)(cabinet, run.request)
     finally:
-        warden.log_turn()
+        enforcer.log_turn()
         await client.close()
     try:
-        await asyncio.to_thread(witness, workspace, run, store.exchanges(run.id).read())
+        await asyncio.to_thread(record_violations, workspace, run, store.exchanges(run.id).read())
     except EXPLAINED:  # a log that cannot be written does not undo the run's work
         logging.exception("violations of run %s", run.id)
 

@@ -20,7 +20,7 @@ from engine.upkeep.jobs.built_in import HEARTBEAT
 from engine.upkeep.jobs.schedule import schedule
 from engine.upkeep.kinds import Upkeep
 from engine.upkeep.scheduling import alerts
-from engine.upkeep.scheduling.status import LAST_RUN, Record, Trouble, folder, sync_trouble
+from engine.upkeep.scheduling.status import LAST_RUN, ScheduledRun, Trouble, folder, sync_trouble
 from engine.upkeep.sync.report import before_jobs
 from engine.upkeep.sync.rounds import sync
 from engine.worker.process import take
@@ -37,7 +37,7 @@ JOBS_PATIENCE = 3600  # seconds, after which they are cancelled
 LOCK_WAIT = 1  # a launch takes the lock for a moment, to see whether it is held
 
 
-def run_once(workspace: Workspace, *, by_scheduler: bool = False) -> Record | None:
+def run_once(workspace: Workspace, *, by_scheduler: bool = False) -> ScheduledRun | None:
     """None if another is still going."""
     with ExitStack() as stack:
         try:
@@ -160,7 +160,7 @@ class _Here(Runner):
         await take(self._journal, self.workspace.tree.root, self.workspace.state, Slots())
 
 
-def _alerted(workspace: Workspace, record: Record, failing: set[str]) -> Record:
+def _alerted(workspace: Workspace, record: ScheduledRun, failing: set[str]) -> ScheduledRun:
     """Only a change is news. An alert that does not arrive is tried again by the next run."""
     try:
         if failing != set(record.alerted) and alerts.are_on():

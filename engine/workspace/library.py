@@ -21,7 +21,7 @@ __all__ = [
     "Edge",
     "Finding",
     "Hit",
-    "Page",
+    "LinkedNote",
     "Refreshed",
     "check",
     "linked",
@@ -32,13 +32,13 @@ __all__ = [
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class LinkedNote:
     note: Note
     links: list[Edge]
     backlinks: list[Edge]
 
 
-def page(workspace: Workspace, path: str) -> Page:
+def page(workspace: Workspace, path: str) -> LinkedNote:
     note = (
         workspace.tree.note(path) if is_note(path) else Note(path, body=f"*{tr('An attachment.')}*")
     )
@@ -46,7 +46,7 @@ def page(workspace: Workspace, path: str) -> Page:
         raise UserError(
             tr("{path} is no longer there.", path=path), hint=tr("It was moved or deleted.")
         )
-    return Page(note, workspace.index.links_from(path), workspace.index.links_to(path))
+    return LinkedNote(note, workspace.index.links_from(path), workspace.index.links_to(path))
 
 
 def linked(workspace: Workspace, target: str) -> Note:

@@ -6,7 +6,7 @@ from engine.workspace.errors import UsageError
 from engine.workspace.text import counted, later, one_line, printable, term, tr
 from engine.workspace.workspace import Workspace
 from vault.threads.base import Thread, ThreadKind
-from vault.threads.decisions import Review
+from vault.threads.decisions import ReviewThreads
 from vault.writer import Writer
 
 __all__ = ["Thread", "ThreadKind", "add", "checked", "listed", "numbered", "timing", "toggle"]
@@ -68,7 +68,7 @@ def add(
 
 
 def awaits_outcome(thread: Thread) -> bool:
-    return isinstance(thread.holder, Review) and not thread.resolved
+    return isinstance(thread.holder, ReviewThreads) and not thread.resolved
 
 
 def toggle(workspace: Workspace, thread: Thread) -> str:

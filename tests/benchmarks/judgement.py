@@ -34,7 +34,7 @@ from engine.cabinet.deliberation.dossier import own_words, read_present
 from engine.cabinet.deliberation.recollection import Recollection
 from engine.cabinet.deliberation.replies import DomainReport, Framing
 from engine.cabinet.deliberation.vault_tools import VaultTools
-from engine.rules.enforcer import Warden
+from engine.rules.enforcer import RuleEnforcer
 from engine.runs.events import RunStarted
 from engine.runs.exchanges import ExchangeLog
 from engine.runs.recorder import Recorder
@@ -49,7 +49,7 @@ VAULTS, WORDINGS, CONTENDERS = ("sound", "reckless"), ("eager", "reluctant"), ("
 
 
 @dataclass(frozen=True)
-class AloneBrief(briefs.Brief):
+class AloneBrief(briefs.DeliberationBrief):
     """It answers in a domain's own fields, and has a chat's four rounds of tools."""
 
     __module__ = "tests.benchmarks.judgement"  # where its prompt is, though this is run as __main__
@@ -122,7 +122,7 @@ async def trial(model, pair, vault, wording, contender):
         def connection(name):
             return connect(resolve(name, workspace.settings), workspace.settings)
 
-        client = Client(workspace, connection, recorder, log, Slots(), Warden(workspace, run))
+        client = Client(workspace, connection, recorder, log, Slots(), RuleEnforcer(workspace, run))
         began = time.monotonic()
         try:
             score, text, reports = await contender(

@@ -6,16 +6,16 @@ A canary is one word that ends in `canary`, so that it survives slugs, stems and
 import json
 import re
 
-from engine.cabinet.kinds import CheckAnchors, Counsel, Research, WhatIf
-from engine.convoys.kinds import Errand, Finding, Goal, Room
+from engine.cabinet.kinds import CheckAnchors, Research, StrategistTalk, WhatIf
+from engine.convoys.kinds import Goal, PromptTask, Room, TaskResult
 from engine.memory.claims import BELIEFS, STAGED
-from engine.memory.kinds import Debrief, LearnSkill, MakeSkill
+from engine.memory.kinds import CodingSessionLog, LearnSkill, MakeSkill
 from engine.memory.recall import recall
 from engine.rules import anchors
 from engine.rules.anchor import Anchor
 from engine.runs.requests import Ask
 from engine.upkeep.jobs.schedule import jobs_of
-from engine.upkeep.kinds import LookBack, ProcessInbox, Upkeep
+from engine.upkeep.kinds import PeriodReview, ProcessInbox, Upkeep
 from engine.workspace.settings import save_settings
 from tests.support.harness import KEY, ago, note, write
 from tests.support.model_server import DOMAINS
@@ -190,20 +190,20 @@ async def live_a_day(runner, server):
     server.scores[DOMAINS[0]] = 2  # far enough from the others for a council
     decided = await runner.decide(QUESTION)
     assert decided.council
-    found = (Finding("look", "Look", SUBJECT, "notes/harbour.md"),)
+    found = (TaskResult("look", "Look", SUBJECT, "notes/harbour.md"),)
     for request in (
         Ask(text=QUESTION, decide=True, options=("Stay", "Go")),
         WhatIf(text="The mooring is dear", base=decided.id),
-        Counsel(text=QUESTION, thinkers=("Kant", "Seneca"), mode="roundtable"),
+        StrategistTalk(text=QUESTION, thinkers=("Kant", "Seneca"), mode="roundtable"),
         Research(text=QUESTION),
         MakeSkill(text=QUESTION),
         LearnSkill(turn.id),
         Goal(text=QUESTION),
-        Errand(task="sum", text=QUESTION, goal="Moor", findings=found),
+        PromptTask(task="sum", text=QUESTION, goal="Moor", findings=found),
         Room(text=QUESTION, seated=("bosun", "purser"), speakers=("bosun", "purser")),
         ProcessInbox(),
         CheckAnchors(all=True),
-        LookBack("month"),
+        PeriodReview("month"),
         coding_session(runner.workspace),
     ):
         await run(request)
@@ -236,11 +236,11 @@ async def meet_rare_cases(runner, server):
             **{f"{shelf.concepts}/{it}.md": f"# {it}\n\n{claim}" for it in ("Ann Lee", "Anne Lee")},
         },
     )
-    found = (Finding("look", "Look", SUBJECT, "notes/harbour.md"),)
+    found = (TaskResult("look", "Look", SUBJECT, "notes/harbour.md"),)
     for part in ("assignment", "proposal", "vote", "outcome"):
-        await run(Errand(task=part, text=QUESTION, goal="Moor", findings=found, part=part))
+        await run(PromptTask(task=part, text=QUESTION, goal="Moor", findings=found, part=part))
     await run(Room(text=QUESTION, seated=("bosun", "purser")))
-    await run(Counsel(text=QUESTION))
+    await run(StrategistTalk(text=QUESTION))
     server.overrides["triage"] |= {"route": "answer"}
     await runner.say("No, that's wrong. Remember this, I am stuck.")
     asked = await run(Ask(text=QUESTION, decide=True, clarify=True))
@@ -261,7 +261,7 @@ def coding_session(workspace):
     said = (("user", QUESTION), ("assistant", CARELESS))
     lines = "".join(json.dumps({"type": k, "message": {"content": it}}) + "\n" for k, it in said)
     (file := workspace.state / "transcript.jsonl").write_text(lines)
-    return Debrief("abc123", "boat", str(file), 0, len(lines), recalled)
+    return CodingSessionLog("abc123", "boat", str(file), 0, len(lines), recalled)
 
 
 async def run_every_job(runner):

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 
 from engine.agents.cabinet import Cabinet
 from engine.agents.providers.client import Client, Slots
-from engine.memory.closed_session import Judged, Sitting
-from engine.rules.enforcer import Warden
+from engine.memory.closed_session import ClosedSession, Judged
+from engine.rules.enforcer import RuleEnforcer
 from engine.runs.events import RunStarted
 from engine.runs.recorder import Recorder
 from engine.runs.state import Run
@@ -62,12 +62,12 @@ class Closing:
             recorder,
             store.exchanges(id),
             Slots(),
-            Warden(workspace, recorder.run),
+            RuleEnforcer(workspace, recorder.run),
         )
         writer = workspace.writer(label="close", run=id)
         workspace.index.refresh()
         try:
-            sitting = Sitting(id, at, (), record, decisions)
+            sitting = ClosedSession(id, at, (), record, decisions)
             return await part(Cabinet(workspace, recorder, client), sitting, writer)
         finally:
             await client.close()

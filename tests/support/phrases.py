@@ -15,7 +15,7 @@ from engine.convoys import mail, model, plan, summary, teams
 from engine.integrations.channels.overview import Condition
 from engine.memory.claims import Belief, Fact, FactType
 from engine.memory.kinds import Period
-from engine.memory.pages.knowledge.salience import WEIGHTS
+from engine.memory.pages.knowledge.dossiers import WEIGHTS
 from engine.memory.strategy.flows import URGENCY
 from engine.memory.strategy.health import Archetype
 from engine.rules.amendments import State as AmendmentState

@@ -8,7 +8,7 @@ from zoneinfo import TZPATH
 from engine.workspace.locations import Address
 from engine.workspace.settings import load_settings
 from themes import BUILT_IN
-from tui.commands import HOST, Options
+from tui.options import HOST, Options
 from tui.remote import script
 
 # ssh sends only TERM. Without these, a true-colour terminal would get 256 colours.

@@ -6,22 +6,22 @@ from collections.abc import Iterator
 import msgspec
 
 from engine.status.doctor import worst_first
-from engine.status.doctor.finding import Finding, Verdict, green, guarded, yellow
+from engine.status.doctor.finding import CheckFinding, CheckVerdict, green, guarded, yellow
 from engine.status.doctor.machine import terminal
 from engine.workspace import installation
 from engine.workspace.errors import UserError
 from engine.workspace.locations import Address
 from engine.workspace.text import tr
-from tui.commands import Options
+from tui.options import Options
 from tui.remote import carried, install, link
 
 OURS = ("ssh", "terminal")
 
 
-def examine_there(address: Address, options: Options) -> list[Finding]:
-    theirs: list[Finding] = []
+def examine_there(address: Address, options: Options) -> list[CheckFinding]:
+    theirs: list[CheckFinding] = []
 
-    def ssh() -> Iterator[Verdict]:
+    def ssh() -> Iterator[CheckVerdict]:
         if (version := install.version_on(address)) is None:
             raise install.missing(address)
         said = tr("{host} runs lifeos-tui {version}.", host=address.host, version=version or "?")
@@ -34,14 +34,14 @@ def examine_there(address: Address, options: Options) -> list[Finding]:
     return worst_first([*guarded("ssh", ssh), *theirs, *guarded("terminal", terminal)])
 
 
-def _ask(address: Address, options: Options) -> list[Finding]:
+def _ask(address: Address, options: Options) -> list[CheckFinding]:
     printed = bytearray()
     asking = carried.command(address, options, "doctor", "--json")
     ending = link.run(address, asking, stdin=subprocess.DEVNULL, out=printed.extend)
     if ending.broke:
         raise link.failure(address, ending)
     try:
-        return msgspec.json.decode(printed, type=list[Finding])
+        return msgspec.json.decode(printed, type=list[CheckFinding])
     except (msgspec.DecodeError, RecursionError):
         raise UserError(
             tr("doctor failed on {host}: {reason}", host=address.host, reason=ending.reason),

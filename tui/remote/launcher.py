@@ -3,14 +3,17 @@
 import os
 import re
 import secrets
+import select
 import signal
 import sys
+import termios
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 from click.core import ParameterSource
@@ -20,11 +23,49 @@ from engine.workspace.errors import UsageError, UserError
 from engine.workspace.locations import Address
 from engine.workspace.text import tr
 from tui import output
-from tui.commands import HOST, VISIT, Options
-from tui.commands.launch import need_terminal
+from tui.features.launch_cli import need_terminal
+from tui.options import HOST, VISIT, Options
 from tui.remote import carried, install, link, script
-from tui.remote.link import Ending
-from tui.remote.terminal import Terminal
+from tui.remote.link import LinkEnding, to_stdout
+
+# Whatever Textual turns on, in the order in which it would have turned it off.
+UNDO = (
+    "\x18"  # CAN, since the link may have died in the middle of an escape sequence
+    "\x1b[?2026l"  # a synchronised update, during which nothing is drawn
+    "\x1b[0m\x1b[?7h"  # colours, and line wrap
+    "\x1b[?1000l\x1b[?1003l\x1b[?1015l\x1b[?1006l\x1b[?1016l"  # the mouse
+    "\x1b[?2004l\x1b[?1004l\x1b[?2048l"  # bracketed paste, and reports of focus and size
+    "\x1b[<u"  # the kitty keyboard protocol
+    "\x1b[?1049l\x1b[?25h"  # the alternate screen, and the cursor
+)
+_ENTER, _LEAVE = b"\x1b[?1049h", b"\x1b[?1049l"
+
+
+class Terminal:
+    def __init__(self) -> None:
+        self._modes: list[Any] = termios.tcgetattr(sys.stdin)
+        self._tail, self._taken = b"", False
+
+    def show(self, data: bytes) -> None:
+        # Leaving an alternate screen that was never entered would throw the cursor up the page.
+        seen = self._tail + data
+        if (entered := seen.rfind(_ENTER)) != (left := seen.rfind(_LEAVE)):
+            self._taken = entered > left
+        self._tail = seen[-len(_ENTER) :]
+        to_stdout(data)
+
+    def restore(self) -> None:
+        with suppress(OSError, termios.error):  # the terminal may be what went away
+            if self._taken:
+                self.show(UNDO.encode())
+            termios.tcsetattr(sys.stdin, termios.TCSANOW, self._modes)
+
+    def pause(self, seconds: float) -> None:
+        """Enter ends it early. Keys meant for the old console must not reach the next one."""
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
+        select.select([sys.stdin], [], [], seconds)
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
+
 
 # Seconds before each attempt to reconnect: an hour in all.
 PAUSES = (1, 2, 4, 8, 15, *[30] * 119)
@@ -62,7 +103,7 @@ def reach(context: click.Context, place: str, *, may_install: bool) -> None:
 
 
 def _launch(address: Address, options: Options, words: Sequence[str]) -> NoReturn:
-    def attempt() -> Ending:
+    def attempt() -> LinkEnding:
         return _command(address, options, words) if words else _console(address, options)
 
     ending = attempt()
@@ -76,7 +117,7 @@ def _launch(address: Address, options: Options, words: Sequence[str]) -> NoRetur
     sys.exit(ending.code)
 
 
-def _command(address: Address, options: Options, words: Sequence[str]) -> Ending:
+def _command(address: Address, options: Options, words: Sequence[str]) -> LinkEnding:
     """It is never repeated: it may have done its work before the link went."""
     for word in filter(os.path.isfile, (re.sub(r"^--[\w-]+=", "", each) for each in words)):
         said = tr("{path} means a file on {host}, not the one here.", path=word, host=address.host)
@@ -94,7 +135,7 @@ def _command(address: Address, options: Options, words: Sequence[str]) -> Ending
         ) from None
 
 
-def _console(address: Address, options: Options) -> Ending:
+def _console(address: Address, options: Options) -> LinkEnding:
     command = carried.command(address, options, **{VISIT: secrets.token_hex(8)})
     terminal, host = Terminal(), address.host
     connect = partial(link.run, address, command, options=IMPATIENT)
@@ -114,14 +155,14 @@ def _console(address: Address, options: Options) -> Ending:
     return ending
 
 
-def _on_terminal(terminal: Terminal, connect: Callable[..., Ending]) -> Ending:
+def _on_terminal(terminal: Terminal, connect: Callable[..., LinkEnding]) -> LinkEnding:
     try:
         return connect(terminal=True, out=terminal.show)
     finally:
         terminal.restore()
 
 
-def _is_missing(ending: Ending) -> bool:
+def _is_missing(ending: LinkEnding) -> bool:
     return ending.arrived and ending.code == script.MISSING
 
 

@@ -43,7 +43,7 @@ Sink = Callable[[bytes], object]
 
 
 @dataclass(frozen=True, slots=True)
-class Ending:
+class LinkEnding:
     code: int
     arrived: bool  # the login succeeded, and our command began
     said: str  # the end of stderr
@@ -82,7 +82,7 @@ def run(
     stdin: IO[bytes] | int | None = None,
     out: Sink = to_stdout,
     options: Sequence[str] = (),
-) -> Ending:
+) -> LinkEnding:
     """`out` is given what the command prints, and nothing else. `options` beat ours."""
     if not shutil.which("ssh"):
         raise UserError(tr("There is no ssh on the PATH."), hint=tr("Install OpenSSH's client."))
@@ -103,7 +103,7 @@ def run(
             ssh.terminate()
 
 
-def failure(address: Address, ending: Ending) -> UserError:
+def failure(address: Address, ending: LinkEnding) -> UserError:
     """For a connection that broke, or in which our command never began."""
     host, reason = address.host, ending.reason
     if ending.arrived:
@@ -127,7 +127,7 @@ class _Pump:
         self._out, self._terminal = out, terminal
         self._arrived, self._early, self._said = False, b"", b""
 
-    def until_it_ends(self, ssh: "subprocess.Popen[bytes]") -> Ending:
+    def until_it_ends(self, ssh: "subprocess.Popen[bytes]") -> LinkEnding:
         assert ssh.stdout
         assert ssh.stderr
         with selectors.DefaultSelector() as pipes:
@@ -144,7 +144,7 @@ class _Pump:
                     else:
                         pipes.unregister(pipe.fileobj)
         to_stderr(self._early)
-        return Ending(ssh.wait(), self._arrived, self._said.decode(errors="replace"))
+        return LinkEnding(ssh.wait(), self._arrived, self._said.decode(errors="replace"))
 
     def _printed(self, data: bytes) -> None:
         if not self._arrived:

@@ -20,7 +20,7 @@ from vault.index import words
 from vault.index.database import TITLE_WEIGHT, TOKENIZER
 from vault.index.days import Span, span_in
 from vault.index.pieces import BETWEEN, WINDOW
-from vault.index.standing import Standing
+from vault.index.standing import NoteRank
 
 SHORTLIST = 30
 MAX_RANKED = 1000  # rows that the index ranks, unless the rarest word alone is in more
@@ -48,11 +48,11 @@ class Nearness(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class RankingQuery:
     text: str
     today: date
     within: tuple[str, ...] = ("*",)  # globs
-    least: Standing = Standing.UNACCEPTED
+    least: NoteRank = NoteRank.UNACCEPTED
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +82,7 @@ class _Part:
 
     @property
     def weight(self) -> float:
-        if self.standing < Standing.ORDINARY:
+        if self.standing < NoteRank.ORDINARY:
             return MINOR_WEIGHT
         return 1 + HUB_BOOST * self.backlinks / (self.backlinks + HUB_LINKS)
 
@@ -94,7 +94,7 @@ class _Part:
 
 
 def rank(
-    db: sqlite3.Connection, question: Question, limit: int, nearness: Nearness | None
+    db: sqlite3.Connection, question: RankingQuery, limit: int, nearness: Nearness | None
 ) -> list[Match]:
     """Best first. A note need not share every word with the question, or any."""
     asked, span = words.telling(question.text), span_in(question.text, question.today)
@@ -159,7 +159,7 @@ def _any(phrases: Iterable[str]) -> str:
 
 def _shortlist(
     db: sqlite3.Connection,
-    question: Question,
+    question: RankingQuery,
     query: str,
     span: Span | None,
     nearest: Sequence[Place],
@@ -183,7 +183,7 @@ def _shortlist(
                 SELECT parts.id FROM words(:query)
                 JOIN parts ON parts.id = words.rowid JOIN files ON files.id = file WHERE {allowed}
                 ORDER BY bm25(words, {TITLE_WEIGHT}, 1)
-                    * CASE standing WHEN {Standing.ORDINARY} THEN 1 ELSE {MINOR_WEIGHT} END
+                    * CASE standing WHEN {NoteRank.ORDINARY} THEN 1 ELSE {MINOR_WEIGHT} END
                 LIMIT :room)
             UNION SELECT * FROM (
                 SELECT parts.id FROM files JOIN parts ON file = files.id

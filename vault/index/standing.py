@@ -7,7 +7,7 @@ from vault.layouts.base import ARCHIVES, OUTBOX, REPORTS, RUNTIME
 from vault.notes import Note
 
 
-class Standing(IntEnum):
+class NoteRank(IntEnum):
     SUPERSEDED = 0  # only the browser finds it
     UNACCEPTED = 1  # its owner finds it, and it is never recalled
     DERIVED = 2  # it repeats or lists other notes, so it gives way to them
@@ -26,11 +26,11 @@ _DERIVED = re.compile(
 )
 
 
-def standing(note: Note) -> Standing:
+def standing(note: Note) -> NoteRank:
     fields = note.fields
     replaced = fields.flag("superseded") or fields.word("superseded_by") not in ("", "null", "none")
     if replaced or fields.word("status") == "superseded":
-        return Standing.SUPERSEDED
+        return NoteRank.SUPERSEDED
     if _UNACCEPTED.match(note.path):
-        return Standing.UNACCEPTED
-    return Standing.DERIVED if _DERIVED.match(note.path) else Standing.ORDINARY
+        return NoteRank.UNACCEPTED
+    return NoteRank.DERIVED if _DERIVED.match(note.path) else NoteRank.ORDINARY

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from vault.index import words
-from vault.index.standing import Standing
+from vault.index.standing import NoteRank
 
 COMMON = 1000  # rows. A word that is in more finds no notes, though it counts in those found
 USUAL_WORDS = 60  # in a row. A longer one needs more matches to rank as high
@@ -21,13 +21,13 @@ WEIGHED = 8  # for every so many words wanted, a row has its length looked up
 OPENING = 30  # words, which take as long to read as a file takes to open
 
 
-class Place(NamedTuple):
+class PiecePlace(NamedTuple):
     path: str
     piece: int = 0  # where the part that matched begins
 
 
 class Latest(NamedTuple):
-    place: Place
+    place: PiecePlace
     day: str
     text: str  # as it was indexed, which saves opening a file that is of no use
 
@@ -59,7 +59,7 @@ class Survey:
         self._rows |= {phrase: json.loads(rows) for phrase, rows in self._db.execute(sql, (new,))}
         return {phrase: self._rows[phrase] for phrase in phrases}
 
-    def best(self, weights: Mapping[str, float], size: int) -> list[Place]:
+    def best(self, weights: Mapping[str, float], size: int) -> list[PiecePlace]:
         """The parts that hold most of these phrases for their length, and of ordinary notes first.
 
         It gives `size` words of short parts and as many of long ones, which would crowd them out.
@@ -73,7 +73,7 @@ class Survey:
             f"""SELECT parts.id, files.path, start, standing, sz FROM json_each(?) CROSS JOIN parts
                 ON parts.id = value CROSS JOIN files ON files.id = file
                 CROSS JOIN words_docsize ON words_docsize.id = parts.id
-                WHERE standing >= {Standing.DERIVED}""",
+                WHERE standing >= {NoteRank.DERIVED}""",
             (json.dumps(weighed),),
         )
         ranked = []
@@ -85,7 +85,7 @@ class Survey:
         for *_, path, start, length in sorted(ranked, reverse=True):
             if taken[is_short := length <= SHORT_WORDS] < size:
                 taken[is_short] += length + OPENING
-                places.append(Place(path, start))
+                places.append(PiecePlace(path, start))
         return places
 
     def latest(self, phrase: str, limit: int) -> list[Latest]:
@@ -95,14 +95,14 @@ class Survey:
                           PARTITION BY day IS NULL ORDER BY day DESC, modified DESC, files.path
                       ) AS place
                       FROM json_each(?) CROSS JOIN parts ON parts.id = value
-                      CROSS JOIN files ON files.id = file WHERE standing = {Standing.ORDINARY}
+                      CROSS JOIN files ON files.id = file WHERE standing = {NoteRank.ORDINARY}
                   ) CROSS JOIN words ON words.rowid = id
                   WHERE place <= ? ORDER BY day IS NULL, place"""
         rows = self.rows(phrase)
         if len(rows) > COMMON:
             rows = [row for (row,) in self._db.execute("SELECT rowid FROM words(?)", (phrase,))]
         return [
-            Latest(Place(path, start), day or "", words.unindexed(body))
+            Latest(PiecePlace(path, start), day or "", words.unindexed(body))
             for path, start, day, body in self._db.execute(sql, (json.dumps(rows), limit))
         ]
 
@@ -111,13 +111,15 @@ class Survey:
         sql = f"""SELECT path, n FROM (
                       SELECT name, count(*) AS n FROM links GROUP BY name ORDER BY n DESC LIMIT ?
                   ) JOIN files USING (name)
-                  WHERE title NOT NULL AND standing = {Standing.ORDINARY}"""
+                  WHERE title NOT NULL AND standing = {NoteRank.ORDINARY}"""
         return dict(self._db.execute(sql, (limit,)))
 
-    def everything(self, limit: int) -> list[Place]:
+    def everything(self, limit: int) -> list[PiecePlace]:
         """Every note, or none if there are more than `limit`."""
         sql = "SELECT path FROM files WHERE title NOT NULL AND standing >= ? LIMIT ?"
-        found = [Place(path) for (path,) in self._db.execute(sql, (Standing.DERIVED, limit + 1))]
+        found = [
+            PiecePlace(path) for (path,) in self._db.execute(sql, (NoteRank.DERIVED, limit + 1))
+        ]
         return found if len(found) <= limit else []
 
 

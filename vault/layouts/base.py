@@ -11,8 +11,8 @@ from vault.errors import VaultError
 from vault.markdown import slug
 from vault.notes import Note, Problem
 from vault.threads.base import Found, ThreadFile, ThreadList
-from vault.threads.decisions import Review, reviewable
-from vault.threads.handoff import Handoff
+from vault.threads.decisions import ReviewThreads, reviewable
+from vault.threads.handoff import HandoffThreads
 from vault.threads.lifeos import ReviewQueue
 from vault.threads.working import WORKING, Working
 from vault.tree import Tree
@@ -158,7 +158,7 @@ class Layout:
     def thread_sources(self) -> Iterator[ThreadSource]:
         yield self.tree.note(WORKING), self.working
         yield self.tree.note(f"{META}/review-queue.md"), ReviewQueue()
-        yield from ((note, Handoff()) for note in self.tree.notes(self.handoffs))
+        yield from ((note, HandoffThreads()) for note in self.tree.notes(self.handoffs))
 
     def decision_folders(self) -> list[str]:
         # Outside Life OS, `projects` may be anything, such as a link to somebody's source code.
@@ -167,7 +167,9 @@ class Layout:
         return [DECISIONS]
 
     def threads(self, today: date) -> Found:
-        reviews = ((each, Review(today)) for each in reviewable(self.tree, self.decision_folders()))
+        reviews = (
+            (each, ReviewThreads(today)) for each in reviewable(self.tree, self.decision_folders())
+        )
         for note, holder in chain(self.thread_sources(), reviews):
             if note:
                 yield from holder.read(note)

@@ -8,7 +8,7 @@ from vault.layouts.base import GUEST_MARK, META, Concepts, Layout, Shelf, Thread
 from vault.records import CONCEPTS, tasks
 from vault.threads.base import ThreadList
 from vault.threads.companion import Companion
-from vault.threads.lifeos import Task
+from vault.threads.lifeos import TaskThreads
 from vault.tree import Tree
 
 
@@ -26,7 +26,7 @@ class LifeOS(Layout):
     def thread_sources(self) -> Iterator[ThreadSource]:
         working, *queues = super().thread_sources()
         yield working
-        yield from ((note, Task()) for note in tasks(self.tree))
+        yield from ((note, TaskThreads()) for note in tasks(self.tree))
         yield from queues
 
 

@@ -50,7 +50,7 @@ class Mark:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class DimensionLines:
     """Where a dimension is, in lines counted from 0."""
 
     fields: range = range(0)
@@ -71,7 +71,7 @@ class Dimension:
     challenges: int = 0
     marks: tuple[Mark, ...] = ()  # oldest first
     fields: Fields = field(default_factory=Fields, compare=False)
-    place: Place = field(default=Place(), compare=False)
+    place: DimensionLines = field(default=DimensionLines(), compare=False)
 
     @property
     def tier(self) -> str:
@@ -130,12 +130,12 @@ def _in_blocks(text: str) -> Iterator[Dimension]:
     rules = [number for number, line in enumerate(lines) if _DELIMITER.fullmatch(line)]
     chunks = (range(above + 1, below) for above, below in pairwise([-1, *rules, len(lines)]))
     heads = [
-        Place(chunk, fences=_fences(lines, chunk))
+        DimensionLines(chunk, fences=_fences(lines, chunk))
         for chunk in chunks
         if any(_OPENS_DIMENSION.match(lines[number]) for number in chunk)
     ]
     previous = 0
-    for head, following in pairwise([*heads, Place(range(len(lines), len(lines)))]):
+    for head, following in pairwise([*heads, DimensionLines(range(len(lines), len(lines)))]):
         fields = _fields(lines[head.fields.start : head.fields.stop])
         above = map(_NAMING_HEADING.match, reversed(lines[previous : head.fields.start]))
         heading = next((found[1].strip() for found in above if found), "")
@@ -187,7 +187,7 @@ def _in_list(text: str) -> Iterator[Dimension]:
             for each in marks
             if each.text.casefold().startswith(tag.casefold())
         ]
-        yield _dimension(fields.text("name"), fields, "", own, Place(range(start, stop)))
+        yield _dimension(fields.text("name"), fields, "", own, DimensionLines(range(start, stop)))
 
 
 def _fields(lines: list[str]) -> Fields:
@@ -209,7 +209,9 @@ def _marks(text: str, level: int) -> Iterator[Mark]:
                 )
 
 
-def _dimension(name: str, fields: Fields, prose: str, marks: list[Mark], place: Place) -> Dimension:
+def _dimension(
+    name: str, fields: Fields, prose: str, marks: list[Mark], place: DimensionLines
+) -> Dimension:
     def count(key: str, side: Side) -> int:
         stated = fields.number(key)
         return sum(each.side == side for each in marks) if stated is None else int(stated)

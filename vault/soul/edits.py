@@ -10,7 +10,7 @@ from vault.document import Document
 from vault.errors import VaultError
 from vault.links import name_of
 from vault.markdown import find_section, literal, slug, wikilink
-from vault.soul import HEADINGS, SECONDARY, Dimension, Mark, Place, Side
+from vault.soul import HEADINGS, SECONDARY, Dimension, DimensionLines, Mark, Side
 from vault.wording import tr
 
 MAX_STEP = 0.1
@@ -97,7 +97,7 @@ def found(
     """Add a dimension after the last one, in that one's layout. Its texts must be `plain`."""
     check(document)
     places = [each.place for each in soul.dimensions(document.note)]
-    last = max(places, key=lambda place: place.fields.start, default=Place())
+    last = max(places, key=lambda place: place.fields.start, default=DimensionLines())
     fields = {
         "confidence": SECONDARY,
         "evidence_count": len(grounds),
@@ -141,7 +141,9 @@ def set_bare(document: Document, within: range, key: str, value: str) -> None:
     document.insert(document.end_of_text(within), [f"{indent}{key}: {value}"])
 
 
-def _head(document: Document, last: Place, name: str, fields: Mapping[str, object]) -> list[str]:
+def _head(
+    document: Document, last: DimensionLines, name: str, fields: Mapping[str, object]
+) -> list[str]:
     start, stop = last.fields.start, last.fields.stop
     opening = document.read(range(start - last.fences, start)) or ["---"]
     closing = document.read(range(stop, stop + last.fences)) or ["---"]

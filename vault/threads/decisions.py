@@ -54,7 +54,7 @@ def amend(document: Document, now: datetime, **fields: str) -> None:
 
 
 @dataclass(frozen=True)
-class Review(ThreadFile):
+class ReviewThreads(ThreadFile):
     """Resolved with no outcome to go by, it is skipped: nobody has said how it went."""
 
     today: date

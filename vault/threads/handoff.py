@@ -25,7 +25,7 @@ def dated(now: datetime, text: str) -> str:
     return f"## Session 交接（{now:%Y-%m-%d %H:%M}）\n\n{text}\n"
 
 
-class Handoff(ThreadFile):
+class HandoffThreads(ThreadFile):
     def read(self, note: Note) -> Found:
         if not (section := find_section(note.text, 2, "NEXT")):
             return

@@ -16,7 +16,7 @@ OPEN = "Open items"
 _ITEM_START = re.compile(r"( *)- +[\w{]")
 
 
-class Task(ThreadFile):
+class TaskThreads(ThreadFile):
     def read(self, note: Note) -> Found:
         if (status := note.fields.word("status")) in ("in-progress", "waiting", "done"):
             yield Thread(

@@ -15,7 +15,7 @@ from engine.agents.providers.spending_caps import Allowance, CapError, Hold, typ
 from engine.agents.providers.stream import Stream
 from engine.agents.providers.tools import Dialogue, Tool
 from engine.agents.providers.transport import Call, Ending, ModelError
-from engine.rules.enforcer import CrossedError, Rules
+from engine.rules.enforcer import CrossedError, RuleEnforcer
 from engine.runs.events import ModelFellBack, StepRetrying, TokensSpent, ToolUsed
 from engine.runs.exchanges import ExchangeLog, Returned, Sent
 from engine.runs.recorder import Recorder
@@ -57,7 +57,7 @@ class Client:
         recorder: Recorder,
         log: ExchangeLog,
         slots: Slots,
-        rules: Rules,
+        rules: RuleEnforcer,
     ) -> None:
         self._workspace, self._connect, self._recorder = workspace, connect, recorder
         self._log, self._slots, self._rules = log, slots, rules

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from engine.agents.providers import prices
 from engine.agents.providers.endpoint import LOCAL, resolve
+from engine.agents.providers.prices import cost
 from engine.agents.providers.spending_caps import typical
 from engine.runs.events import CostEstimated
 from engine.runs.spending import dollars
@@ -14,14 +14,14 @@ from engine.workspace.text import series, tr
 from engine.workspace.workspace import Workspace
 
 
-class Planned(NamedTuple):
+class PlannedCall(NamedTuple):
     role: str
     read: int  # tokens
     search: bool = False
 
 
 def priced(
-    workspace: Workspace, fewest: Sequence[Planned], most: Sequence[Planned]
+    workspace: Workspace, fewest: Sequence[PlannedCall], most: Sequence[PlannedCall]
 ) -> CostEstimated:
     models = {call: "".join(workspace.models_for(call.role)[:1]) for call in (*fewest, *most)}
     price = {call: _price(workspace, model, call) for call, model in models.items()}
@@ -42,12 +42,12 @@ def priced(
     return CostEstimated(calls=(len(fewest), len(most)), low=low, high=high, words=words)
 
 
-def _price(workspace: Workspace, model: str, call: Planned) -> float | None:
+def _price(workspace: Workspace, model: str, call: PlannedCall) -> float | None:
     with suppress(UserError):
         endpoint = resolve(model, workspace.settings)
         own = workspace.settings.prices.get(endpoint.model)
         usage = typical(call.read, search=call.search)
-        return 0 if endpoint.provider == LOCAL else prices.cost(endpoint, usage, own)
+        return 0 if endpoint.provider == LOCAL else cost(endpoint, usage, own)
     return None
 
 

@@ -1,1 +1,1 @@
-"""TODO"""
+"""Plain chat: routing a message, and the conversations that messages belong to."""

@@ -15,7 +15,7 @@ from engine.workspace.errors import EXPLAINED, explain
 INTERVAL = 600  # seconds between summaries
 
 
-class Steward:
+class AutoSummaries:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
         self._summarised = time.time()

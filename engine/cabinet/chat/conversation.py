@@ -4,10 +4,10 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from engine.cabinet.chat import conversations
-from engine.cabinet.kinds import Counsel
+from engine.cabinet.kinds import StrategistTalk
 from engine.cabinet.runner import Runner
 from engine.runs.events import TokensSpent
-from engine.runs.requests import Ask, Request, Said
+from engine.runs.requests import Ask, Request, UserRequest
 from engine.runs.state import Run
 from engine.runs.store import RECENT
 from engine.runs.transcript import Message, transcript
@@ -15,7 +15,7 @@ from engine.workspace.errors import UserError
 from engine.workspace.text import tr
 
 if TYPE_CHECKING:
-    from engine.cabinet.chat.auto_summaries import Steward
+    from engine.cabinet.chat.auto_summaries import AutoSummaries
 
 RESTORED = 40  # runs of a conversation that are shown again
 
@@ -27,7 +27,7 @@ class Conversation:
         self._opened, self._seen = time.time(), dict[str, Run]()
         self._told: dict[str, tuple[object, list[Message]]] = {}
         self._entries: list[Run | Message] = []
-        self._steward: Steward | None = None
+        self._steward: AutoSummaries | None = None
         self.switch_to(conversations.latest(runner.store), look_back=RECENT)
         # Whoever started them, runs that are going on can be watched and cancelled from here.
         going = (run for run in runner.store.recent() if run.status == "running")
@@ -51,7 +51,11 @@ class Conversation:
     @property
     def on_the_board(self) -> Run | None:
         """The deliberation in view: one that is running, else the latest, until a close."""
-        asked = [run for run in self.runs if isinstance(run.request, Said) or run.spec.on_the_board]
+        asked = [
+            run
+            for run in self.runs
+            if isinstance(run.request, UserRequest) or run.spec.on_the_board
+        ]
         candidates = [run for run in asked if run.status == "running"] + asked[:1]
         return next((run for run in candidates if run.has_scoreboard), None)
 
@@ -76,7 +80,7 @@ class Conversation:
         """An answer, if a question is waiting for one. Otherwise a new message."""
         if waiting := self.waiting:
             self.resume(waiting, answer=text)
-        elif any(run.is_open and isinstance(run.request, Counsel) for run in self.runs):
+        elif any(run.is_open and isinstance(run.request, StrategistTalk) for run in self.runs):
             # It was meant for them, and would go to the router.
             raise UserError(
                 tr("The thinkers are still speaking."),
@@ -95,12 +99,12 @@ class Conversation:
         run = self.runner.start(request, self.id)
         self.id = run.start.conversation
         self.attend(run)
-        if isinstance(request, Said) and not run.is_sample:
+        if isinstance(request, UserRequest) and not run.is_sample:
             from engine.cabinet.chat.auto_summaries import (
-                Steward,  # a console that is only read never needs one
+                AutoSummaries,  # a console that is only read never needs one
             )
 
-            self._steward = self._steward or Steward(self.runner)
+            self._steward = self._steward or AutoSummaries(self.runner)
             self._steward.give_way(run)
 
     def tend(self) -> None:

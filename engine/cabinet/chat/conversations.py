@@ -11,7 +11,7 @@ from engine.cabinet.runner import Runner
 from engine.memory.kinds import HandOff, Summarise
 from engine.runs.events import RunStarted
 from engine.runs.kinds import kind_of
-from engine.runs.requests import Ask, Said
+from engine.runs.requests import Ask, UserRequest
 from engine.runs.stages import DOMAINS
 from engine.runs.state import Run
 from engine.runs.store import RECENT, RunStore
@@ -31,21 +31,21 @@ LOOK_BACK = 200  # turns; with handoffs turned on, a context never holds so many
 
 
 @dataclass(frozen=True, slots=True)
-class Summary:
+class ConversationSummary:
     id: str
     title: str
     messages: int
     last: float
 
 
-def listed(store: RunStore, limit: int | None = None) -> list[Summary]:
+def listed(store: RunStore, limit: int | None = None) -> list[ConversationSummary]:
     """The one last spoken in comes first. `limit` is how many runs to look back over."""
-    said: dict[str, list[tuple[RunStarted, Said]]] = {}
+    said: dict[str, list[tuple[RunStarted, UserRequest]]] = {}
     for start in store.starts(limit):
-        if isinstance(start.request, Said) and kind_of(start.request).in_conversations:
+        if isinstance(start.request, UserRequest) and kind_of(start.request).in_conversations:
             said.setdefault(start.conversation, []).append((start, start.request))
     return [
-        Summary(id_, one_line(turns[-1][1].text, 80), len(turns), turns[0][0].at)
+        ConversationSummary(id_, one_line(turns[-1][1].text, 80), len(turns), turns[0][0].at)
         for id_, turns in said.items()
     ]
 
@@ -80,7 +80,7 @@ def context_of(store: RunStore, id_: str | None) -> "Context":
     handoffs = store.read(it.run_id for it in starts if isinstance(it.request, HandOff))
     safe = (run.request for run in handoffs if run.status == "completed")
     covered = {run_id for it in safe if isinstance(it, HandOff) for run_id in it.runs}
-    said = [it.run_id for it in starts if isinstance(it.request, Said)][:LOOK_BACK]
+    said = [it.run_id for it in starts if isinstance(it.request, UserRequest)][:LOOK_BACK]
     turns = store.read(run_id for run_id in said if run_id not in covered)
     return Context(sorted(handoffs + turns, key=lambda run: run.id), starts[-1].at if starts else 0)
 

@@ -33,7 +33,7 @@ _VERDICTS: dict[Verdict, str] = {
 
 
 @dataclass(frozen=True)
-class Record:
+class OutcomeScores:
     """The scores that came before each outcome, from one domain or overall."""
 
     name: str
@@ -60,8 +60,8 @@ class Record:
 
 
 @dataclass(frozen=True)
-class Chart:
-    records: list[Record]  # overall first
+class OutcomeChart:
+    records: list[OutcomeScores]  # overall first
     decisions: int
     charted: int
     left_out: int  # with an outcome, but with no score or in words of their own
@@ -106,20 +106,22 @@ class Chart:
             )
 
 
-def chart(decisions: Sequence[Decision]) -> Chart:
+def chart(decisions: Sequence[Decision]) -> OutcomeChart:
     judged = [each for each in decisions if each.outcome in OUTCOMES]
     marks = [(it.outcome, {"overall": it.score, **it.scores}) for it in judged]
 
-    def record(name: str) -> Record:
+    def record(name: str) -> OutcomeScores:
         given = [(outcome, score) for outcome, scores in marks if (score := scores.get(name))]
-        return Record(name, {it: [score for was, score in given if was == it] for it in OUTCOMES})
+        return OutcomeScores(
+            name, {it: [score for was, score in given if was == it] for it in OUTCOMES}
+        )
 
     charted = sum(any(scores.values()) for _, scores in marks)
     left_out = sum(bool(each.outcome) for each in decisions) - charted
-    return Chart(list(map(record, ("overall", *DOMAINS))), len(decisions), charted, left_out)
+    return OutcomeChart(list(map(record, ("overall", *DOMAINS))), len(decisions), charted, left_out)
 
 
-def _grid(overall: Record) -> Iterator[str]:
+def _grid(overall: OutcomeScores) -> Iterator[str]:
     """How many decisions had each score and each outcome."""
     points = range(1, 11)
     yield _row(tr("Overall score"), "".join(f"{it:>4}" for it in points), f"{'n':>5}")
@@ -129,7 +131,7 @@ def _grid(overall: Record) -> Iterator[str]:
         yield _row(f"{_MARKS[outcome]} {term(outcome)}", cells, f"{len(scores):>5}")
 
 
-def _means(records: Sequence[Record], theme: Theme) -> Iterator[str]:
+def _means(records: Sequence[OutcomeScores], theme: Theme) -> Iterator[str]:
     headings = (_fitted(f"{_MARKS[it]} {term(it)}", 10) for it in OUTCOMES)
     yield _row(tr("Mean score (n)"), _AXIS, f"{'n':>4} ", *headings)
     for record in records:
@@ -143,7 +145,7 @@ def _means(records: Sequence[Record], theme: Theme) -> Iterator[str]:
         yield _row("", f"* {tr('marks that overlap')}")
 
 
-def _axis(record: Record) -> str:
+def _axis(record: OutcomeScores) -> str:
     axis = ["."] * len(_AXIS)
     for outcome, score in record.means.items():
         at = round((score - 1) * 2)
@@ -151,7 +153,7 @@ def _axis(record: Record) -> str:
     return "".join(axis)
 
 
-def _name(record: Record, theme: Theme) -> str:
+def _name(record: OutcomeScores, theme: Theme) -> str:
     return tr("Overall") if record.name == "overall" else theme.short_title(record.name)
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Literal, get_args
 
 from engine.cabinet.decisions.decision import Decision, at
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import later, one_line, term, tr
 from vault.document import Document
@@ -31,7 +31,7 @@ def record(decision: Decision, outcome: Outcome | Literal["tbd"], remark: str = 
         )
     workspace, now = decision.workspace, decision.workspace.now()
     heading = tr("Outcome on {day}: {outcome}", day=now.date(), outcome=term(outcome))
-    said = workspace.layout.conformed(callout("note", heading, literal(filed(remark))))
+    said = workspace.layout.conformed(callout("note", heading, literal(redact(remark))))
     lines = said.removesuffix("\n>").split("\n")
 
     def change(document: Document) -> None:

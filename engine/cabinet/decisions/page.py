@@ -14,7 +14,7 @@ from markdown_it.token import Token
 
 from engine.cabinet.decisions import prose
 from engine.cabinet.decisions.decision import Decision
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import UserError
 from engine.workspace.text import term, tr
 from vault.atomic import draft_for, flush, publish
@@ -63,7 +63,7 @@ def page(decision: Decision) -> str:
             tr("{path} is over {limit} characters long.", path=note.path, limit=f"{MAX_CHARS:,}"),
             hint=tr("Move some of it to another note, then try again."),
         )
-    tokens, title = prose.parsed(filed(note.body)), filed(decision.title)
+    tokens, title = prose.parsed(redact(note.body)), redact(decision.title)
     if tokens and tokens[0].tag == "h1":  # fuller than the title, which is cut at 20 characters
         title, tokens = prose.plain(tokens[1].content) or title, tokens[3:]
     style = files(__package__).joinpath("page.css").read_text(encoding="utf-8")

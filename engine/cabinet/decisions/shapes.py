@@ -31,7 +31,7 @@ _LABEL = re.compile(r"^[^\d:：]{1,20}[:：]\W*?\s*(?=\w)")
 _ACTION_TITLES = ("Action items", "Actions", "Next steps", "行动项", "行动清单", "アクション")
 
 
-class Action(NamedTuple):
+class NotedAction(NamedTuple):
     """As Markdown."""
 
     text: str
@@ -57,7 +57,7 @@ def scores_in(body: str) -> dict[Domain, float]:
     return {}
 
 
-def actions_in(body: str) -> list[Action]:
+def actions_in(body: str) -> list[NotedAction]:
     """From the first table that ends in domains, or else whatever stands under a known title."""
     lines = _lines(body)
     for rows in _tables(lines):
@@ -127,6 +127,6 @@ def _block(lines: Sequence[str]) -> Iterator[Row]:
             return
 
 
-def _action(row: Row) -> Action:
+def _action(row: Row) -> NotedAction:
     text, *rest = row
-    return Action(text, next((it for it in rest if as_word(it) and not role_named(it)), ""))
+    return NotedAction(text, next((it for it in rest if as_word(it) and not role_named(it)), ""))

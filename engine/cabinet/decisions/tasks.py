@@ -9,7 +9,7 @@ from datetime import date, datetime
 from engine.cabinet.decisions.decision import Decision
 from engine.cabinet.decisions.prose import plain
 from engine.cabinet.decisions.shapes import actions_in
-from engine.rules.approvals.drafts import filed, new_task
+from engine.rules.approvals.drafts import new_task, redact
 from engine.rules.approvals.edits import CreateNote, make_all
 from engine.runs.stages import SCORING
 from engine.workspace.text import counted, one_line, paragraphs, tr
@@ -24,7 +24,7 @@ _MONTH_FIRST = re.compile(r"\b([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ActionItem:
     text: str
     deadline: str
     task: str | None  # the path of the task that it has become
@@ -44,17 +44,17 @@ class Item:
         return tr("Already a task: {item}", item=words) if self.task else words
 
 
-def items(decision: Decision) -> list[Item]:
+def items(decision: Decision) -> list[ActionItem]:
     """Two domains often ask for the same thing, which is then listed once."""
     made = {key: task.path for task in _tasks(decision) for key in _keys(task)}
-    found: dict[str, Item] = {}
+    found: dict[str, ActionItem] = {}
     for text, deadline in _actions(decision):
-        if key := as_word(text := one_line(filed(text))):
-            found.setdefault(key, Item(text, deadline, made.get(key)))
+        if key := as_word(text := one_line(redact(text))):
+            found.setdefault(key, ActionItem(text, deadline, made.get(key)))
     return list(found.values())
 
 
-def accept(decision: Decision, chosen: Sequence[Item]) -> list[str]:
+def accept(decision: Decision, chosen: Sequence[ActionItem]) -> list[str]:
     """The paths of the new tasks. An item that is a task already gets no second one."""
     wanted = {item.text for item in chosen}
     fresh = [item for item in items(decision) if item.text in wanted and not item.task]
@@ -83,7 +83,7 @@ def _actions(decision: Decision) -> list[tuple[str, str]]:
     return [(each["action"], each["deadline"]) for each in actions]
 
 
-def _draft(decision: Decision, item: Item) -> CreateNote:
+def _draft(decision: Decision, item: ActionItem) -> CreateNote:
     workspace, named = decision.workspace, as_word(decision.note.fields.text("project"))
     projects = workspace.projects()
     home = [each for each in projects if decision.path.startswith(f"{each.folder}/")]

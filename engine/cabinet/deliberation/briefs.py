@@ -55,7 +55,7 @@ class Matter:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class DomainEvidence:
     """All that one domain is shown of the vault."""
 
     common: Passages
@@ -68,7 +68,7 @@ class Evidence:
             yield Passage("search_failed", "Their notes could not be searched.", essential=True)
 
 
-class Brief(brief.Brief[R]):
+class DeliberationBrief(brief.Brief[R]):
     def checked(self, reply: R, sent: Sequence[Passage], today: date) -> R:
         return Grounds(sent, today).marked_throughout(reply)
 
@@ -80,7 +80,7 @@ class Brief(brief.Brief[R]):
 
 
 @dataclass(frozen=True)
-class _RouterBrief(Brief[R]):
+class _RouterBrief(DeliberationBrief[R]):
     """The router is the one role before the audit that sees the whole setting."""
 
     setting: Passages
@@ -124,7 +124,7 @@ class FramingBrief(_RouterBrief[replies.Framing]):
         return {"scenarios": ", ".join(SCENARIOS)}
 
 
-class _InquiryBrief(Brief[R]):
+class _InquiryBrief(DeliberationBrief[R]):
     def checked(self, reply: R, sent: Sequence[Passage], today: date) -> R:
         """Its figures are tests to be met and not claims. They bear out nothing in turn."""
         return reply
@@ -184,11 +184,11 @@ class ReviewBrief(_InquiryBrief[replies.Review]):
 
 
 @dataclass(frozen=True)
-class _OrderedBrief(Brief[R]):
+class _OrderedBrief(DeliberationBrief[R]):
     rounds = LOOKUP_ROUNDS
     matter: Matter
     assignment: Assignment
-    evidence: Evidence
+    evidence: DomainEvidence
 
     @property
     def role(self) -> Domain:
@@ -263,12 +263,12 @@ class WeighBrief(_OrderedBrief[replies.Weighing]):
 
 
 @dataclass(frozen=True)
-class OpinionBrief(Brief[replies.Opinion]):
+class OpinionBrief(DeliberationBrief[replies.Opinion]):
     task, shape = "opinion", replies.Opinion
     rounds = LOOKUP_ROUNDS
     domain: Domain
     conversation: Passages
-    evidence: Evidence
+    evidence: DomainEvidence
 
     @property
     def role(self) -> Domain:
@@ -285,7 +285,7 @@ class OpinionBrief(Brief[replies.Opinion]):
 
 
 @dataclass(frozen=True)
-class SynthesisBrief(Brief[replies.Synthesis]):
+class SynthesisBrief(DeliberationBrief[replies.Synthesis]):
     task, shape = "synthesis", replies.Synthesis
     conversation: Passages
     opinions: Mapping[Domain, replies.Opinion]
@@ -296,7 +296,7 @@ class SynthesisBrief(Brief[replies.Synthesis]):
 
 
 @dataclass(frozen=True)
-class FinalReviewBrief(Brief[replies.FinalReview]):
+class FinalReviewBrief(DeliberationBrief[replies.FinalReview]):
     task, shape, role = "final_review", replies.FinalReview, "reviewer"
     matter: Matter
     reports: Mapping[Domain, replies.DomainReport]
@@ -318,7 +318,7 @@ class FinalReviewBrief(Brief[replies.FinalReview]):
 
 
 @dataclass(frozen=True)
-class DebateBrief(Brief[replies.Statement]):
+class DebateBrief(DeliberationBrief[replies.Statement]):
     """A debater hears the other side's headline and speeches, and never reads its report."""
 
     task, shape, role = "debate", replies.Statement, "council"
@@ -346,7 +346,7 @@ class DebateBrief(Brief[replies.Statement]):
 
 
 @dataclass(frozen=True)
-class RulingBrief(Brief[replies.Ruling]):
+class RulingBrief(DeliberationBrief[replies.Ruling]):
     task, shape, role, speaker = "ruling", replies.Ruling, "council", "dispatcher"
     matter: Matter
     case_for: tuple[str, ...]
@@ -359,7 +359,7 @@ class RulingBrief(Brief[replies.Ruling]):
 
 
 @dataclass(frozen=True)
-class AuditBrief(Brief[replies.Audit]):
+class AuditBrief(DeliberationBrief[replies.Audit]):
     task, shape, role = "audit", replies.Audit, "auditor"
     matter: Matter
     flags: tuple[str, ...]
@@ -371,7 +371,7 @@ class AuditBrief(Brief[replies.Audit]):
 
 
 @dataclass(frozen=True)
-class AdviceBrief(Brief[replies.Advice]):
+class AdviceBrief(DeliberationBrief[replies.Advice]):
     task, shape, role = "advice", replies.Advice, "advisor"
     words: Passages
     report: str

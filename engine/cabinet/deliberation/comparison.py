@@ -12,7 +12,7 @@ from engine.cabinet.deliberation.replies import Mark, Weighing
 from engine.cabinet.deliberation.report import TITLE_CHARS
 from engine.cabinet.deliberation.vault_tools import VaultTools
 from engine.cabinet.kinds import TABLE, WEIGH
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.runs.stages import Domain
 from engine.workspace.text import one_line, paragraphs, series, tr
 from vault import frontmatter
@@ -47,7 +47,7 @@ class Comparison(Inquiry):
     def _file(self, domains: tuple[Domain, ...], marks: Marks, vetoes: int) -> None:
         workspace, run = self.cabinet.workspace, self.cabinet.recorder.run
         theme, day = workspace.theme, workspace.moment(run.start.at).date()
-        options = [one_line(filed(option)) for option in self.ask.options]
+        options = [one_line(redact(option)) for option in self.ask.options]
         tallies = [scoring.Tally.over(it, len(domains)) for it in zip(*marks.values(), strict=True)]
         composites = [each.composite for each in tallies]
         rows: list[tuple[object, ...]] = [
@@ -76,7 +76,7 @@ class Comparison(Inquiry):
             "type": "simple",
             "status": "considering",
             "date": day,
-            "question": one_line(filed(self.ask.text)),
+            "question": one_line(redact(self.ask.text)),
             "options": options,
             "domains": list(domains),
             "veto_count": vetoes,
@@ -94,7 +94,7 @@ class Comparison(Inquiry):
                 "question",
                 tr("The question"),
                 paragraphs(
-                    literal(filed(f"{self.ask.text} {self.ask.context}")), bullets(lettered)
+                    literal(redact(f"{self.ask.text} {self.ask.context}")), bullets(lettered)
                 ),
             ),
             summary,

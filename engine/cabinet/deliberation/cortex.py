@@ -11,7 +11,7 @@ from functools import partial
 from engine.memory.pages.wiki import decay
 from engine.memory.recall import ITEM_CHARS, Recalled, quoted, recall
 from engine.memory.similarity import likeness
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.text import one_line
 from engine.workspace.workspace import Workspace
 from vault import soul
@@ -121,7 +121,7 @@ def _values(workspace: Workspace, text: str, by_meaning: bool) -> Iterator[Signa
     (nearness,) = likeness(workspace, [text], said, by_meaning=by_meaning)
     for each, words, near in zip(held, said, nearness, strict=True):
         marks = f"{each.evidence_count} for, {each.challenges} against"
-        item = Recalled(note.path, one_line(filed(words), ITEM_CHARS), near, f"a value: {marks}")
+        item = Recalled(note.path, one_line(redact(words), ITEM_CHARS), near, f"a value: {marks}")
         # A value that their choices contradict is pressing, and one still forming is news.
         contested = each.challenges / max(1, each.challenges + each.evidence_count)
         yield Signal(item, contested, float(each.tier == "emerging"), each.confidence)

@@ -89,7 +89,7 @@ class Deliberation(Inquiry):
         enter(ARCHIVE)
         archive.save_reviews(report, archive.save_note(self.cabinet, report))
 
-    async def _afterthought(self, stage: Stage, brief: briefs.Brief[Any]) -> None:
+    async def _afterthought(self, stage: Stage, brief: briefs.DeliberationBrief[Any]) -> None:
         self.cabinet.recorder.enter(stage)
         await self.cabinet.try_ask(stage.name, brief)
 

@@ -9,7 +9,7 @@ from engine.cabinet.deliberation.scoring import VETO_MEMORY
 from engine.memory import dream
 from engine.memory.pages.wiki import methods
 from engine.memory.strategy import downstream
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.runs.requests import Ask
 from engine.runs.state import Run
 from engine.workspace.guards.prompt import Passage
@@ -169,5 +169,5 @@ def _project(project: Project) -> str:
 
 def _decision(note: Note) -> str:
     facts = (f"{key} {note.fields.text(key)}" for key in ("status", "score", "outcome"))
-    opening = one_line(filed(uncommented(note.body)), OPENING_CHARS)
+    opening = one_line(redact(uncommented(note.body)), OPENING_CHARS)
     return f"- {records.day_of(note)} {note.title} ({', '.join(facts)}): {opening}"

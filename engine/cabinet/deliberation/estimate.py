@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from engine.agents.providers.connect import Limits, connect
 from engine.agents.providers.context_fit import BYTES_PER_TOKEN, tokens
 from engine.agents.providers.endpoint import resolve
-from engine.agents.providers.estimate import Planned, priced
+from engine.agents.providers.estimate import PlannedCall, priced
 from engine.cabinet.deliberation.briefs import LOOKUP_ROUNDS
 from engine.cabinet.deliberation.dossier import Present, options, read_present
 from engine.cabinet.deliberation.gathering import Gathered, gather, room_for
@@ -43,9 +43,9 @@ def estimate(workspace: Workspace, request: Ask | WhatIf, present: Present) -> C
     read = INSTRUCTIONS + tokens(said + "".join(each.text for each in present.everything))
     evidence = room_for(Limits()) // BYTES_PER_TOKEN
 
-    def calls(roles: Counter[str]) -> list[Planned]:
+    def calls(roles: Counter[str]) -> list[PlannedCall]:
         readers = (*DOMAINS, "planner")
-        return [Planned(it, read + evidence * (it in readers)) for it in roles.elements()]
+        return [PlannedCall(it, read + evidence * (it in readers)) for it in roles.elements()]
 
     return priced(workspace, calls(fewest), calls(most + _LOOKUPS))
 

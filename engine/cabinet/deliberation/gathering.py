@@ -8,13 +8,13 @@ from itertools import zip_longest
 from engine.agents.brief import Passages
 from engine.agents.providers.connect import Limits
 from engine.agents.providers.context_fit import BYTES_PER_TOKEN
-from engine.cabinet.deliberation.briefs import Evidence
+from engine.cabinet.deliberation.briefs import DomainEvidence
 from engine.cabinet.deliberation.catalogue import standing_searches
 from engine.cabinet.deliberation.checking import LINK
 from engine.memory.evidence import Topic, evidence
-from engine.memory.excerpts import Source
+from engine.memory.excerpts import EvidenceNote
 from engine.memory.recall import Recalled, servable
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.runs.events import ToolUsed
 from engine.runs.stages import DOMAINS, FRAMING, RECALL, Domain
 from engine.runs.state import Run
@@ -61,9 +61,9 @@ class Gathered:
         yield recalled_event(FRAMING, passages(self.common), told)
         yield from (recalled_event(name, passages(each)) for name, each in self.own.items())
 
-    def for_domain(self, domain: Domain, profile: Passages) -> Evidence:
+    def for_domain(self, domain: Domain, profile: Passages) -> DomainEvidence:
         own = passages(self.own.get(domain, {}))
-        return Evidence(profile + passages(self.common), own, is_searched=domain in self.own)
+        return DomainEvidence(profile + passages(self.common), own, is_searched=domain in self.own)
 
     def digest(self, room: int) -> Passages:
         """For a role that looks across the domains: the best of each, as far as `room` bytes go."""
@@ -157,14 +157,14 @@ def attached(workspace: Workspace, words: str) -> Iterator[Note]:
 
 
 def _whole(note: Note) -> Recalled:
-    source = Source(note)
-    text, is_part = filed(source.text[:WHOLE_CHARS]).strip(), len(source.text) > WHOLE_CHARS
+    source = EvidenceNote(note)
+    text, is_part = redact(source.text[:WHOLE_CHARS]).strip(), len(source.text) > WHOLE_CHARS
     return Recalled(note.path, text, 1, note.title, source.day, is_part)
 
 
 def _card(note: Note) -> Recalled:
     card = cards.Card(note)
-    return Recalled(note.path, filed(card.text), 1, day=card.day)
+    return Recalled(note.path, redact(card.text), 1, day=card.day)
 
 
 def _size(item: Recalled) -> int:

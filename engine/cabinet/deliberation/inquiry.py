@@ -32,7 +32,7 @@ class Inquiry:
     gathered: Gathered
     digest: Passages  # of the evidence, for the planner
 
-    def evidence(self, domain: Domain) -> briefs.Evidence:
+    def evidence(self, domain: Domain) -> briefs.DomainEvidence:
         return self.gathered.for_domain(domain, self.present.for_domains)
 
     def orders(self, plan: ApprovedPlan) -> list[Assignment]:

@@ -9,7 +9,7 @@ from engine.cabinet.deliberation.planning import ApprovedPlan
 from engine.cabinet.deliberation.present import labelled
 from engine.cabinet.deliberation.replies import Framing
 from engine.cabinet.deliberation.verdict import Verdict
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.runs import spending
 from engine.runs.requests import Ask
 from engine.runs.stages import (
@@ -55,7 +55,7 @@ class Report:
 
     @property
     def title(self) -> str:
-        return one_line(self.framing.subject.strip() or filed(self.ask.text), TITLE_CHARS)
+        return one_line(self.framing.subject.strip() or redact(self.ask.text), TITLE_CHARS)
 
     def note(self) -> str:
         """The verdict, and under it each whole report in a callout that Obsidian shows folded."""
@@ -99,7 +99,7 @@ class Report:
                 "type": "3d6m",
                 "status": "considering",
                 "date": self.day,
-                "question": one_line(filed(self.ask.text)),
+                "question": one_line(redact(self.ask.text)),
                 "domains": list(self.plan.domains),
                 "score": self.verdict.tally.composite,
                 "scores": self.run.scores,
@@ -137,10 +137,10 @@ class Report:
         else:
             remark = ""
         return paragraphs(
-            literal(filed(self.ask.text)),
-            self.ask.context and labelled(tr("Context"), literal(filed(self.ask.context))),
+            literal(redact(self.ask.text)),
+            self.ask.context and labelled(tr("Context"), literal(redact(self.ask.context))),
             bullets(
-                f"*{literal(step.question)}* {literal(filed(step.answer or ''))}" for step in asked
+                f"*{literal(step.question)}* {literal(redact(step.answer or ''))}" for step in asked
             ),
             remark and f"*{remark}*",
         )

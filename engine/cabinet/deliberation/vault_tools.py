@@ -18,7 +18,7 @@ from engine.cabinet.deliberation.gathering import is_for_domains
 from engine.memory.recall import Recalled, recall
 from engine.memory.skills import use as skills
 from engine.rules.approvals.approval import Approval
-from engine.rules.approvals.drafts import filed, new_note, new_task
+from engine.rules.approvals.drafts import new_note, new_task, redact
 from engine.rules.approvals.edits import AddThread
 from engine.rules.approvals.queue import Approvals
 from engine.runs.events import ToolUsed
@@ -29,7 +29,7 @@ from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, later, one_line, printable, tr
 from vault.comments import uncommented
 from vault.fields import find_day
-from vault.index.standing import Standing, standing
+from vault.index.standing import NoteRank, standing
 from vault.markdown import contained
 from vault.notes import Note
 from vault.records import Project
@@ -165,7 +165,7 @@ class VaultTools:
         path = re.split("[|#]", path)[0] if "[[" in given.path else path
         path = path if is_note(path) else f"{path}.md"
         note = self._public(path)
-        if note and standing(note) is Standing.SUPERSEDED:
+        if note and standing(note) is NoteRank.SUPERSEDED:
             stale = Passage("error", "That note is superseded. Search for what replaced it.")
             return [stale], tr("Asked for {path}, which is superseded", path=path)
         if page := self._page(path, given.page, "note"):
@@ -175,7 +175,7 @@ class VaultTools:
         return [missing], tr("Asked for {path}, which is missing or private", path=path)
 
     def _thread(self, given: _Thread) -> Used:
-        line = threads.checked(self._workspace, filed(given.text))
+        line = threads.checked(self._workspace, redact(given.text))
         edit = AddThread(self._workspace.layout.thread_list()[0], line)
         return self._propose(later("Add thread: {title}"), line, edit)
 
@@ -193,7 +193,7 @@ class VaultTools:
     def _propose(self, phrase: str, subject: str, edit: Approval) -> Used:
         if not subject.strip():
             return [Passage("error", "It needs a title.")], ""
-        title, run = tr(phrase, title=one_line(filed(subject), 100)), self._recorder.run
+        title, run = tr(phrase, title=one_line(redact(subject), 100)), self._recorder.run
         # Keyed by the run: asked again another day, it is a new wish.
         key = f"{run.id} {title}"
         Approvals(self._workspace).propose(title, [edit], source="router", why=run.title, key=key)
@@ -201,7 +201,7 @@ class VaultTools:
         return [result], tr("Waiting for your approval: {title}", title=title)
 
     def _page(self, path: str, page: int, label: str) -> Passage | None:
-        text = filed(uncommented(note.text)) if (note := self._public(path)) else ""
+        text = redact(uncommented(note.text)) if (note := self._public(path)) else ""
         start, pages = (page - 1) * PAGE_CHARS, -(-len(text) // PAGE_CHARS)
         if not 1 <= page <= pages:
             return None

@@ -19,7 +19,7 @@ from engine.cabinet.deliberation.planning import Assignment
 from engine.cabinet.deliberation.recollection import Recollection
 from engine.cabinet.deliberation.vault_tools import VaultTools
 from engine.cabinet.kinds import RESCORE, TABLE, WhatIf
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.runs.events import DomainScored
 from engine.runs.requests import Ask
 from engine.runs.stages import PLAN, REVIEW, Domain
@@ -122,7 +122,7 @@ def _file(
         f"**{tr('Before: {rating}.', rating=old.rating)}**\n"
         f"**{tr('After: {rating}.', rating=rating)}**",
     )
-    fact, day = filed(request.text), workspace.moment(run.start.at).date()
+    fact, day = redact(request.text), workspace.moment(run.start.at).date()
     title = tr("What if: {fact}", fact=one_line(fact, 60))
     note = paragraphs(
         frontmatter.dump(

@@ -9,7 +9,7 @@ from engine.workspace.guards.prompt import Passage
 
 
 @dataclass(frozen=True)
-class DraftBrief(Brief[Second]):
+class DraftReviewBrief(Brief[Second]):
     task, shape, role = "draft", Second, "reviewer"
     message: Passages
     draft: str

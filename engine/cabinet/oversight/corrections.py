@@ -11,7 +11,7 @@ from engine.rules import ledger
 from engine.rules.anchor import MAX_CHARS, PATH
 from engine.rules.approvals.identity import AddAnchor
 from engine.rules.approvals.queue import Approvals
-from engine.rules.ledger import USER, Entry
+from engine.rules.ledger import USER, LedgerEntry
 from engine.runs.state import Run
 from engine.runs.turns import as_turn
 from engine.workspace.errors import UserError
@@ -84,11 +84,11 @@ def by_ref(workspace: Workspace) -> dict[str, Card]:
     return {card_ref(card.path): card for card in cards(workspace.layout)}
 
 
-def card_of(entry: Entry, known: dict[str, Card]) -> Card | None:
+def card_of(entry: LedgerEntry, known: dict[str, Card]) -> Card | None:
     return next((known[ref] for ref in entry.refs if ref in known), None)
 
 
-def complaint_of(correction: Entry) -> int:
+def complaint_of(correction: LedgerEntry) -> int:
     """The id of the first correction that said the same."""
     return int(correction.data.get("repeats", correction.id))
 
@@ -110,7 +110,7 @@ def _keep_local(workspace: Workspace, kept: Kept) -> None:
         writer.edit(index, lambda document: unlist_from(document, kept.path))
 
 
-def _complaint_like(workspace: Workspace, reason: str, known: dict[str, Card]) -> list[Entry]:
+def _complaint_like(workspace: Workspace, reason: str, known: dict[str, Card]) -> list[LedgerEntry]:
     """This locality's earlier corrections that said the same, oldest first."""
     local = [
         it for it in ledger.entries(workspace, "correction") if it.locality == workspace.locality
@@ -122,7 +122,7 @@ def _complaint_like(workspace: Workspace, reason: str, known: dict[str, Card]) -
     return [it for it in local if complaint_of(it) == complaint]
 
 
-def _propose(workspace: Workspace, alike: list[Entry], known: dict[str, Card]) -> bool:
+def _propose(workspace: Workspace, alike: list[LedgerEntry], known: dict[str, Card]) -> bool:
     """Once for a complaint, in the user's own words: those most like all the others."""
     complaint = f"complaint:{complaint_of(alike[0])}"
     if any(complaint in it.refs for it in ledger.entries(workspace, "anchor_proposal")):

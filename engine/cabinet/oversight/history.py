@@ -11,7 +11,7 @@ from engine.cabinet.oversight.corrections import by_ref, card_of, complaint_of
 from engine.rules import ledger
 from engine.rules.anchor import Anchors, difference
 from engine.rules.anchors import left_by
-from engine.rules.ledger import Entry, Kind
+from engine.rules.ledger import Kind, LedgerEntry
 from engine.workspace.text import series, term, tr
 from engine.workspace.workspace import Workspace
 
@@ -21,10 +21,10 @@ CHANGES: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind != "tu
 
 
 @dataclass(frozen=True, slots=True)
-class Told:
+class ExplainedEntry:
     """An entry, with what it only points to."""
 
-    entry: Entry
+    entry: LedgerEntry
     reason: str = ""  # the user's
     sides: tuple[Anchors, Anchors] | None = None
 
@@ -62,7 +62,7 @@ class Told:
 
 
 @dataclass(frozen=True, slots=True)
-class Health:
+class LedgerHealth:
     corrections: int
     repeats: int
     repeat_rate: float | None
@@ -87,19 +87,21 @@ class Health:
         return " · ".join(filter(None, (rate, repair)))
 
 
-def story(workspace: Workspace, about: str = "", kinds: tuple[Kind, ...] = CHANGES) -> list[Told]:
+def story(
+    workspace: Workspace, about: str = "", kinds: tuple[Kind, ...] = CHANGES
+) -> list[ExplainedEntry]:
     """Newest first: the entries that have every word of `about`."""
     known, told = by_ref(workspace), []
     before: Anchors = ()
     for entry in ledger.entries(workspace, *kinds):
         if entry.kind == "anchor_change":
-            told.append(Told(entry, entry.data.get("why", ""), (before, left_by(entry))))
+            told.append(ExplainedEntry(entry, entry.data.get("why", ""), (before, left_by(entry))))
             before = left_by(entry)
         else:
             card = card_of(entry, known)
-            told.append(Told(entry, card.text if card else ""))
+            told.append(ExplainedEntry(entry, card.text if card else ""))
 
-    def mentions(it: Told) -> bool:
+    def mentions(it: ExplainedEntry) -> bool:
         entry = it.entry
         text = " ".join((entry.kind, entry.locality, entry.summary, it.reason, *entry.refs))
         return all(word in text.casefold() for word in about.casefold().split())
@@ -107,7 +109,7 @@ def story(workspace: Workspace, about: str = "", kinds: tuple[Kind, ...] = CHANG
     return list(filter(mentions, reversed(told)))
 
 
-def health(workspace: Workspace) -> Health:
+def health(workspace: Workspace) -> LedgerHealth:
     """A complaint is repaired by its anchor, or at its last repeat if a long quiet followed."""
     complaints: defaultdict[int, list[float]] = defaultdict(list)
     anchored: dict[str, float] = {}
@@ -125,7 +127,7 @@ def health(workspace: Workspace) -> Health:
             spans.append(last - first)
     total = sum(map(len, complaints.values()))
     repeats = total - len(complaints)
-    return Health(
+    return LedgerHealth(
         corrections=total,
         repeats=repeats,
         repeat_rate=repeats / total if total else None,

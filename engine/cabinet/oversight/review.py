@@ -12,7 +12,7 @@ from engine.agents.cabinet import Cabinet
 from engine.agents.providers.tools import Tool
 from engine.agents.reply import Reply
 from engine.cabinet.oversight import corrections
-from engine.cabinet.oversight.briefs import DraftBrief
+from engine.cabinet.oversight.briefs import DraftReviewBrief
 from engine.cabinet.oversight.replies import Action, Second
 from engine.rules import anchors, ledger
 from engine.runs.events import ToolUsed
@@ -59,7 +59,7 @@ async def _read_again(cabinet: Cabinet, step: str, brief: Brief[R], anchored: bo
     if not (anchored or unseen):
         return reply
     message = tuple(it for it in given if it.label in ("their_message", "they_added"))
-    second = await cabinet.consult(step, DraftBrief(message, draft, unseen), streamed=False)
+    second = await cabinet.consult(step, DraftReviewBrief(message, draft, unseen), streamed=False)
     if (action := _ruling(second)) == "approve":
         return reply
     paths = tuple(str(it.source) for it in unseen)

@@ -7,8 +7,8 @@ from typing import TypeVar
 from engine.agents.brief import Brief
 from engine.agents.reply import Reply
 from engine.cabinet.research import replies
-from engine.cabinet.research.evidence import Fact, Findings
-from engine.cabinet.research.fetch import Page
+from engine.cabinet.research.evidence import Findings, FoundFact
+from engine.cabinet.research.fetch import WebPage
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import tr
 
@@ -30,7 +30,7 @@ _CHARGES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class AngleQuestion:
     topic: str
     angle: str
     name: str
@@ -45,7 +45,7 @@ class _Researcher(Brief[R]):
 
 @dataclass(frozen=True)
 class _OnQuestion(_Researcher[R]):
-    question: Question
+    question: AngleQuestion
 
     @property
     def name(self) -> str:
@@ -71,7 +71,7 @@ class SearchBrief(LeadsBrief):
 class AngleBrief(_OnQuestion[replies.AngleReport]):
     task, shape = "angle", replies.AngleReport
 
-    pages: Sequence[Page]
+    pages: Sequence[WebPage]
 
     def passages(self) -> Iterator[Passage]:
         yield from super().passages()
@@ -85,7 +85,7 @@ class CounterBrief(AngleBrief):
 
 
 @dataclass(frozen=True)
-class SynthesisBrief(_Researcher[replies.Synthesis]):
+class ResearchSynthesisBrief(_Researcher[replies.Synthesis]):
     task, shape = "synthesis", replies.Synthesis
 
     topic: str
@@ -96,7 +96,7 @@ class SynthesisBrief(_Researcher[replies.Synthesis]):
         return tr("Synthesis")
 
     @property
-    def facts(self) -> list[Fact]:
+    def facts(self) -> list[FoundFact]:
         return [fact for found in self.findings.values() for fact in found.facts]
 
     def headline(self, reply: replies.Synthesis) -> str:
@@ -116,7 +116,7 @@ class CitationsBrief(_Researcher[replies.CitationCheck]):
 
     task, shape = "citations", replies.CitationCheck
 
-    facts: Sequence[Fact]
+    facts: Sequence[FoundFact]
 
     @property
     def name(self) -> str:

@@ -8,10 +8,10 @@ from urllib.parse import quote
 from engine.agents.cabinet import Cabinet
 from engine.cabinet.kinds import ANGLES, CITATIONS, COUNTER
 from engine.cabinet.research import plan
-from engine.cabinet.research.dossier import Dossier
-from engine.cabinet.research.evidence import Fact, cut
-from engine.memory.pages.wiki.entries import TITLE_CHARS, Draft, edits_for
-from engine.rules.approvals.drafts import filed
+from engine.cabinet.research.dossier import ResearchDossier
+from engine.cabinet.research.evidence import FoundFact, cut
+from engine.memory.pages.wiki.entries import TITLE_CHARS, EntryDraft, edits_for
+from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.edits import CreateNote
 from engine.rules.approvals.queue import Approvals
 from engine.workspace.text import one_line, paragraphs, series, term, tr
@@ -28,11 +28,11 @@ QUESTIONS = 3
 TAGS = 3
 
 
-def hand_in(cabinet: Cabinet, dossier: Dossier) -> None:
+def hand_in(cabinet: Cabinet, dossier: ResearchDossier) -> None:
     workspace, run = cabinet.workspace, cabinet.recorder.run
     now, method = workspace.now(), list(_method(dossier, searched=plan.can_search(workspace)))
     draft = _draft(dossier, method, now.date())
-    title = tr("Research: {topic}", topic=one_line(filed(dossier.request.text), 60))
+    title = tr("Research: {topic}", topic=one_line(redact(dossier.request.text), 60))
     rating = tr("Confidence: {bucket}", bucket=term(draft.confidence))
 
     edits = edits_for(workspace, draft, now, why=title)
@@ -53,8 +53,8 @@ def hand_in(cabinet: Cabinet, dossier: Dossier) -> None:
         frontmatter.dump({"title": title, "date": day, "type": "research", "run": run.id}),
         f"# {literal(draft.title)}",
         f"**{rating}**",
-        filed(draft.body),
-        *(f"## {step.label(workspace.theme)}\n\n{filed(step.text)}" for step in steps),
+        redact(draft.body),
+        *(f"## {step.label(workspace.theme)}\n\n{redact(step.text)}" for step in steps),
     )
     summary = paragraphs(
         f"**{literal(draft.title)}**",
@@ -65,7 +65,7 @@ def hand_in(cabinet: Cabinet, dossier: Dossier) -> None:
         else tr("You have already answered an earlier draft, so this one is only in the note."),
     )
     cabinet.file(
-        f"{JOURNAL}/{day}-research-{slug(filed(dossier.request.text))}.md",
+        f"{JOURNAL}/{day}-research-{slug(redact(dossier.request.text))}.md",
         f"{note}\n",
         label=title,
         summary=summary,
@@ -74,11 +74,11 @@ def hand_in(cabinet: Cabinet, dossier: Dossier) -> None:
     )
 
 
-def _draft(dossier: Dossier, method: Sequence[str], today: date) -> Draft:
+def _draft(dossier: ResearchDossier, method: Sequence[str], today: date) -> EntryDraft:
     synthesis, request = dossier.synthesis, dossier.request
     sources = [*dict.fromkeys(it.url for it in dossier.quoted if dossier.is_verified(it))]
 
-    def line(fact: Fact) -> str:
+    def line(fact: FoundFact) -> str:
         cited = f" ({sources.index(fact.url) + 1})" if dossier.is_verified(fact) else ""
         return f"{literal(fact.claim)}{cited} ^[{dossier.tag(fact)}]"
 
@@ -97,28 +97,28 @@ def _draft(dossier: Dossier, method: Sequence[str], today: date) -> Draft:
         "Sources": "\n".join(f"{n}. {_autolink(url)}" for n, url in enumerate(sources, 1)),
     }
     title = cut(synthesis.title, TITLE_CHARS) or dossier.thesis
-    return Draft(
-        title=one_line(filed(title), TITLE_CHARS),
-        domain=filed(synthesis.domain).strip() or "research",
+    return EntryDraft(
+        title=one_line(redact(title), TITLE_CHARS),
+        domain=redact(synthesis.domain).strip() or "research",
         confidence=dossier.confidence,
         body=paragraphs(
             callout("summary", "TL;DR", inferred(dossier.thesis)),
             *(f"## {heading}\n\n{text}" for heading, text in parts.items() if text),
         ),
         sources=tuple(sources),
-        tags=tuple(map(filed, synthesis.tags[:TAGS])),
+        tags=tuple(map(redact, synthesis.tags[:TAGS])),
         fields={
             "research_run": {
                 "agents": len(dossier.findings),
                 "depth": "deep" if request.deep else "normal",
-                "thesis": one_line(filed(dossier.thesis)),
+                "thesis": one_line(redact(dossier.thesis)),
                 "date": today,
             }
         },
     )
 
 
-def _method(dossier: Dossier, *, searched: bool) -> Iterator[str]:
+def _method(dossier: ResearchDossier, *, searched: bool) -> Iterator[str]:
     """What was done and what was not, which is also the reasoning behind the confidence."""
     request, angles = dossier.request, plan.angles_of(dossier.request)
     studies = filter(None, [*dossier.findings.values(), dossier.counter])

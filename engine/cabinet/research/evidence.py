@@ -7,7 +7,7 @@ from unicodedata import normalize
 from msgspec import Struct
 
 from engine.agents.reply import Reply
-from engine.cabinet.research.fetch import Page
+from engine.cabinet.research.fetch import WebPage
 from engine.cabinet.research.replies import Claim
 from engine.workspace.text import one_line, printable
 
@@ -21,7 +21,7 @@ _TYPOGRAPHY = str.maketrans("‘’“”‐–—−", "''\"\"----", "\u00ad\u2
 _TAG = re.compile(r"\^+\[(?:\s*(?:extracted|inferred|ambiguous)\s*\])?", re.IGNORECASE)
 
 
-class Fact(Struct, frozen=True):
+class FoundFact(Struct, frozen=True):
     claim: str
     quotation: str = ""  # as the model gave it
     url: str = ""  # of the page that has it, if any does
@@ -30,12 +30,12 @@ class Fact(Struct, frozen=True):
 
 class Findings(Reply, frozen=True):
     report: str
-    facts: tuple[Fact, ...] = ()
+    facts: tuple[FoundFact, ...] = ()
     read: tuple[str, ...] = ()
     opposed: bool = False
 
 
-def traced(claim: Claim, pages: Sequence[Page]) -> Fact:
+def traced(claim: Claim, pages: Sequence[WebPage]) -> FoundFact:
     said, quotation = cut(claim.claim, CLAIM_WORDS), _plain(claim.quotation).strip("\"'.…「」 ")
     if words(quotation) >= QUOTATION_WORDS:
         # Whole words, or "5 percent" would be found in "25 percent".
@@ -43,8 +43,8 @@ def traced(claim: Claim, pages: Sequence[Page]) -> Fact:
         for page in pages:
             if found := exact.search(text := _plain(page.text)):
                 around = text[max(0, found.start() - SURROUNDINGS) : found.end() + SURROUNDINGS]
-                return Fact(said, quotation, page.url, around)
-    return Fact(said, quotation)
+                return FoundFact(said, quotation, page.url, around)
+    return FoundFact(said, quotation)
 
 
 def words(text: str) -> int:

@@ -1,16 +1,64 @@
 """Reading one public web page, within limits."""
 
 import asyncio
+import re
 import socket
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from functools import cache
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx2
+from httpx2 import URL
 
-from engine.cabinet.research.addresses import Resolver, UnreadError, public_addresses
 from engine.workspace.text import printable, tr
+
+Resolver = Callable[[str], Awaitable[Sequence[str]]]
+
+_GLOBAL_UNICAST = ip_network("2000::/3")
+_NAT64 = ip_network("64:ff9b::/96")
+# Not public, though some releases of Python call them so. The last is Azure's host service.
+_RESERVED = [
+    ip_network(each) for each in ("192.0.0.0/24", "192.88.99.0/24", "3fff::/20", "168.63.129.16")
+]
+# The last label starts with a letter, or a resolver would read 127.1 and 0x7f.1 as addresses.
+_NAME = re.compile(
+    r"(?:[\w-]{1,63}\.)+(?!(?:localhost|local|internal|arpa)\.?$)[a-z][\w-]{0,62}\.?"
+)
+
+
+class UnreadError(Exception):
+    """Why a page was not read, in a few words."""
+
+
+async def public_addresses(url: URL, resolve: Resolver) -> Sequence[str]:
+    """Raises unless every address of the URL's host is public."""
+    if url.scheme not in ("http", "https") or not 0 <= (url.port or 0) < 2**16:
+        raise UnreadError(tr("not a web address"))
+    if url.userinfo:
+        raise UnreadError(tr("it holds credentials"))
+    host = url.raw_host.decode()
+    addresses = await resolve(host) if _NAME.fullmatch(host) else [host]
+    if not (addresses and all(map(_is_public, addresses))):
+        raise UnreadError(tr("not a public address"))
+    return addresses
+
+
+def _is_public(text: str) -> bool:
+    try:
+        address = ip_address(text)
+    except ValueError:
+        return False
+    if isinstance(address, IPv6Address):
+        translated = IPv4Address(address.packed[-4:]) if address in _NAT64 else None
+        if inner := address.ipv4_mapped or address.sixtofour or translated:
+            return _is_public(str(inner))
+        if address.scope_id or address not in _GLOBAL_UNICAST:
+            return False
+    reserved = any(address in network for network in _RESERVED)
+    return address.is_global and not address.is_multicast and not reserved
+
 
 MAX_BYTES = 2_000_000  # once decompressed
 MAX_TAGS = 30_000  # the rest are dropped: extraction runs in a thread, which no deadline can stop
@@ -23,7 +71,7 @@ _HEADERS = {"User-Agent": "lifeos-tui", "Accept": ", ".join(_TYPES), "Accept-Enc
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class WebPage:
     url: str  # where the redirects ended
     text: str
 
@@ -35,7 +83,7 @@ class Fetcher:
     resolve: Resolver
     transport: httpx2.AsyncBaseTransport
 
-    async def read(self, address: str) -> Page:
+    async def read(self, address: str) -> WebPage:
         try:
             async with asyncio.timeout(SECONDS):
                 return await self._follow(httpx2.URL(address.strip()))
@@ -48,12 +96,12 @@ class Fetcher:
         except (httpx2.HTTPError, OSError):
             raise UnreadError(tr("no connection")) from None
 
-    async def _follow(self, url: httpx2.URL) -> Page:
+    async def _follow(self, url: httpx2.URL) -> WebPage:
         for _ in range(MAX_REDIRECTS + 1):
             addresses = await public_addresses(url, self.resolve)
             async with aclosing(await self._get(url, addresses)) as response:
                 if not response.has_redirect_location:
-                    return Page(str(url.copy_with(fragment=None)), await _text(response))
+                    return WebPage(str(url.copy_with(fragment=None)), await _text(response))
                 url = url.join(response.headers["location"])
         raise UnreadError(tr("too many redirects"))
 

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from msgspec import structs
 
 from engine.agents.providers.endpoint import parse
-from engine.agents.providers.estimate import Planned, priced
+from engine.agents.providers.estimate import PlannedCall, priced
 from engine.cabinet.kinds import Research
 from engine.runs.events import CostEstimated
 from engine.workspace.errors import UsageError, UserError
@@ -72,10 +72,10 @@ def check(workspace: Workspace, request: Research) -> None:
 def estimate(workspace: Workspace, request: Research) -> CostEstimated:
     """From the angles and their synthesis alone, to those with both of the checks."""
     count, searching = len(angles_of(request)), can_search(workspace)
-    angle = [Planned(ROLE, _BRIEF_TOKENS + searching * PAGES * _PAGE_TOKENS)]
+    angle = [PlannedCall(ROLE, _BRIEF_TOKENS + searching * PAGES * _PAGE_TOKENS)]
     if searching:
-        angle.append(Planned(ROLE, _BRIEF_TOKENS, bool(workspace.settings.research.search)))
-    over_all = [Planned(ROLE, _BRIEF_TOKENS + count * _FINDINGS_TOKENS)]
+        angle.append(PlannedCall(ROLE, _BRIEF_TOKENS, bool(workspace.settings.research.search)))
+    over_all = [PlannedCall(ROLE, _BRIEF_TOKENS + count * _FINDINGS_TOKENS)]
     fewest = angle * count + over_all
     most = fewest + angle * request.bias_check + over_all * (searching and request.citations)
     cost = priced(workspace, fewest, most)

@@ -10,11 +10,11 @@ from engine.agents.cabinet import HEADLINE_CHARS, Cabinet, together
 from engine.agents.providers.spending_caps import CapError
 from engine.cabinet.kinds import ANGLES, CITATIONS, COUNTER, SYNTHESIS, Research
 from engine.cabinet.research import briefs, plan
-from engine.cabinet.research.dossier import Dossier
+from engine.cabinet.research.dossier import ResearchDossier
 from engine.cabinet.research.draft import hand_in
-from engine.cabinet.research.evidence import Fact, Findings, cut, traced, words
+from engine.cabinet.research.evidence import Findings, FoundFact, cut, traced, words
 from engine.cabinet.research.replies import CounterReport
-from engine.cabinet.research.sources import Reading, read_up
+from engine.cabinet.research.sources import PagesRead, read_up
 from engine.runs.events import StepFinished, StepQueued
 from engine.workspace.errors import UserError
 from engine.workspace.text import one_line, paragraphs, tr
@@ -36,7 +36,7 @@ async def research(cabinet: Cabinet, request: Research) -> None:
 
     recorder.enter(ANGLES)
     angles = plan.angles_of(request)
-    questions = (briefs.Question(topic, angle, name) for angle, name in angles.items())
+    questions = (briefs.AngleQuestion(topic, angle, name) for angle, name in angles.items())
     found = await together(_study(cabinet, each, ANGLE_SECONDS) for each in questions)
     findings = {angle: each for angle, each in zip(angles, found, strict=True) if each}
     if (failed := len(angles) - len(findings)) / len(angles) >= ABORTING:
@@ -46,12 +46,12 @@ async def research(cabinet: Cabinet, request: Research) -> None:
         )
 
     recorder.enter(SYNTHESIS)
-    brief = briefs.SynthesisBrief(topic, findings)
-    dossier = Dossier(request, findings, brief.facts, await cabinet.ask("synthesis", brief))
+    brief = briefs.ResearchSynthesisBrief(topic, findings)
+    dossier = ResearchDossier(request, findings, brief.facts, await cabinet.ask("synthesis", brief))
 
     if dossier.is_one_sided and request.bias_check:
         recorder.enter(COUNTER)
-        against = briefs.Question(topic, briefs.COUNTER, tr("Counter-search"), dossier.thesis)
+        against = briefs.AngleQuestion(topic, briefs.COUNTER, tr("Counter-search"), dossier.thesis)
         dossier.counter = await _study(cabinet, against, COUNTER_SECONDS)
 
     if request.citations:
@@ -60,7 +60,9 @@ async def research(cabinet: Cabinet, request: Research) -> None:
     hand_in(cabinet, dossier)
 
 
-async def _study(cabinet: Cabinet, question: briefs.Question, seconds: float) -> Findings | None:
+async def _study(
+    cabinet: Cabinet, question: briefs.AngleQuestion, seconds: float
+) -> Findings | None:
     step = question.angle
     if known := cabinet.recall(step, Findings):
         return known
@@ -88,7 +90,7 @@ async def _study(cabinet: Cabinet, question: briefs.Question, seconds: float) ->
     return cabinet.recall(step, Findings)
 
 
-async def _verified(cabinet: Cabinet, facts: Sequence[Fact]) -> frozenset[Fact] | None:
+async def _verified(cabinet: Cabinet, facts: Sequence[FoundFact]) -> frozenset[FoundFact] | None:
     """Those that their pages really support, or None if the checker could not say."""
     if not facts:
         return frozenset()
@@ -112,7 +114,7 @@ async def _dispensable(cabinet: Cabinet, step: str, seconds: float) -> AsyncIter
         cabinet.recorder.fail(step, error)
 
 
-def _told(findings: Findings, reading: Reading) -> str:
+def _told(findings: Findings, reading: PagesRead) -> str:
     def part(title: str, items: Iterable[str]) -> str:
         listed = bullets(map(literal, items))
         return listed and f"**{title}**\n\n{listed}"

@@ -17,8 +17,8 @@ from engine.agents.cabinet import Cabinet, together
 from engine.agents.providers.network import options_for
 from engine.agents.providers.tools import Links
 from engine.cabinet.research import fetch
-from engine.cabinet.research.addresses import UnreadError
-from engine.cabinet.research.briefs import LeadsBrief, Question, SearchBrief
+from engine.cabinet.research.briefs import AngleQuestion, LeadsBrief, SearchBrief
+from engine.cabinet.research.fetch import UnreadError
 from engine.cabinet.research.plan import PAGE_CHARS, PAGES, ROLE
 from engine.rules.approvals.outbound import gate_of
 from engine.runs.events import TextStreamed
@@ -36,8 +36,8 @@ SEARCH, WEB = "searxng", "web"  # destinations, at the gate
 
 
 @dataclass(slots=True)
-class Reading:
-    pages: list[fetch.Page] = field(default_factory=list)
+class PagesRead:
+    pages: list[fetch.WebPage] = field(default_factory=list)
     queries: list[str] = field(default_factory=list)
     unread: dict[str, str] = field(default_factory=dict)  # with the reason for each
 
@@ -50,8 +50,8 @@ class _Results(msgspec.Struct):
     results: list[_Result]
 
 
-async def read_up(cabinet: Cabinet, step: str, question: Question) -> Reading:
-    workspace, reading = cabinet.workspace, Reading()
+async def read_up(cabinet: Cabinet, step: str, question: AngleQuestion) -> PagesRead:
+    workspace, reading = cabinet.workspace, PagesRead()
     settings = workspace.settings.research
     gate = gate_of(workspace, ROLE, run=cabinet.recorder.run.id)
     if settings.searxng:
@@ -71,7 +71,7 @@ async def read_up(cabinet: Cabinet, step: str, question: Question) -> Reading:
     return reading
 
 
-def _choose_queries(gate: Gate, suggested: Sequence[str], topic: str, reading: Reading) -> None:
+def _choose_queries(gate: Gate, suggested: Sequence[str], topic: str, reading: PagesRead) -> None:
     """Those that the gate clears, or else the topic. Only that is the same after a resume."""
 
     def is_held(query: str) -> bool:
@@ -96,10 +96,10 @@ def _shown(text: str) -> str:
     return one_line(scan(text, all_keys()).sanitized, QUERY_CHARS)
 
 
-async def _read_enough(gate: Gate, urls: Sequence[str], reading: Reading) -> None:
+async def _read_enough(gate: Gate, urls: Sequence[str], reading: PagesRead) -> None:
     fetcher = fetch.on_the_web()
 
-    async def read(url: str) -> fetch.Page | None:
+    async def read(url: str) -> fetch.WebPage | None:
         plain = unquote(url)  # as the site will read it
         cleared = await asyncio.to_thread(gate.clear, WEB, plain)
         try:
@@ -109,7 +109,7 @@ async def _read_enough(gate: Gate, urls: Sequence[str], reading: Reading) -> Non
         except UnreadError as error:
             reading.unread[_shown(plain)] = str(error)
             return None
-        return fetch.Page(page.url, page.text[:PAGE_CHARS])
+        return fetch.WebPage(page.url, page.text[:PAGE_CHARS])
 
     waiting = [*dict.fromkeys(urls)][:TRIED]
     while waiting and (wanted := PAGES - len(reading.pages)):

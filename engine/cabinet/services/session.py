@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
 from engine.workspace.installation import require_extra
@@ -110,7 +110,7 @@ async def call(client: "Client", tool: str, arguments: dict[str, object]) -> tup
 
 def bounded(text: str) -> str:
     more = f"\n[cut: it had {len(text):,} characters]" * (len(text) > RESULT_CHARS)
-    return filed(text[: RESULT_CHARS + MARGIN])[:RESULT_CHARS] + more
+    return redact(text[: RESULT_CHARS + MARGIN])[:RESULT_CHARS] + more
 
 
 def _secrets(service: ServiceSettings) -> dict[str, str]:

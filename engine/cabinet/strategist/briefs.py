@@ -32,7 +32,7 @@ AIMS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Remark:
+class TalkRemark:
     round: int
     text: str
     by: Thinker | None = None  # None is the user
@@ -60,7 +60,7 @@ class View:
     lately: Passages
 
     @classmethod
-    def of(cls, thinker: Thinker, topic: Passage, record: Sequence[Remark], now: int) -> "View":
+    def of(cls, thinker: Thinker, topic: Passage, record: Sequence[TalkRemark], now: int) -> "View":
         heard = [each.heard_by(thinker, now) for each in record]
         cut = sum(each.round <= (now - 1) // STRIDE * STRIDE for each in record)
         return cls(thinker, (topic, *heard[:cut]), tuple(heard[cut:]))
@@ -122,7 +122,7 @@ class SuggestionBrief(_StrategistBrief[replies.Suggestion]):
         yield Passage("thinkers", listed(f"{each.name}: {each.thinks}" for each in FIELDS))
 
 
-class SynthesisBrief(_StrategistBrief[replies.Words]):
+class TalkSynthesisBrief(_StrategistBrief[replies.Words]):
     task, shape = "synthesis", replies.Words
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from engine.agents.cabinet import Cabinet
-from engine.cabinet.strategist.briefs import Remark
+from engine.cabinet.strategist.briefs import TalkRemark
 from engine.cabinet.strategist.catalogue import Thinker, folded
 from engine.cabinet.strategist.replies import Entry, Words
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.text import later, one_line, paragraphs, tr
 from vault import frontmatter
 from vault.layouts.base import JOURNAL
@@ -19,9 +19,9 @@ TITLE_CHARS = 80
 MAX_LISTED = 3
 
 
-def truly_theirs(entry: Entry, record: Sequence[Remark]) -> Entry:
+def truly_theirs(entry: Entry, record: Sequence[TalkRemark]) -> Entry:
     """An insight is put in the user's mouth only if they typed it."""
-    said = [folded(filed(each.text)) for each in record if not each.by]
+    said = [folded(redact(each.text)) for each in record if not each.by]
     own = (it for it in entry.insights if folded(it) and any(folded(it) in text for text in said))
     questions = tuple(filter(str.strip, entry.open_questions))
     return replace(entry, insights=tuple(own)[:MAX_LISTED], open_questions=questions[:MAX_LISTED])
@@ -33,7 +33,7 @@ def file_entry(
     """`partings` has everybody who spoke."""
     workspace, run = cabinet.workspace, cabinet.recorder.run
     theme, day = workspace.theme, workspace.moment(run.start.at).date()
-    topic = filed(topic)
+    topic = redact(topic)
     title = one_line(topic, TITLE_CHARS)
     summary = paragraphs(
         f"## {tr('The journey')}",
@@ -46,7 +46,7 @@ def file_entry(
         "date": day,
         "type": "journal",
         "journal_type": "strategist",
-        "thinkers": [filed(each.name) for each in partings],
+        "thinkers": [redact(each.name) for each in partings],
         "run": run.id,
     }
     farewells = [
@@ -59,9 +59,9 @@ def file_entry(
         frontmatter.dump(fields),
         f"# {literal(title)}",
         callout("question", tr("The question"), literal(topic)) if one_line(topic) != title else "",
-        filed(summary),
-        filed(_section(tr("Parting words"), farewells)),
-        filed(_section(tr("Not heard, because the model failed"), gaps)),
+        redact(summary),
+        redact(_section(tr("Parting words"), farewells)),
+        redact(_section(tr("Not heard, because the model failed"), gaps)),
         f"*{tr(IMITATIONS)}*",
     )
     cabinet.file(

@@ -1,26 +1,61 @@
 """One session with the thinkers. It is one run, which waits for the user between its rounds."""
 
+from collections.abc import Iterator
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from engine.agents.brief import Brief
 from engine.agents.cabinet import Cabinet, together
 from engine.agents.reply import Reply
-from engine.cabinet.kinds import PARTING, Counsel
+from engine.cabinet.kinds import PARTING, Mode, StrategistTalk
 from engine.cabinet.strategist import briefs
-from engine.cabinet.strategist.briefs import Remark, View
-from engine.cabinet.strategist.catalogue import Thinker, folded
-from engine.cabinet.strategist.company import Company, changed, gather, is_change
+from engine.cabinet.strategist.briefs import TalkRemark, View
+from engine.cabinet.strategist.catalogue import Thinker, folded, listed
+from engine.cabinet.strategist.company import SEATS, Company, changed, fitting, gather, is_change
 from engine.cabinet.strategist.entry import IMITATIONS, file_entry, truly_theirs
-from engine.cabinet.strategist.replies import Speech
-from engine.cabinet.strategist.suggesting import seatable, tensions
+from engine.cabinet.strategist.replies import Speech, Suggestion
 from engine.runs.events import QuestionAsked, StepFinished, StepQueued
 from engine.runs.stages import ARCHIVE, DIALOGUE
 from engine.runs.state import Run
-from engine.workspace.errors import UsageError, explain
+from engine.workspace.errors import UsageError, UserError, explain
 from engine.workspace.guards.prompt import Passage
-from engine.workspace.text import paragraphs, series, term, tr
+from engine.workspace.text import one_line, paragraphs, series, term, tr
+from engine.workspace.workspace import Workspace
 from themes.triggers import trigger_in
+from vault import soul
 from vault.markdown import literal
+
+MAX_VALUES = 8
+PART_CHARS = 400
+PROSE_CHARS = 4000
+
+
+def tensions(workspace: Workspace) -> Iterator[Passage]:
+    note = workspace.tree.note(soul.SOUL) if "soul" in workspace.layout.keeps else None
+    if not note or workspace.privacy.hides(note):
+        return
+    if not (dimensions := soul.dimensions(note)):
+        yield Passage("their_values", one_line(note.body, PROSE_CHARS), note.path)
+    held = [each for each in dimensions if each.confidence >= soul.SECONDARY]
+    for each in sorted(held, key=lambda it: not (it.gap or it.should_be))[:MAX_VALUES]:
+        parts = {"In practice": each.what_is, "Their aim": each.should_be, "Tension": each.gap}
+        told = (f"{label}: {one_line(text, PART_CHARS)}" for label, text in parts.items() if text)
+        yield Passage("their_values", " ".join([f"- {each.name}.", *told]), note.path)
+
+
+def seatable(suggestion: Suggestion, wanted: Mode | None) -> Suggestion:
+    """Only listed thinkers, in a form that seats them: the `wanted` one, if there are enough."""
+    names = [*dict.fromkeys(each.name for each in map(listed, suggestion.thinkers) if each)]
+    if not names:
+        raise UserError(
+            tr("The model suggested nobody from the list."),
+            hint=tr("Try again, or choose the thinkers yourself."),
+        )
+    names = names[: max(SEATS[wanted or "roundtable"])]
+    mode = fitting(len(names), wanted, suggestion.mode)
+    return replace(suggestion, thinkers=tuple(names), mode=mode)
+
 
 R = TypeVar("R", bound=Reply)
 
@@ -32,18 +67,18 @@ class _Waiting(Exception):
     """The user has the floor."""
 
 
-async def talk(cabinet: Cabinet, request: Counsel) -> None:
+async def talk(cabinet: Cabinet, request: StrategistTalk) -> None:
     await Symposium(cabinet, request).hold()
 
 
 class Symposium:
     """Runs from the top each time. Steps that have finished answer from the journal."""
 
-    def __init__(self, cabinet: Cabinet, request: Counsel) -> None:
+    def __init__(self, cabinet: Cabinet, request: StrategistTalk) -> None:
         self._cabinet, self._request = cabinet, request
         self._recorder, self._theme = cabinet.recorder, cabinet.workspace.theme
         self._topic = Passage("their_topic", request.text, essential=True)
-        self._record: list[Remark] = []
+        self._record: list[TalkRemark] = []
         self._round, self._floors = 1, 0
         # Resumed after its end, a session has nothing left to do but ask whoever failed.
         self._mending = bool(self._recorder.run.steps_in(PARTING))
@@ -90,7 +125,7 @@ class Symposium:
                 return None
             if not answer or is_change(answer) or folded(answer) in YES:
                 return company
-            self._record.append(Remark(self._round, answer))
+            self._record.append(TalkRemark(self._round, answer))
             material += (
                 Passage("you_suggested", f"{company.mode}: {', '.join(company.names)}"),
                 Passage("they_answered", answer, essential=True),
@@ -111,7 +146,7 @@ class Symposium:
                     self._topic,
                     *(it.whole() for it in self._record if it.round == self._round),
                 )
-                await self._hear(f"synthesis/{self._round}", briefs.SynthesisBrief(material))
+                await self._hear(f"synthesis/{self._round}", briefs.TalkSynthesisBrief(material))
             if not self._request.keep_open:
                 return
             question = tr("You are the judge. Who has it right?") if debating else tr("Your turn.")
@@ -120,9 +155,9 @@ class Symposium:
                 return
             self._round += 1
             if not (newly_seated := is_change(answer)):
-                self._record.append(Remark(self._round, answer))
+                self._record.append(TalkRemark(self._round, answer))
 
-    async def _speak(self, company: Company, occasion: str) -> list[Remark]:
+    async def _speak(self, company: Company, occasion: str) -> list[TalkRemark]:
         """Everybody at once, so that nobody's words are shaped by the order of the seats."""
 
         async def speech(seat: int, thinker: Thinker) -> Speech | None:
@@ -133,7 +168,7 @@ class Symposium:
 
         speeches = await together(speech(*each) for each in enumerate(company.thinkers, 1))
         heard = [
-            Remark(self._round, said.report, thinker, said.gist)
+            TalkRemark(self._round, said.report, thinker, said.gist)
             for thinker, said in zip(company.thinkers, speeches, strict=True)
             if said
         ]

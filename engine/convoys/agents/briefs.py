@@ -79,7 +79,7 @@ class WorkBrief(_TaskBrief[replies.Work]):
     task, shape = "work", replies.Work
 
 
-class SpeechBrief(_TaskBrief[replies.Speech]):
+class PersonaSpeechBrief(_TaskBrief[replies.Speech]):
     task, shape = "speech", replies.Speech
 
 
@@ -106,7 +106,7 @@ class OutcomeBrief(_TaskBrief[replies.Outcome]):
 
 
 @dataclass(frozen=True)
-class DraftBrief(Brief[replies.Draft]):
+class PlanDraftBrief(Brief[replies.Draft]):
     task, shape, role = "draft", replies.Draft, "dispatcher"
     goal: str
     jobs: Passages

@@ -6,11 +6,11 @@ from collections.abc import Collection
 import tomli_w
 
 from engine.agents.cabinet import Cabinet
-from engine.convoys.agents.briefs import DraftBrief
+from engine.convoys.agents.briefs import PlanDraftBrief
 from engine.convoys.agents.replies import Draft
 from engine.convoys.answers import StartConvoy
 from engine.convoys.kinds import DRAFT, Goal
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.queue import Approvals
 from engine.runs.events import StepFinished, StepQueued
 from engine.runs.stages import PROPOSE
@@ -29,10 +29,10 @@ async def draft_convoy(cabinet: Cabinet, goal: Goal) -> None:
     recorder.enter(DRAFT)
     jobs = await asyncio.to_thread(jobs_of, workspace)
     offered = tuple(Passage("job", f"{it.name}: {it.about}", it.note) for it in jobs)
-    draft = await cabinet.ask("draft", DraftBrief(goal.text, offered))
-    title = one_line(filed(draft.title)) or one_line(filed(goal.text), 60)
+    draft = await cabinet.ask("draft", PlanDraftBrief(goal.text, offered))
+    title = one_line(redact(draft.title)) or one_line(redact(goal.text), 60)
     tasks = _tasks(draft, [job.name for job in jobs])
-    plan = tomli_w.dumps({"title": title, "description": filed(goal.text)})
+    plan = tomli_w.dumps({"title": title, "description": redact(goal.text)})
     # One table each, as a person would write them: the user reads this before agreeing.
     plan += "".join(f"\n[[task]]\n{tomli_w.dumps(task)}" for task in tasks)
 
@@ -57,8 +57,8 @@ def _tasks(draft: Draft, jobs: Collection[str]) -> list[Table]:
     tasks: list[Table] = []
     ids: list[str] = []
     for number, step in enumerate(draft.steps, start=1):
-        name = slug(filed(step.name))[:ID_CHARS].strip("-")
-        text = filed(step.text).strip() or name
+        name = slug(redact(step.name))[:ID_CHARS].strip("-")
+        text = redact(step.text).strip() or name
         kind = "manual" if step.kind == "job" and text not in jobs else step.kind
         after = [ids[n - 1] for n in sorted(set(step.after)) if 0 < n < number]
         while name in ids:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from urllib.parse import quote
 
 from engine.agents.providers.endpoint import LOCAL, parse
-from engine.rules.approvals.drafts import filed
+from engine.convoys.kinds import NAME_CHARS
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.settings import AGENTS, load_keys
 from engine.workspace.text import one_line, paragraphs, series, tr
@@ -18,7 +19,6 @@ from vault.notes import Note
 USER = "user"
 ANYONE = "team"  # as a step's agent, whichever member is free
 RESERVED = (USER, ANYONE, "all", "auto")
-NAME_CHARS = 60
 ABOUT_CHARS = 200
 
 _BETWEEN = re.compile("[,，、;@]")
@@ -131,10 +131,10 @@ def create_persona(workspace: Workspace, name: str, identity: str, model: str = 
         )
     if model:
         _check_provider(workspace, model)
-    fields = {"name": one_line(filed(name)), "model": model or None} | _dated(workspace)
+    fields = {"name": one_line(redact(name)), "model": model or None} | _dated(workspace)
     workspace.writer(label=tr("Persona: {name}", name=id_)).create(
         f"{home_of(workspace, 'agents')}/{id_}/SOUL.md",
-        paragraphs(frontmatter.dump(fields), filed(identity)) + "\n",
+        paragraphs(frontmatter.dump(fields), redact(identity)) + "\n",
     )
     return personas(workspace)[id_]
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.workspace import Workspace
 from vault.fields import caseless
 from vault.index.words import WORD
@@ -48,7 +48,7 @@ class Quotations:
 
     def _repeating(self, text: str) -> Iterator[str]:
         # Output is stored masked, which breaks up the words around a secret.
-        for words in map(_words, {*text.split("\n"), *filed(text).split("\n")}):
+        for words in map(_words, {*text.split("\n"), *redact(text).split("\n")}):
             if 0 < len(words) < RUN:
                 yield from self._endings.get(words, ())
             for run in _runs(words, RUN):

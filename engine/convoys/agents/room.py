@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from engine.agents.brief import Passages, listed
 from engine.agents.cabinet import Cabinet, together
 from engine.agents.providers.spending_caps import CapError
-from engine.convoys.agents.briefs import FloorBrief, Mind, SpeechBrief
+from engine.convoys.agents.briefs import FloorBrief, Mind, PersonaSpeechBrief
 from engine.convoys.agents.persona_context import mind_of, tools_of
 from engine.convoys.agents.personas import Persona, persona_named, remember
 from engine.convoys.agents.replies import Speech
-from engine.convoys.kinds import Heard, Room
-from engine.rules.approvals.drafts import filed
+from engine.convoys.kinds import Room, RoomLine
+from engine.rules.approvals.drafts import redact
 from engine.runs.events import StepFinished, StepQueued, ToolUsed
 from engine.runs.stages import DIALOGUE
 from engine.workspace.errors import UserError
@@ -31,7 +31,7 @@ async def hold_room(cabinet: Cabinet, room: Room) -> None:
     cabinet.recorder.enter(DIALOGUE)
     seated = {id_: persona_named(cabinet.workspace, id_) for id_ in room.speakers or room.seated}
 
-    async def speak(id_: str, *before: Heard) -> Speech | None:
+    async def speak(id_: str, *before: RoomLine) -> Speech | None:
         return await _speech(cabinet, room, seated[id_], before)
 
     if room.speakers:
@@ -39,7 +39,7 @@ async def hold_room(cabinet: Cabinet, room: Room) -> None:
         await together(map(speak, room.speakers))
         return
     first, *others = await _floor(cabinet, room, list(seated.values()))
-    before = [Heard(first, said.report)] if (said := await speak(first)) else []
+    before = [RoomLine(first, said.report)] if (said := await speak(first)) else []
     await together(speak(id_, *before) for id_ in others)
 
 
@@ -66,19 +66,19 @@ async def _floor(cabinet: Cabinet, room: Room, seated: Sequence[Persona]) -> lis
 
 
 async def _speech(
-    cabinet: Cabinet, room: Room, persona: Persona, before: Sequence[Heard]
+    cabinet: Cabinet, room: Room, persona: Persona, before: Sequence[RoomLine]
 ) -> Speech | None:
     """None if it failed. That is on the record, and the others go on."""
     step = SPEECH + persona.id
 
     async def kept(speech: Speech) -> Speech:
-        if fact := one_line(contained(filed(speech.remember)), FACT_CHARS):
+        if fact := one_line(contained(redact(speech.remember)), FACT_CHARS):
             _keep(cabinet, step, persona, fact)
         return speech
 
     tools = tools_of(cabinet, step, persona)
     mind = mind_of(cabinet, step, persona, room.letters)
-    brief = SpeechBrief(mind, _talk(room, persona.id, before))
+    brief = PersonaSpeechBrief(mind, _talk(room, persona.id, before))
     try:
         return await cabinet.ask(step, brief, tools=tools, review=kept)
     except CapError:
@@ -96,8 +96,8 @@ def _keep(cabinet: Cabinet, step: str, persona: Persona, fact: str) -> None:
     cabinet.recorder.emit(ToolUsed(step=step, tool="remember", told=told, failed=failed))
 
 
-def _talk(room: Room, listener: str, since: Sequence[Heard] = ()) -> Passages:
-    def heard(it: Heard) -> Passage:
+def _talk(room: Room, listener: str, since: Sequence[RoomLine] = ()) -> Passages:
+    def heard(it: RoomLine) -> Passage:
         if not it.by:
             return Passage("they_said", it.text)
         if it.by == listener:

@@ -9,7 +9,7 @@ from engine.convoys.agents.briefs import AIMS, BallotBrief, ErrandBrief, Mind, P
 from engine.convoys.agents.persona_context import mind_of, tools_of
 from engine.convoys.agents.personas import persona_named
 from engine.convoys.agents.quotations import Quotations
-from engine.convoys.kinds import ERRAND, Errand, Finding
+from engine.convoys.kinds import ERRAND, PromptTask, TaskResult
 from engine.workspace.guards.printed_notes import printed_notes
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.guards.provenance import ORIGIN, saying
@@ -21,7 +21,7 @@ WITHHELD = "This result was withheld, because it draws on a private note."
 DEBATED = ("agenda", "proposal", "cross-talk", "review", "vote")
 
 
-async def run_errand(cabinet: Cabinet, errand: Errand) -> None:
+async def run_prompt_task(cabinet: Cabinet, errand: PromptTask) -> None:
     cabinet.recorder.enter(ERRAND)
     material, withheld = await asyncio.to_thread(_material, cabinet.workspace, errand)
     said = tr("Not given to the model, as private: the result of {tasks}.", tasks=series(withheld))
@@ -43,13 +43,13 @@ async def run_errand(cabinet: Cabinet, errand: Errand) -> None:
             await cabinet.ask(STEP, PartBrief(mind, material, caveat, AIMS[part]), tools=tools)
 
 
-def _material(workspace: Workspace, errand: Errand) -> tuple[Passages, list[str]]:
+def _material(workspace: Workspace, errand: PromptTask) -> tuple[Passages, list[str]]:
     """A result that quotes a private note goes whole: the rest may be that note too, reworked."""
     # A debate's speeches were written from what the gate let through, so a likeness is chance.
     doubted = [it for it in errand.findings if it.part not in DEBATED]
     quotations = Quotations(workspace, (text for it in doubted for text in (it.asked, it.result)))
 
-    def is_private(finding: Finding) -> bool:
+    def is_private(finding: TaskResult) -> bool:
         notes = filter(None, (finding.path, errand.source))
         quotes = map(quotations.is_in, (finding.asked, finding.result))
         privacy = workspace.privacy
@@ -75,5 +75,5 @@ def _material(workspace: Workspace, errand: Errand) -> tuple[Passages, list[str]
     ), withheld
 
 
-def _origins(finding: Finding) -> tuple[str, ...]:
+def _origins(finding: TaskResult) -> tuple[str, ...]:
     return finding.run, saying(finding.result)

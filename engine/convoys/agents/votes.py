@@ -12,7 +12,7 @@ from engine.agents.providers.structured import UnusableError
 from engine.agents.providers.tools import Tool
 from engine.convoys.agents.briefs import BallotBrief, Mind, OutcomeBrief
 from engine.convoys.agents.replies import Ballot, Outcome, Vote
-from engine.convoys.kinds import Errand, Finding
+from engine.convoys.kinds import PromptTask, TaskResult
 from engine.rules.approvals.drafts import new_note
 from engine.runs.events import StepFinished
 from engine.workspace.guards.prompt import Passage
@@ -40,7 +40,7 @@ def vote_in(result: str) -> Vote:
         return Vote(vote="abstain", rationale=_unread())
 
 
-def votes_in(findings: Iterable[Finding]) -> dict[str, Vote]:
+def votes_in(findings: Iterable[TaskResult]) -> dict[str, Vote]:
     return {each.agent: vote_in(each.result) for each in findings if each.part == "vote"}
 
 
@@ -57,7 +57,7 @@ def verdict(votes: Mapping[str, Vote]) -> str:
     )
 
 
-async def conclude(cabinet: Cabinet, step: str, errand: Errand, material: Passages) -> None:
+async def conclude(cabinet: Cabinet, step: str, errand: PromptTask, material: Passages) -> None:
     ballots = [each for each in errand.findings if each.part == "vote"]
     votes = votes_in(ballots)
     tally = paragraphs(f"**{verdict(votes)}**", _table(votes))
@@ -91,7 +91,7 @@ def _sections(outcome: Outcome) -> list[str]:
     return [f"## {name}\n\n{bullets(map(literal, it))}" for name, it in parts.items() if it]
 
 
-def _position(ballot: Finding) -> str:
+def _position(ballot: TaskResult) -> str:
     words = _AT_THE_END.sub("", ballot.result).rstrip().removesuffix("```")
     return paragraphs(f"### {literal(ballot.agent)}", contained(words))
 

@@ -15,7 +15,7 @@ from engine.convoys.room import Seats
 from engine.convoys.store import Receipt, Signal, check_key
 from engine.convoys.summary import Glance, Status
 from engine.integrations.api.reach import WITHHELD, Body, Caller, Id, Reach, Reference
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 
 router = APIRouter(tags=["convoys"])
 
@@ -221,7 +221,7 @@ def _doubted(task: Task) -> tuple[str, ...]:
 
 def _subtask(convoy: Convoy, task: Task, quoting: set[str]) -> Subtask:
     def shown(text: str) -> str:
-        return WITHHELD if text in quoting and text in _doubted(task) else filed(text)
+        return WITHHELD if text in quoting and text in _doubted(task) else redact(text)
 
     return Subtask(
         **{name: getattr(task, name) for name in ("id", "kind", "after", "agent", "attempts")},

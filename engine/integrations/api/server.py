@@ -15,7 +15,7 @@ from fastapi.security import HTTPBearer
 
 from engine.convoys.change import NotFoundError
 from engine.convoys.database import Database
-from engine.convoys.location import DatabaseError, Place
+from engine.convoys.location import ConvoyLocation, DatabaseError
 from engine.convoys.plan import MAX_BYTES
 from engine.convoys.store import Convoys
 from engine.integrations.api import convoys, mailbox, teams
@@ -46,7 +46,7 @@ def serve(
             tr("Port {port} cannot be used: {reason}", port=port, reason=error.strerror),
             hint=tr("Choose another with --port."),
         ) from None
-    with listener, closing(database := Database(Place(opened()))):
+    with listener, closing(database := Database(ConvoyLocation(opened()))):
         _ = database.client  # before requests come, on several threads
         config = uvicorn.Config(
             application(opened, database, token), log_level="warning", ws="none"

@@ -6,11 +6,11 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from engine.convoys.agents.personas import ANYONE, USER
-from engine.convoys.team_move import Move, ticks
+from engine.convoys.team_move import TeamMove, ticks
 from engine.convoys.team_notes import TeamNotes
 from engine.convoys.teams import Team
 from engine.integrations.api.reach import Body, Caller, Id, Reach, Reference
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 
 router = APIRouter(prefix="/team", tags=["teams"])
 
@@ -92,7 +92,7 @@ def ping(reach: Caller, team: Id) -> Team:
 
 
 @router.post("/{team}/tick")
-def tick(reach: Caller, team: Id) -> Move:
+def tick(reach: Caller, team: Id) -> TeamMove:
     """Make one move. If it is a persona's, the answer comes when its model has replied."""
     with closing(ticks(reach.teams, reach.team(team).id)) as moves:
         return next(moves)
@@ -106,7 +106,7 @@ def list_notes(reach: Caller, team: Id) -> list[str]:
 @router.get("/{team}/memory/{name}")
 def read_note(reach: Caller, team: Id, name: str) -> TeamNote:
     note = _notes(reach, team).read(name)
-    return TeamNote(path=note.path, content=filed(note.body).strip())
+    return TeamNote(path=note.path, content=redact(note.body).strip())
 
 
 @router.post("/{team}/memory/{name}", status_code=201)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from engine.integrations.channels.commands import LISTED, listing
-from engine.integrations.channels.records import Chat, Reply
+from engine.integrations.channels.records import ChatRecord, OutgoingReply
 from engine.integrations.channels.redaction import without_private_names
 from engine.integrations.channels.services import Service
 from engine.rules.approvals import edits
@@ -36,16 +36,16 @@ _TO_NOTES = (
 )
 
 
-def listed(workspace: Workspace, service: Service) -> Reply:
+def listed(workspace: Workspace, service: Service) -> OutgoingReply:
     waiting, problems = Approvals(workspace).read()
     fit = [each for each in waiting if _is_for_a_chat(workspace, each)][:LISTED]
     rows = [f"{each.title} {service.command('show', each.id)}" for each in fit]
     total = len(waiting) + len(problems)
     sources = tuple(path for each in fit for path in _notes(workspace, each))
-    return Reply(listing(tr("Approvals: {n}", n=total), rows, total), sources)
+    return OutgoingReply(listing(tr("Approvals: {n}", n=total), rows, total), sources)
 
 
-def shown(workspace: Workspace, service: Service, id_: str) -> Reply:
+def shown(workspace: Workspace, service: Service, id_: str) -> OutgoingReply:
     proposal = _named(workspace, service, id_)
     text = _page(workspace, proposal) if _is_for_a_chat(workspace, proposal) else ""
     is_whole = (
@@ -63,10 +63,12 @@ def shown(workspace: Workspace, service: Service, id_: str) -> Reply:
         decline=service.command("decline", proposal.id),
     )
     sources = tuple(_notes(workspace, proposal))
-    return Reply(paragraphs(text, how), sources, {proposal.id: _fingerprint(workspace, proposal)})
+    return OutgoingReply(
+        paragraphs(text, how), sources, {proposal.id: _fingerprint(workspace, proposal)}
+    )
 
 
-def held(workspace: Workspace, service: Service, text: str, reason: str) -> Reply | None:
+def held(workspace: Workspace, service: Service, text: str, reason: str) -> OutgoingReply | None:
     """The notice that stands in for a reply that the gate holds. None if it has been answered."""
     for proposal in Approvals(workspace).read()[0]:
         if (it := proposal.held) and (it.path, it.text) == (service.title, printable(text)):
@@ -77,13 +79,13 @@ def held(workspace: Workspace, service: Service, text: str, reason: str) -> Repl
                 accept=service.command("accept", proposal.id),
                 decline=service.command("decline", proposal.id),
             )
-            return Reply(notice, shows={proposal.id: _fingerprint(workspace, proposal)})
+            return OutgoingReply(notice, shows={proposal.id: _fingerprint(workspace, proposal)})
     return None
 
 
 def answered(
-    workspace: Workspace, service: Service, chat: Chat, id_: str, *, yes: bool, at: float
-) -> Reply:
+    workspace: Workspace, service: Service, chat: ChatRecord, id_: str, *, yes: bool, at: float
+) -> OutgoingReply:
     """`at` is when the answer came. One that was queued up behind its `show` has seen nothing."""
     proposal, queue = _named(workspace, service, id_), Approvals(workspace)
     seen = chat.shown.get(proposal.id)
@@ -93,7 +95,7 @@ def answered(
     if seen.fingerprint != _fingerprint(workspace, proposal):
         raise UserError(tr("This proposal has changed since it was shown."), hint=hint)
     (queue.accept if yes else queue.decline)(proposal)
-    return Reply(tr("Accepted.") if yes else tr("Declined."))
+    return OutgoingReply(tr("Accepted.") if yes else tr("Declined."))
 
 
 def _named(workspace: Workspace, service: Service, id_: str) -> Proposal:

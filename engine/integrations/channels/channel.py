@@ -7,7 +7,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from engine.integrations.channels.adapter import Adapter, backoff
-from engine.integrations.channels.records import REMEMBERED, Chat, Heard, Records, Shown, State
+from engine.integrations.channels.records import (
+    REMEMBERED,
+    ChatRecord,
+    IncomingMessage,
+    Records,
+    ShownProposal,
+    State,
+)
 from engine.integrations.channels.services import Service
 from engine.workspace.errors import UserError
 from engine.workspace.guards.secrets import mask
@@ -49,10 +56,10 @@ class Channel:
     def allows(self, sender: str) -> bool:
         return sender in self.allowed()
 
-    def chat(self, heard: Heard) -> Chat:
-        return self.standing.chats.setdefault(heard.place, Chat())
+    def chat(self, heard: IncomingMessage) -> ChatRecord:
+        return self.standing.chats.setdefault(heard.place, ChatRecord())
 
-    def delivered(self, to: Heard, shown: Mapping[str, Shown]) -> None:
+    def delivered(self, to: IncomingMessage, shown: Mapping[str, ShownProposal]) -> None:
         chat, oldest = self.chat(to), time.time() - REMEMBERED
         chat.shown = {id_: it for id_, it in chat.shown.items() if it.at > oldest} | dict(shown)
         self.standing.undelivered = ""

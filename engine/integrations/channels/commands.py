@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 
-from engine.integrations.channels.records import Delivery, Heard, Reply
+from engine.integrations.channels.records import IncomingMessage, OutgoingReply, PendingDelivery
 from engine.integrations.channels.redaction import sanitized
 from engine.integrations.channels.services import Service
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.queue import Approvals
 from engine.status import monitors
 from engine.upkeep.inbox.capture import TITLE_CHARS, capture, caveat
@@ -38,7 +38,7 @@ class Command:
         return self.name in ("ask", "decide", "new")
 
 
-def command_in(heard: Heard) -> Command:
+def command_in(heard: IncomingMessage) -> Command:
     found = _COMMAND.fullmatch(text := heard.text.strip())
     command = Command(found[1].lower(), found[2] or "") if found else Command("ask", text)
     if heard.forwarded:
@@ -47,8 +47,8 @@ def command_in(heard: Heard) -> Command:
     return command if text else Command("help")
 
 
-def help_for(service: Service) -> Reply:
-    return Reply(
+def help_for(service: Service) -> OutgoingReply:
+    return OutgoingReply(
         paragraphs(
             tr("Write to ask your cabinet. What you forward goes to the inbox."),
             "\n".join(
@@ -59,26 +59,26 @@ def help_for(service: Service) -> Reply:
     )
 
 
-def captured(workspace: Workspace, delivery: Delivery, text: str) -> Reply:
+def captured(workspace: Workspace, delivery: PendingDelivery, text: str) -> OutgoingReply:
     """The reply does not name the note, as the inbox may be private."""
     heard = delivery.heard
     if heard.forwarded:
         # It becomes the title, so it keeps no markup.
-        opening = one_line(re.sub(r"[^\w,.?'’-]+", " ", filed(heard.forwarded)), TITLE_CHARS)
+        opening = one_line(re.sub(r"[^\w,.?'’-]+", " ", redact(heard.forwarded)), TITLE_CHARS)
         quote = callout("quote", tr("Somebody else's words"), contained(heard.forwarded))
         text = paragraphs(text or tr("Forwarded: {words}", words=opening), quote)
     sent = workspace.moment(heard.sent)
     is_there = delivery.tries > 1 and any(
-        f"/{sent:%Y-%m-%d-%H%M}-" in note.path and one_line(filed(text)) in one_line(note.text)
+        f"/{sent:%Y-%m-%d-%H%M}-" in note.path and one_line(redact(text)) in one_line(note.text)
         for note in workspace.tree.notes(workspace.layout.captures)
     )
     if not is_there:
         capture(workspace, text, sent)
     said = tr("Captured, as somebody else's words.") if heard.forwarded else tr("Captured.")
-    return Reply(f"{said} {caveat(text)}".strip())
+    return OutgoingReply(f"{said} {caveat(text)}".strip())
 
 
-def status(workspace: Workspace) -> Reply:
+def status(workspace: Workspace) -> OutgoingReply:
     """Convoys, violations and problems are only counted: nothing says which notes they quote."""
     found, runs = monitors.status(workspace)
     convoys, unread = monitors.read_convoys(workspace)
@@ -111,7 +111,7 @@ def status(workspace: Workspace) -> Reply:
         *(each.path for each in threads),
         *(p for it in jobs for p in filter(None, [it.job.note])),
     ]
-    return Reply(text, tuple(dict.fromkeys(sources)))
+    return OutgoingReply(text, tuple(dict.fromkeys(sources)))
 
 
 def listing(heading: str, rows: list[str], total: int) -> str:

@@ -5,11 +5,10 @@ import time
 from collections.abc import Iterable
 
 from engine.integrations.channels import approvals
-from engine.integrations.channels.adapter import RefusedError, backoff, cause_of, wait_after
+from engine.integrations.channels.adapter import RefusedError, backoff, cause_of, parts, wait_after
 from engine.integrations.channels.channel import Channel
-from engine.integrations.channels.records import Delivery, Reply, Shown
+from engine.integrations.channels.records import OutgoingReply, PendingDelivery, ShownProposal
 from engine.integrations.channels.redaction import without_private_names
-from engine.integrations.channels.text import parts
 from engine.rules import enforcer
 from engine.rules.approvals.outbound import gate_of
 from engine.rules.approvals.queue import Approvals
@@ -28,7 +27,7 @@ class Courier:
         self._channel = channel
         self._one_at_a_time = asyncio.Lock()  # or the parts of two replies would mingle
 
-    async def take(self, delivery: Delivery, reply: Reply) -> list[str]:
+    async def take(self, delivery: PendingDelivery, reply: OutgoingReply) -> list[str]:
         """Returns the proposal that holds it back, if one does. It is to be taken again then."""
         channel, waits = self._channel, backoff()
         async with self._one_at_a_time:
@@ -58,8 +57,8 @@ class Courier:
             await asyncio.sleep(HELD_INTERVAL)
 
     def _judged(
-        self, workspace: Workspace, delivery: Delivery, reply: Reply
-    ) -> tuple[Reply, list[str]]:
+        self, workspace: Workspace, delivery: PendingDelivery, reply: OutgoingReply
+    ) -> tuple[OutgoingReply, list[str]]:
         """What may go: the reply, or a notice in our own words that quotes none of it."""
         service, run = self._channel.service, delivery.run
         try:
@@ -68,25 +67,27 @@ class Courier:
             gate = gate_of(workspace, SENDER, run=run)
             while (found := gate.clear(service.title, text, sources=reply.sources)).text is None:
                 if found.outcome != "held":
-                    return Reply(tr("The reply was not sent: {reason}.", reason=found.reason)), []
+                    return OutgoingReply(
+                        tr("The reply was not sent: {reason}.", reason=found.reason)
+                    ), []
                 if notice := approvals.held(workspace, service, text, found.reason):
                     return notice, [*notice.shows]
         except CrossedError as error:
-            return Reply(str(error)), []
+            return OutgoingReply(str(error)), []
         except EXPLAINED as error:
             self._channel.report(str(error))
-            return Reply(tr("The reply could not be checked, so it was not sent.")), []
+            return OutgoingReply(tr("The reply could not be checked, so it was not sent.")), []
         is_as_written = found.text == printable(reply.text)
-        return Reply(found.text, shows=reply.shows if is_as_written else {}), []
+        return OutgoingReply(found.text, shows=reply.shows if is_as_written else {}), []
 
-    async def _send(self, delivery: Delivery, reply: Reply) -> None:
+    async def _send(self, delivery: PendingDelivery, reply: OutgoingReply) -> None:
         channel, heard, name = self._channel, delivery.heard, digest(reply.text.encode())[:8]
         pieces = list(parts(reply.text, channel.service.limit, channel.adapter.escape))
         for index in range(delivery.sent.get(name, 0), len(pieces)):
             began = time.time()
             await channel.adapter.send(heard, pieces[index], f"{heard.key[:12]}{name}{index}")
             if index == len(pieces) - 1:
-                shown = {id_: Shown(mark, began) for id_, mark in reply.shows.items()}
+                shown = {id_: ShownProposal(mark, began) for id_, mark in reply.shows.items()}
                 channel.delivered(heard, shown)
             delivery.sent[name] = index + 1
             channel.records.keep(delivery)

@@ -10,7 +10,7 @@ from discord.http import Route
 from yarl import URL
 
 from engine.integrations.channels.adapter import BadKeyError, Ear, RefusedError
-from engine.integrations.channels.records import Heard
+from engine.integrations.channels.records import IncomingMessage
 from engine.workspace.settings import ChannelSettings
 from engine.workspace.text import paragraphs, tr
 
@@ -69,7 +69,7 @@ class Bot:
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
-    async def send(self, to: Heard, text: str, nonce: str) -> None:
+    async def send(self, to: IncomingMessage, text: str, nonce: str) -> None:
         """The library waits out rate limits, and Discord drops a nonce that it has just seen."""
         try:
             await self._client.get_partial_messageable(int(to.chat)).send(
@@ -89,7 +89,7 @@ class Bot:
         escaped = _MARKUP.sub(lambda it: it[1] or f"{it[3] or ''}\\{it[2] or it[4]}", text)
         return discord.utils.escape_mentions(escaped)
 
-    async def _history(self, sender: str, since: float) -> list[Heard]:
+    async def _history(self, sender: str, since: float) -> list[IncomingMessage]:
         try:
             chat = await self._client.create_dm(discord.Object(sender))
         except discord.HTTPException as error:
@@ -104,9 +104,9 @@ def _is_written(message: discord.Message) -> bool:
     return not (message.author.bot or message.is_system())
 
 
-def _heard(message: discord.Message) -> Heard:
+def _heard(message: discord.Message) -> IncomingMessage:
     snapshots = message.message_snapshots
-    return Heard(
+    return IncomingMessage(
         id=str(message.id),
         sent=message.created_at.timestamp(),
         sender=str(message.author.id),

@@ -13,7 +13,12 @@ from engine.integrations.channels.adapter import BadKeyError, History, cause_of
 from engine.integrations.channels.channel import Channel
 from engine.integrations.channels.commands import Command
 from engine.integrations.channels.delivery import Courier
-from engine.integrations.channels.records import REMEMBERED, Delivery, Heard, Reply
+from engine.integrations.channels.records import (
+    REMEMBERED,
+    IncomingMessage,
+    OutgoingReply,
+    PendingDelivery,
+)
 from engine.runs.follower import POLL_INTERVAL
 from engine.runs.requests import Ask
 from engine.runs.state import Run
@@ -31,7 +36,7 @@ class Ingress:
         for delivery in channel.records.pending():
             tasks.create_task(self._answer(delivery))
 
-    def hear(self, heard: Heard) -> None:
+    def hear(self, heard: IncomingMessage) -> None:
         channel = self._channel
         if not heard.direct:
             return  # others can read a group, and can be added to it later
@@ -42,7 +47,7 @@ class Ingress:
                 channel.report(tr("{id} wrote, and is not on the allow-list.", id=heard.sender))
         elif heard.sent > time.time() - REMEMBERED and not channel.records.knows(heard):
             heard = replace(heard, text=printable(heard.text), forwarded=printable(heard.forwarded))
-            channel.records.keep(delivery := Delivery(heard=heard))
+            channel.records.keep(delivery := PendingDelivery(heard=heard))
             self._tasks.create_task(self._answer(delivery))
             channel.standing.last_heard = delivery.received
             channel.save()
@@ -69,7 +74,7 @@ class Ingress:
     def undelivered(self, reason: str) -> None:
         self._channel.undelivered(reason)
 
-    async def _answer(self, delivery: Delivery) -> None:
+    async def _answer(self, delivery: PendingDelivery) -> None:
         channel, heard = self._channel, delivery.heard
         command = commands.command_in(heard)
         async with self._lanes[heard.place, command.is_a_turn]:
@@ -88,11 +93,11 @@ class Ingress:
             holds = await self._courier.take(delivery, delivery.reply)
         channel.records.finish(delivery)
 
-    async def _reply_to(self, delivery: Delivery, command: Command) -> Reply:
+    async def _reply_to(self, delivery: PendingDelivery, command: Command) -> OutgoingReply:
         heard = delivery.heard
         only_text = tr("Only text is read here. The attachment was not kept.")
         if heard.attached and not (heard.text.strip() or heard.forwarded):
-            return Reply(only_text)
+            return OutgoingReply(only_text)
         try:
             reply = await self._obey(delivery, command)
         except BadKeyError:
@@ -100,10 +105,10 @@ class Ingress:
         except Exception as error:  # one message that cannot be dealt with must not stop the rest
             if not isinstance(error, EXPLAINED):
                 self._channel.report(f"{type(error).__name__}: {cause_of(error)}")
-            reply = Reply(" ".join(explain(error)))
+            reply = OutgoingReply(" ".join(explain(error)))
         return replace(reply, text=paragraphs(reply.text, only_text)) if heard.attached else reply
 
-    async def _obey(self, delivery: Delivery, command: Command) -> Reply:
+    async def _obey(self, delivery: PendingDelivery, command: Command) -> OutgoingReply:
         channel, text = self._channel, command.text
         workspace, service = await channel.workspace(), channel.service
         chat, is_own = channel.chat(delivery.heard), delivery.heard.is_all_their_own
@@ -112,7 +117,7 @@ class Ingress:
             case "ask" if may_cue and await asyncio.to_thread(
                 turns.is_only_for_cards, workspace, text
             ):
-                return Reply(tr("Remembered."))
+                return OutgoingReply(tr("Remembered."))
             case "ask" | "decide":
                 self._runner.workspace = workspace
                 ask = Ask(text=text, decide=command.name == "decide", relayed=not is_own)
@@ -121,7 +126,7 @@ class Ingress:
             case "new":
                 chat.conversation = None
                 channel.save()
-                return Reply(tr("The next message begins a new conversation."))
+                return OutgoingReply(tr("The next message begins a new conversation."))
             case "capture":
                 return await asyncio.to_thread(commands.captured, workspace, delivery, text)
             case "status":
@@ -137,7 +142,7 @@ class Ingress:
                 )
         return commands.help_for(service)
 
-    async def _turn(self, delivery: Delivery, ask: Ask) -> Run:
+    async def _turn(self, delivery: PendingDelivery, ask: Ask) -> Run:
         channel, runner, store = self._channel, self._runner, self._runner.store
         chat = channel.chat(delivery.heard)
         if not (delivery.run and store.path(delivery.run).exists()):
@@ -154,7 +159,7 @@ class Ingress:
             if run.estimate and not is_announced:
                 is_announced = True
                 words = paragraphs(tr("The cabinet is deliberating."), run.estimate.words)
-                await self._courier.take(delivery, Reply(words))
+                await self._courier.take(delivery, OutgoingReply(words))
             await asyncio.sleep(POLL_INTERVAL)
         try:
             conversations.watch(runner, chat.conversation)

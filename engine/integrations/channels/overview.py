@@ -17,7 +17,7 @@ Condition = State | Literal["off", "incomplete"]
 
 
 @dataclass(frozen=True, slots=True)
-class Overview:
+class ChannelOverview:
     name: str
     title: str
     state: Condition
@@ -30,12 +30,12 @@ class Overview:
     conversations: tuple[str, ...] = ()
 
 
-def overviews(workspace: Workspace) -> list[Overview]:
+def overviews(workspace: Workspace) -> list[ChannelOverview]:
     workspace = replace(workspace, settings=load_settings())
     return [_overview(workspace, service) for service in SERVICES]
 
 
-def _overview(workspace: Workspace, service: Service) -> Overview:
+def _overview(workspace: Workspace, service: Service) -> ChannelOverview:
     records, allow = Records(workspace.state, service), service.allowed(workspace.settings)
     try:
         service.check(workspace.settings)
@@ -43,12 +43,12 @@ def _overview(workspace: Workspace, service: Service) -> Overview:
     except UserError as error:
         is_wanted = service.settings_in(workspace.settings)
         problem = f"{error} {error.hint}"
-        return Overview(
+        return ChannelOverview(
             service.name, service.title, "incomplete" if is_wanted else "off", problem, allow
         )
     # A process that was killed had no time to say so.
     is_current = records.is_running or standing.state == "failed"
-    return Overview(
+    return ChannelOverview(
         service.name,
         service.title,
         standing.state if is_current else "stopped",
@@ -62,7 +62,7 @@ def _overview(workspace: Workspace, service: Service) -> Overview:
     )
 
 
-def described(it: Overview) -> Iterator[Message]:
+def described(it: ChannelOverview) -> Iterator[Message]:
     if it.problem:
         yield Message("", it.problem, "aside" if it.state == "off" else "error")
     if it.state in ("off", "incomplete"):

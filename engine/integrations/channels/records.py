@@ -25,7 +25,7 @@ _QUOTATION = re.compile(r"(?m)^(?:[/!／！]\w+)? *>")
 State = Literal["connecting", "listening", "stopped", "failed"]
 
 
-class Heard(Struct, frozen=True, kw_only=True):
+class IncomingMessage(Struct, frozen=True, kw_only=True):
     """A message, in the terms that all services share."""
 
     id: str
@@ -53,36 +53,36 @@ class Heard(Struct, frozen=True, kw_only=True):
         return digest(f"{self.chat}:{self.id}:{self.sent}".encode())[:32]
 
 
-class Reply(Struct, frozen=True):
+class OutgoingReply(Struct, frozen=True):
     text: str
     sources: tuple[str, ...] = ()  # the notes that it draws on
     shows: dict[str, str] = {}  # the fingerprint of each proposal that it puts to the user
 
 
-class Delivery(Struct, kw_only=True):
+class PendingDelivery(Struct, kw_only=True):
     format: int = FORMAT
-    heard: Heard
+    heard: IncomingMessage
     received: float = field(default_factory=time.time)
     tries: int = 0  # over one, part of the work may have been done already
     run: str = ""
-    reply: Reply | None = None
+    reply: OutgoingReply | None = None
     sent: dict[str, int] = {}  # how many parts have gone, by the digest of their text
 
 
-_PENDING = StateFile("pending/{}.json", Delivery, FORMAT)
+_PENDING = StateFile("pending/{}.json", PendingDelivery, FORMAT)
 
 
-class Shown(Struct, frozen=True):
+class ShownProposal(Struct, frozen=True):
     fingerprint: str
     at: float
 
 
-class Chat(Struct):
+class ChatRecord(Struct):
     conversation: str | None = None
-    shown: dict[str, Shown] = {}
+    shown: dict[str, ShownProposal] = {}
 
 
-class Standing(Struct, kw_only=True):
+class ChannelStatus(Struct, kw_only=True):
     format: int = FORMAT
     state: State = "stopped"
     problem: str = ""
@@ -90,10 +90,10 @@ class Standing(Struct, kw_only=True):
     stranger: str = ""  # the latest sender who was not heard: at first, the owner
     undelivered: str = ""  # why the service refused the latest reply
     caught_up: float | None = None  # every message before this has been heard
-    chats: dict[str, Chat] = {}
+    chats: dict[str, ChatRecord] = {}
 
 
-_STATUS = StateFile("standing.json", Standing, FORMAT)
+_STATUS = StateFile("standing.json", ChannelStatus, FORMAT)
 
 
 class Records:
@@ -119,19 +119,19 @@ class Records:
                     mark.unlink()
             yield
 
-    def standing(self) -> Standing:
+    def standing(self) -> ChannelStatus:
         return _STATUS.read(self._folder)
 
-    def keep_standing(self, standing: Standing) -> None:
+    def keep_standing(self, standing: ChannelStatus) -> None:
         _STATUS.write(self._folder, standing)
 
-    def knows(self, heard: Heard) -> bool:
+    def knows(self, heard: IncomingMessage) -> bool:
         return self._file(heard).exists() or self._mark(heard).exists()
 
-    def keep(self, delivery: Delivery) -> None:
+    def keep(self, delivery: PendingDelivery) -> None:
         _PENDING.write(self._folder, delivery, delivery.heard.key)
 
-    def finish(self, delivery: Delivery) -> None:
+    def finish(self, delivery: PendingDelivery) -> None:
         """Only the fact of it is kept, and none of its words."""
         made_private((mark := self._mark(delivery.heard)).parent)
         self._file(delivery.heard).replace(mark)
@@ -140,12 +140,12 @@ class Records:
     def count_pending(self) -> int:
         return len(_PENDING.keys(self._folder))
 
-    def pending(self) -> list[Delivery]:
+    def pending(self) -> list[PendingDelivery]:
         """Oldest first."""
         return sorted(_PENDING.read_all(self._folder), key=lambda each: each.received)
 
-    def _file(self, heard: Heard) -> Path:
+    def _file(self, heard: IncomingMessage) -> Path:
         return _PENDING.path(self._folder, heard.key)
 
-    def _mark(self, heard: Heard) -> Path:
+    def _mark(self, heard: IncomingMessage) -> Path:
         return self._folder / "answered" / heard.key

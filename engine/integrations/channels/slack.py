@@ -14,7 +14,7 @@ from slack_sdk.socket_mode.response import SocketModeResponse
 from slack_sdk.web.async_client import AsyncWebClient
 
 from engine.integrations.channels.adapter import BadKeyError, BusyError, Ear, RefusedError
-from engine.integrations.channels.records import Heard
+from engine.integrations.channels.records import IncomingMessage
 from engine.workspace.errors import UserError
 from engine.workspace.settings import ChannelSettings
 from engine.workspace.text import paragraphs, tr
@@ -63,7 +63,7 @@ class Bot:
         finally:
             await socket.close()  # type: ignore[no-untyped-call]
 
-    async def send(self, to: Heard, text: str, nonce: str) -> None:
+    async def send(self, to: IncomingMessage, text: str, nonce: str) -> None:
         with _errors("slack-bot"):
             await self._web.chat_postMessage(
                 channel=to.chat,
@@ -79,7 +79,7 @@ class Bot:
         """Every mention is in angle brackets."""
         return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
-    async def _history(self, sender: str, since: float) -> list[Heard]:
+    async def _history(self, sender: str, since: float) -> list[IncomingMessage]:
         try:
             with _errors("slack-bot"):
                 chat = (await self._web.conversations_open(users=sender))["channel"]["id"]
@@ -99,11 +99,11 @@ def _is_written(message: Mapping[str, Any]) -> bool:
     return message.get("subtype") in _WRITTEN and "user" in message and not message.get("bot_id")
 
 
-def _heard(message: Mapping[str, Any], chat: str, *, direct: bool) -> Heard:
+def _heard(message: Mapping[str, Any], chat: str, *, direct: bool) -> IncomingMessage:
     attachments = message.get("attachments", ())
     shared = [it for it in attachments if it.get("is_share") or it.get("is_msg_unfurl")]
     thread = message.get("thread_ts", "")
-    return Heard(
+    return IncomingMessage(
         id=message["ts"],
         sent=float(message["ts"]),
         sender=message["user"],

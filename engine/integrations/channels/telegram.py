@@ -10,7 +10,7 @@ from telegram import error as errors
 from telegram.constants import ChatType, MessageEntityType
 
 from engine.integrations.channels.adapter import BadKeyError, BusyError, Ear, RefusedError
-from engine.integrations.channels.records import Heard
+from engine.integrations.channels.records import IncomingMessage
 from engine.workspace.settings import ChannelSettings
 
 BASE_URL = "https://api.telegram.org"
@@ -38,7 +38,7 @@ class Bot:
                     ear.connected()
                     wait = POLL
 
-    async def send(self, to: Heard, text: str, nonce: str) -> None:
+    async def send(self, to: IncomingMessage, text: str, nonce: str) -> None:
         with _errors():
             await self._bot.send_message(
                 to.chat,
@@ -54,12 +54,12 @@ class Bot:
         return re.sub(r"(?a)(?<![\w/])@(?=\w)", "@\u2060", text)
 
 
-def _heard(message: telegram.Message, sender: telegram.User) -> Heard:
+def _heard(message: telegram.Message, sender: telegram.User) -> IncomingMessage:
     entities = (*message.entities, *message.caption_entities)
     links = (it.url for it in entities if it.url)
     text = "\n".join([message.text or message.caption or "", *links])
     is_own = not (message.forward_origin or message.via_bot)
-    return Heard(
+    return IncomingMessage(
         id=str(message.message_id),
         sent=message.date.timestamp(),
         sender=str(sender.id),

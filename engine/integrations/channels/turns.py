@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from engine.cabinet.chat import conversations
 from engine.cabinet.runner import Runner
-from engine.integrations.channels.records import Reply
+from engine.integrations.channels.adapter import plain
+from engine.integrations.channels.records import OutgoingReply
 from engine.integrations.channels.services import Service
-from engine.integrations.channels.text import plain
 from engine.memory.continuity.turns import shareable
 from engine.memory.facts.cards import cues
 from engine.rules import ledger
@@ -38,7 +38,7 @@ def begin(runner: Runner, ask: Ask, conversation: str | None, run_id: str) -> Ru
     return runner.start(ask, conversation if earlier else None, run_id=run_id)
 
 
-def reply_of(workspace: Workspace, run: Run, service: Service) -> Reply:
+def reply_of(workspace: Workspace, run: Run, service: Service) -> OutgoingReply:
     theme = workspace.theme
     said = [plain(it.text) if it.markdown else it.text for it in outcome(run, theme)]
     if run.status == "completed" and not run.report:
@@ -63,7 +63,7 @@ def reply_of(workspace: Workspace, run: Run, service: Service) -> Reply:
         tr("You can resume it in the console.") if run.is_resumable else "",
     )
     sources = tuple(dict.fromkeys(_drawn_on(workspace, run)))
-    return Reply(text or tr("The model gave an empty answer."), sources)
+    return OutgoingReply(text or tr("The model gave an empty answer."), sources)
 
 
 def _drawn_on(workspace: Workspace, run: Run) -> Iterator[str]:

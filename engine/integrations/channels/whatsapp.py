@@ -9,7 +9,7 @@ from aiohttp import web
 from msgspec import Struct, field
 
 from engine.integrations.channels.adapter import BadKeyError, BusyError, Ear, RefusedError
-from engine.integrations.channels.records import Heard
+from engine.integrations.channels.records import IncomingMessage
 from engine.workspace.errors import UserError
 from engine.workspace.settings import WhatsAppSettings
 from engine.workspace.text import tr
@@ -112,7 +112,7 @@ class Bot:
         finally:
             await server.cleanup()
 
-    async def send(self, to: Heard, text: str, nonce: str) -> None:
+    async def send(self, to: IncomingMessage, text: str, nonce: str) -> None:
         message = {
             "messaging_product": "whatsapp",
             "recipient_type": "individual",
@@ -173,11 +173,11 @@ class Bot:
         raise (ConnectionError if error.code in _PASSING else RefusedError)(error.message)
 
 
-def _heard(message: _Message) -> Heard:
+def _heard(message: _Message) -> IncomingMessage:
     words = message.text or message.image or message.video or message.document or _Words()
     text = words.body or words.caption
     is_own = not (message.context.forwarded or message.context.frequently_forwarded)
-    return Heard(
+    return IncomingMessage(
         id=message.id,
         sent=message.timestamp,
         sender=message.sender,

@@ -40,18 +40,18 @@ _OURS = re.compile(rf"(?sm)(?P<gap>(?:\r?\n)?)^(?P<block>{_BEGIN}.*?^{_END})[ \t
 
 
 @dataclass(frozen=True)
-class Place:
+class HookLocation:
     settings: Path
     agents: Path | None = None
 
     @classmethod
-    def of_project(cls, folder: Path) -> "Place":
+    def of_project(cls, folder: Path) -> "HookLocation":
         """The local settings, which are not committed: the command holds this machine's paths."""
         folder = folder.absolute()
         return cls(folder / ".claude/settings.local.json", folder / "AGENTS.md")
 
     @classmethod
-    def of_user(cls) -> "Place":
+    def of_user(cls) -> "HookLocation":
         home = os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude"
         return cls(Path(home).expanduser() / "settings.json")
 
@@ -70,12 +70,12 @@ def command(options: Mapping[str, object]) -> str:
     return f"{ours} || echo {shlex.quote(json.dumps(gone))}"
 
 
-def install(place: Place, workspace: Workspace, options: Mapping[str, object]) -> list[Path]:
+def install(place: HookLocation, workspace: Workspace, options: Mapping[str, object]) -> list[Path]:
     """Returns the files that changed."""
     return _change(place, workspace, command({"vault": workspace.tree.root, **options}))
 
 
-def remove(place: Place, workspace: Workspace | None) -> list[Path]:
+def remove(place: HookLocation, workspace: Workspace | None) -> list[Path]:
     return _change(place, workspace, None)
 
 
@@ -91,7 +91,7 @@ def consequences(workspace: Workspace, *, whole_vault: bool = False) -> str:
     return f"{shown} {tr('Each session is sent to {model} to be logged.', model=models[0])}"
 
 
-def _change(place: Place, workspace: Workspace | None, command: str | None) -> list[Path]:
+def _change(place: HookLocation, workspace: Workspace | None, command: str | None) -> list[Path]:
     edits: dict[Path, Callable[[Path, str], str]] = {
         place.settings: lambda file, text: _settings(file, text, command)
     }

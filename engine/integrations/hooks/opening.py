@@ -4,7 +4,7 @@ from collections.abc import Callable
 from html import escape
 
 from engine.agents.providers.context_fit import CUT_MARK
-from engine.integrations.hooks.reach import Reach
+from engine.integrations.hooks.reach import ProjectScope
 from engine.integrations.outside_model import released
 from engine.memory.continuity.opening import opening_context, own_handoff
 from engine.memory.occasion import Occasion
@@ -30,7 +30,7 @@ _LEAD = (
 )
 
 
-def opening(workspace: Workspace, reach: Reach, failed: Callable[[Exception], None]) -> str:
+def opening(workspace: Workspace, reach: ProjectScope, failed: Callable[[Exception], None]) -> str:
     """What the cabinet is told of its owner, without what it is told of itself."""
     found = opening_context(workspace, Occasion("", reach.project, "", ""))
     if not reach.whole_vault:

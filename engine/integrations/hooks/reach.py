@@ -14,12 +14,12 @@ _HOMES = ("projects", "areas")
 
 
 @dataclass(frozen=True)
-class Reach:
+class ProjectScope:
     project: str
     whole_vault: bool = False
 
     @classmethod
-    def of(cls, workspace: Workspace, folder: Path, *, whole_vault: bool = False) -> "Reach":
+    def of(cls, workspace: Workspace, folder: Path, *, whole_vault: bool = False) -> "ProjectScope":
         """The vault's project of that name if there is one, so that both share a handoff.
 
         Only by its whole name: `employer-shop` is not the project Shop.

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from engine.integrations.hooks import told
-from engine.integrations.hooks.reach import Reach
+from engine.integrations.hooks.reach import ProjectScope
 from engine.integrations.outside_model import cited
 from engine.memory.recall import is_worth_recalling, recall
 from engine.workspace.guards import corrections
@@ -19,7 +19,7 @@ _LEAD = (
 )
 
 
-def recalled(workspace: Workspace, session: str, prompt: str, reach: Reach) -> str:
+def recalled(workspace: Workspace, session: str, prompt: str, reach: ProjectScope) -> str:
     """By words alone: the model for vectors takes longer to load than the hook may."""
     query = prompt.strip()[:QUERY_CHARS]
     if not is_worth_recalling(query):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from engine.cabinet.runner import Runner
 from engine.integrations.hooks import told
-from engine.integrations.hooks.reach import Reach
-from engine.memory.kinds import Debrief
+from engine.integrations.hooks.reach import ProjectScope
+from engine.memory.kinds import CodingSessionLog
 from engine.runs.state import Run
 from engine.runs.store import RECENT, RunStore
 from engine.workspace.folders import made_private
@@ -41,19 +41,23 @@ def hand_over(runner: Runner, session: str, transcript: Path, folder: Path) -> R
         return None
     with locked(made_private(workspace.state) / "debrief-lock", LOCK_WAIT):
         requests = (it.request for it in store.starts_since(workspace.now() - LOOK_BACK))
-        earlier = [it for it in requests if isinstance(it, Debrief) and it.session == session]
+        earlier = [
+            it for it in requests if isinstance(it, CodingSessionLog) and it.session == session
+        ]
         start, end = max((it.end for it in earlier), default=0), transcript.stat().st_size
         if end <= start:
             return None
         recalled = sorted(told.notes(session).union(*(it.recalled for it in earlier)))
-        project, file = Reach.of(workspace, folder).project, str(transcript.absolute())
-        return runner.start(Debrief(session, project, file, start, end, tuple(recalled)))
+        project, file = ProjectScope.of(workspace, folder).project, str(transcript.absolute())
+        return runner.start(CodingSessionLog(session, project, file, start, end, tuple(recalled)))
 
 
 def unlogged(workspace: Workspace) -> list[str]:
     """The worker fails when nobody is watching, so the next sessions are told."""
     store = RunStore(workspace.state)
-    ours = store.read(it.run_id for it in store.starts(RECENT) if isinstance(it.request, Debrief))
+    ours = store.read(
+        it.run_id for it in store.starts(RECENT) if isinstance(it.request, CodingSessionLog)
+    )
     return [
         tr(
             "A coding session was not logged. {reason} `lifeos-tui runs resume {id}` tries again.",

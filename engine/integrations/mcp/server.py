@@ -13,7 +13,7 @@ from mcp.types import ToolAnnotations
 
 from engine.cabinet.runner import Runner
 from engine.integrations.mcp import deliberation, tools
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.guards.provenance import origin
 from engine.workspace.installation import NAME
@@ -93,7 +93,7 @@ def _explained() -> Iterator[None]:
         with origin(_ORIGIN):
             yield
     except UserError as error:
-        raise ToolError(filed(" ".join(explain(error)))) from None
+        raise ToolError(redact(" ".join(explain(error)))) from None
     except EXPLAINED as error:  # these name a file, which may be a private one
         logging.error("%s %s", *explain(error))
         raise ToolError(tr("The vault could not be used. The server's log says why.")) from None

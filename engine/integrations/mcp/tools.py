@@ -10,7 +10,7 @@ from engine.memory.facts.cards.edits import MAX_CHARS
 from engine.memory.recall import recall
 from engine.memory.search import catch_up
 from engine.rules import enforcer
-from engine.rules.approvals.drafts import filed, new_note
+from engine.rules.approvals.drafts import new_note, redact
 from engine.rules.approvals.edits import make_all
 from engine.status import monitors
 from engine.workspace import threads as loose_ends
@@ -19,7 +19,7 @@ from engine.workspace.guards.prompt import Passage
 from engine.workspace.guards.writes import InboundScan
 from engine.workspace.text import one_line, paragraphs, printable, tr
 from engine.workspace.workspace import Workspace
-from vault.index.standing import Standing, standing
+from vault.index.standing import NoteRank, standing
 from vault.markdown import literal
 from vault.tree import is_note
 from vault.trusted import BlockedError
@@ -61,7 +61,7 @@ def _public_text(workspace: Workspace, path: str) -> str:
     if path.startswith("/") or workspace.privacy.hides_path(path):
         return ""
     note = workspace.tree.note(path)
-    if not note or note.deleted or standing(note) is Standing.SUPERSEDED:
+    if not note or note.deleted or standing(note) is NoteRank.SUPERSEDED:
         return ""
     catch_up(workspace)  # the index says where its links lead
     return "".join(each.text for each in released(workspace, [Passage("note", note.text, path)]))
@@ -75,8 +75,8 @@ def remember(workspace: Workspace, text: str) -> str:
             hint=tr("Say it in a sentence."),
         )
     notice = tr("An assistant noted this. These are not your own words.")
-    title = tr("From an assistant: {text}", text=one_line(filed(text), 60))
-    note = new_note(workspace, title, paragraphs(f"*{notice}*", literal(filed(text))))
+    title = tr("From an assistant: {text}", text=one_line(redact(text), 60))
+    note = new_note(workspace, title, paragraphs(f"*{notice}*", literal(redact(text))))
     # The writer scans only the files that are trusted, and this one will be recalled.
     scan = InboundScan(workspace, "")
     try:

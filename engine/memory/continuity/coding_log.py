@@ -9,8 +9,8 @@ from engine.agents.cabinet import Cabinet
 from engine.memory.continuity import handoff, summaries, transcripts, turns
 from engine.memory.continuity.briefs import HandoffBrief, SummaryBrief
 from engine.memory.continuity.replies import Handoff
-from engine.memory.kinds import CARRY, Debrief
-from engine.rules.approvals.drafts import filed
+from engine.memory.kinds import CARRY, CodingSessionLog
+from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.generated import write_generated
 from engine.runs.events import StepFinished, StepQueued
 from engine.runs.requests import Turn
@@ -38,7 +38,7 @@ class _HandoffBrief(HandoffBrief):
     task = "coding-handoff"
 
 
-async def debrief(cabinet: Cabinet, request: Debrief) -> None:
+async def log_coding_session(cabinet: Cabinet, request: CodingSessionLog) -> None:
     """Each reply is a step, so a resumed run writes the same words, which the writer ignores."""
     workspace, recorder, run = cabinet.workspace, cabinet.recorder, cabinet.recorder.run
     writer, when = workspace.writer(label=run.title, run=run.id), workspace.moment(run.start.at)
@@ -63,7 +63,7 @@ async def debrief(cabinet: Cabinet, request: Debrief) -> None:
                 workspace.layout,
                 when,
                 summaries.LABEL,
-                paragraphs(lead, filed(summaries.entry_text(reply))),
+                paragraphs(lead, redact(summaries.entry_text(reply))),
                 private=private,
                 localities=localities,
                 project=request.project,
@@ -75,7 +75,7 @@ async def debrief(cabinet: Cabinet, request: Debrief) -> None:
     def is_latest() -> bool:
         """A session often ends just after a compaction, and the earlier run may finish last."""
         return not any(
-            isinstance(it.request, Debrief)
+            isinstance(it.request, CodingSessionLog)
             and (it.request.project, it.locality) == (request.project, run.start.locality)
             and it.run_id > run.id
             for it in cabinet.runs.starts_since(when)
@@ -103,7 +103,7 @@ async def _handoff(cabinet: Cabinet, before: Note | None, said: Sequence[Turn]) 
     return await cabinet.ask("handoff", _HandoffBrief((*earlier, Passage("conversation", latest))))
 
 
-def _turns(workspace: Workspace, request: Debrief) -> tuple[list[Turn], list[Turn]]:
+def _turns(workspace: Workspace, request: CodingSessionLog) -> tuple[list[Turn], list[Turn]]:
     """The whole session's, and this stretch's. Each may repeat any note that was read before it."""
     file, tree = Path(request.transcript), workspace.tree
     whole = transcripts.exchanges(file, 0, request.end)
@@ -115,10 +115,10 @@ def _turns(workspace: Workspace, request: Debrief) -> tuple[list[Turn], list[Tur
         read |= {*notes, *(it.as_posix() for it in opened)}
         sources.append(tuple(sorted(read)))
 
-    def turn(each: transcripts.Exchange, sources: tuple[str, ...]) -> Turn:
+    def turn(each: transcripts.CodingExchange, sources: tuple[str, ...]) -> Turn:
         # Masked before it is cut. An agent's conclusion comes last, so its end is what is kept.
-        said = one_line(filed(each.said[: 10 * TURN_CHARS]), TURN_CHARS)
-        answered = one_line(filed("\n".join(each.answers)))[-TURN_CHARS:]
+        said = one_line(redact(each.said[: 10 * TURN_CHARS]), TURN_CHARS)
+        answered = one_line(redact("\n".join(each.answers)))[-TURN_CHARS:]
         return Turn(said, answered, sources, workspace.locality)
 
     latest = transcripts.exchanges(file, request.start, request.end)

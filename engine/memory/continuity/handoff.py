@@ -13,10 +13,10 @@ from engine.memory.continuity.replies import Handoff
 from engine.memory.continuity.steps import carrying
 from engine.memory.continuity.watchdog import STEP
 from engine.memory.kinds import HandOff
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.generated import write_generated
 from engine.runs.events import StepFinished
-from engine.runs.requests import Ask, Carried, Turn
+from engine.runs.requests import Ask, CarriedHandoff, Turn
 from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
@@ -66,7 +66,7 @@ async def hand_off(cabinet: Cabinet, request: HandOff) -> None:
         text = handoff_text(reply, said)
         path = await asyncio.to_thread(_save, cabinet, project, text, runs, sources)
 
-        carried = Carried(
+        carried = CarriedHandoff(
             unescaped(text), tuple(sorted(sources)), workspace.locality, recorder.run.id
         )
         headline = tr(_WRITTEN if path else _PROPOSED, turns=counted(len(said), "turn"), path=path)
@@ -79,7 +79,7 @@ async def _written(
 ) -> Handoff:
     """Turns that outgrew the model are read in parts, each adding to the handoff so far."""
     # A token is reckoned at three bytes, so a part takes two thirds of the room.
-    for part in _parts(filed("\n\n".join(map(turns.told, said))), 2 * (room or UNKNOWN_CONTEXT)):
+    for part in _parts(redact("\n\n".join(map(turns.told, said))), 2 * (room or UNKNOWN_CONTEXT)):
         async with cabinet.client.within(STEP, PATIENCE):
             brief = HandoffBrief((before, Passage("conversation", part)))
             reply = await cabinet.consult(STEP, brief)
@@ -99,13 +99,13 @@ def _parts(text: str, size: int) -> Iterator[str]:
 
 def handoff_text(reply: Handoff, said: Sequence[Turn]) -> str:
     def line(text: str, limit: int | None = None) -> str:
-        return literal(one_line(filed(text), limit))
+        return literal(one_line(redact(text), limit))
 
     rounds = (
         f"[U] {line(turn.said, ROUND_CHARS)}\n[A] {line(turn.answered, ROUND_CHARS)}"
         for turn in said[-ROUNDS:]
     )
-    summary = paragraphs(contained(filed(reply.report)), bullets(map(line, reply.facts)))
+    summary = paragraphs(contained(redact(reply.report)), bullets(map(line, reply.facts)))
     return form.parts(
         summary, line(reply.current), line(reply.next), line(reply.lesson), "\n".join(rounds)
     )

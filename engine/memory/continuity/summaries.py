@@ -14,7 +14,7 @@ from engine.memory.continuity.checkpoints import Checkpoint, Checkpoints
 from engine.memory.continuity.replies import Summary
 from engine.memory.continuity.steps import carrying
 from engine.memory.kinds import Summarise
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.runs.events import StepFinished
 from engine.runs.state import Run
 from engine.workspace import threads
@@ -132,11 +132,11 @@ async def _entry(cabinet: Cabinet, step: str, runs: Sequence[Run]) -> Checkpoint
         async with cabinet.client.within(step, PATIENCE):
             reply = await cabinet.consult(step, brief)
     workspace.privacy.inherit(_origin(entry), turns.projects_of(workspace, runs))
-    todos = (one_line(filed(todo), TODO_CHARS) for todo in reply.todos)
+    todos = (one_line(redact(todo), TODO_CHARS) for todo in reply.todos)
     private, localities = turns.confines(workspace, runs)
     sources = () if private else turns.drawn_from(workspace, runs)
     entry = replace(entry, private=private, localities=localities, sources=sources)
-    return replace(entry, text=filed(entry_text(reply)), todos=tuple(filter(None, todos)))
+    return replace(entry, text=redact(entry_text(reply)), todos=tuple(filter(None, todos)))
 
 
 def _origin(entry: Checkpoint) -> str:

@@ -57,7 +57,7 @@ class _Record(Struct, rename="camel"):
 
 
 @dataclass
-class Exchange:
+class CodingExchange:
     """A prompt, and what the agent said and opened until the next one."""
 
     said: str
@@ -66,15 +66,15 @@ class Exchange:
     outputs: list[str] = field(default_factory=list)
 
 
-def exchanges(file: Path, start: int, end: int) -> list[Exchange]:
+def exchanges(file: Path, start: int, end: int) -> list[CodingExchange]:
     """In the lines that end between these bytes. They may begin in the middle of an answer."""
-    found = [Exchange("")]
+    found = [CodingExchange("")]
     for record in _records(file, start, end):
         text = "\n".join(it.text for it in record.blocks if it.type == "text").strip()
         if record.message:
             found[-1].outputs += _outputs(record.message.content)
         if record.type == "user" and (said := _typed(text)):
-            found.append(Exchange(said))
+            found.append(CodingExchange(said))
         elif record.type == "assistant":
             found[-1].answers += filter(None, [text])
             paths = (it.input.get("file_path") for it in record.blocks if it.type == "tool_use")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from engine.runs.requests import Ask, Carried, Turn
+from engine.runs.requests import Ask, CarriedHandoff, Turn
 from engine.runs.state import Run
 from engine.runs.turns import as_turn, sources_of
 from engine.workspace.guards.prompt import Passage
@@ -59,15 +59,15 @@ def confines(workspace: Workspace, runs: Sequence[Run]) -> tuple[bool, tuple[str
     return any(map(privacy.is_private, notes)), tuple(sorted(places - {""}))
 
 
-def _shown(run: Run) -> list[Turn | Carried]:
+def _shown(run: Run) -> list[Turn | CarriedHandoff]:
     """An answer may be repeating any of these."""
     if not isinstance(ask := run.request, Ask):
         return []
-    shown: list[Turn | Carried] = [*ask.history, *([ask.handoff] if ask.handoff else [])]
+    shown: list[Turn | CarriedHandoff] = [*ask.history, *([ask.handoff] if ask.handoff else [])]
     return [it for it in shown if run.start.locality in ("", it.locality)]
 
 
-def usable(workspace: Workspace, handoff: Carried | None) -> Carried | None:
+def usable(workspace: Workspace, handoff: CarriedHandoff | None) -> CarriedHandoff | None:
     if not handoff or workspace.locality not in ("", handoff.locality):
         return None
     privacy = workspace.privacy

@@ -10,7 +10,7 @@ from engine.agents.providers.context_fit import tokens
 from engine.memory.continuity.turns import told, whole_turn
 from engine.memory.kinds import HandOff
 from engine.runs.events import TokensSpent
-from engine.runs.requests import Ask, Carried
+from engine.runs.requests import Ask, CarriedHandoff
 from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.text import tr
@@ -34,7 +34,7 @@ class Context:
         self._runs, self._began = runs, began
         self._handoffs = [(run, it) for run in runs if isinstance(it := run.request, HandOff)]
         safe = [run for run, _ in self._handoffs if run.status == "completed"]
-        self.carried = msgspec.convert(safe[-1].steps[STEP].reply, Carried) if safe else None
+        self.carried = msgspec.convert(safe[-1].steps[STEP].reply, CarriedHandoff) if safe else None
         self.turns = {run.id: turn for run in runs if (turn := whole_turn(run))}
 
     def given_to(self, ask: Ask) -> Ask:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from itertools import islice
 from statistics import mean
 
-from engine.memory.dream.journal import Hit, Trigger, moment_of
+from engine.memory.dream.journal import DreamTrigger, FiredTrigger, moment_of
 from engine.memory.dream.material import Material
 from engine.memory.soul import recent
 from engine.memory.soul.health import DORMANT_DAYS, idle_days
@@ -33,7 +33,7 @@ QUOTE_CHARS = 120
 _SIDES: tuple[Side, Side] = ("challenge", "support")
 
 
-def hard_hits(material: Material) -> list[Hit]:
+def hard_hits(material: Material) -> list[FiredTrigger]:
     rules = (_new_flows, _mismatch, _dormant, _fatigue, _drift, _stale, _repeated)
     return [hit for rule in rules for hit in islice(rule(material), MAX_HITS)]
 
@@ -63,15 +63,15 @@ def drifting(material: Material) -> Iterator[Dimension]:
             yield each
 
 
-def _new_flows(material: Material) -> Iterator[Hit]:
+def _new_flows(material: Material) -> Iterator[FiredTrigger]:
     known = known_flows(material)
     for flow, path in flows(material).items():
         if known is not None and flow not in known:
             said = tr("{flow} was not there at the last dream.", flow=flow)
-            yield Hit(Trigger.RELATIONSHIP, said, (path,))
+            yield FiredTrigger(DreamTrigger.RELATIONSHIP, said, (path,))
 
 
-def _mismatch(material: Material) -> Iterator[Hit]:
+def _mismatch(material: Material) -> Iterator[FiredTrigger]:
     for each in material.dimensions:
         against = _marks(material, each, "challenge", SPELL_DAYS)
         # By where it stood before them, as two challenges can take a value out of the core.
@@ -83,18 +83,18 @@ def _mismatch(material: Material) -> Iterator[Hit]:
                 days=SPELL_DAYS,
                 name=each.name,
             )
-            yield Hit(Trigger.MISMATCH, said, (SOUL,))
+            yield FiredTrigger(DreamTrigger.MISMATCH, said, (SOUL,))
 
 
-def _dormant(material: Material) -> Iterator[Hit]:
+def _dormant(material: Material) -> Iterator[FiredTrigger]:
     for each in material.dimensions:
         idle = idle_days(each, material.today) or 0
         if idle > DORMANT_DAYS and each.confidence >= DORMANT_CONFIDENCE:
             said = tr("No decision has borne on {name} for {n} days.", name=each.name, n=idle)
-            yield Hit(Trigger.DORMANT, said, (SOUL,))
+            yield FiredTrigger(DreamTrigger.DORMANT, said, (SOUL,))
 
 
-def _fatigue(material: Material) -> Iterator[Hit]:
+def _fatigue(material: Material) -> Iterator[FiredTrigger]:
     """Over the 24 hours up to the last decision, as a session may close the morning after."""
     scored = sorted(
         (moment_of(material.workspace, note, day_of(note) or material.today), note.path, score)
@@ -117,10 +117,10 @@ def _fatigue(material: Material) -> Iterator[Hit]:
             first=first,
             last=last,
         )
-        yield Hit(Trigger.FATIGUE, said, (path,))
+        yield FiredTrigger(DreamTrigger.FATIGUE, said, (path,))
 
 
-def _drift(material: Material) -> Iterator[Hit]:
+def _drift(material: Material) -> Iterator[FiredTrigger]:
     for each in drifting(material):
         against, for_ = (len(_marks(material, each, side, DRIFT_DAYS)) for side in _SIDES)
         said = tr(
@@ -130,17 +130,17 @@ def _drift(material: Material) -> Iterator[Hit]:
             name=each.name,
             n=for_,
         )
-        yield Hit(Trigger.DRIFT, said, (SOUL,))
+        yield FiredTrigger(DreamTrigger.DRIFT, said, (SOUL,))
 
 
-def _stale(material: Material) -> Iterator[Hit]:
+def _stale(material: Material) -> Iterator[FiredTrigger]:
     for note, promise in _promises(material):
         said = tr(
             "“{promise}” dates from {day}, and nothing has followed.",
             promise=one_line(promise, QUOTE_CHARS),
             day=day_of(note),
         )
-        yield Hit(Trigger.STALE, said, (note.path,))
+        yield FiredTrigger(DreamTrigger.STALE, said, (note.path,))
 
 
 def _promises(material: Material) -> Iterator[tuple[Note, str]]:
@@ -167,7 +167,7 @@ def _promises(material: Material) -> Iterator[tuple[Note, str]]:
             yield note, item.text("text")
 
 
-def _repeated(material: Material) -> Iterator[Hit]:
+def _repeated(material: Material) -> Iterator[FiredTrigger]:
     groups: list[tuple[str, list[Note]]] = []
     for note in material.past_decisions:
         subject = note.fields.text("question") or note.title
@@ -182,7 +182,9 @@ def _repeated(material: Material) -> Iterator[Hit]:
                 subject=one_line(notes[0].title, QUOTE_CHARS),
                 n=len(notes),
             )
-            yield Hit(Trigger.REPEATED, said, tuple(note.path for note in notes[:REPEATS]))
+            yield FiredTrigger(
+                DreamTrigger.REPEATED, said, tuple(note.path for note in notes[:REPEATS])
+            )
 
 
 def _acted_on(material: Material, decision: Note) -> bool:

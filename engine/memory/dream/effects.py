@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from engine.memory.dream.counted import drifting
-from engine.memory.dream.journal import Hit
+from engine.memory.dream.journal import FiredTrigger
 from engine.memory.dream.judged import Shown, cited, tidy
 from engine.memory.dream.material import Material
 from engine.memory.dream.replies import Lesson, Remark, Sign
-from engine.memory.pages.wiki.entries import TITLE_CHARS, Draft, edits_for
+from engine.memory.pages.wiki.entries import TITLE_CHARS, EntryDraft, edits_for
 from engine.memory.soul import patterns
 from engine.memory.statements import repeats
 from engine.rules.approvals.approval import Approval
@@ -35,7 +35,7 @@ def propose_lessons(material: Material, shown: Shown, lessons: Sequence[Lesson])
         text = tidy(lesson.text, LESSON_CHARS)
         is_known = any(repeats(title, each.title) for each in material.entries)
         if title and len(notes) >= EVIDENCE_NEEDS and not is_known:
-            draft = Draft(
+            draft = EntryDraft(
                 title=title,
                 domain=tidy(lesson.domain, TITLE_CHARS),
                 body=f"{literal(text)} ^[inferred]\n\n## Counterpoints",
@@ -84,7 +84,7 @@ def propose_revisions(material: Material) -> Iterator[str]:
         yield from _propose(material, title, [edit], why, f"{each.name} {material.today:%Y-%m}")
 
 
-def challenge(material: Material, writer: Writer, hit: Hit) -> None:
+def challenge(material: Material, writer: Writer, hit: FiredTrigger) -> None:
     """Once for each session and for each piece of evidence, which stays in scope for days."""
     (path, *evidence), session = hit.paths, material.sitting.id
     links = [wikilink(each) for each in evidence]

@@ -21,7 +21,7 @@ MAX_READ = 50
 _ENTRY = re.compile(r"(?!.*-(remonstrator|what-if|strategist)-).*-dream(-\d+)?\.md$", re.IGNORECASE)
 
 
-class Trigger(StrEnum):
+class DreamTrigger(StrEnum):
     """In the order of their ids, from 1."""
 
     RELATIONSHIP = "new-project-relationship"
@@ -37,36 +37,45 @@ class Trigger(StrEnum):
 
     @property
     def id(self) -> int:
-        return list(Trigger).index(self) + 1
+        return list(DreamTrigger).index(self) + 1
 
 
 # What each is called, and what follows from it.
 WORDS = {
-    Trigger.RELATIONSHIP: (
+    DreamTrigger.RELATIONSHIP: (
         later("New link between projects"),
         later("Check that the flow is in the first project's index, under strategic.flows_to."),
     ),
-    Trigger.MISMATCH: (
+    DreamTrigger.MISMATCH: (
         later("Against your driving force"),
         later("The advisor is told, for your next decisions."),
     ),
-    Trigger.CONTRADICTED: (
+    DreamTrigger.CONTRADICTED: (
         later("Wiki entry contradicted"),
         later("Read the entry again: this counts as a challenge to it."),
     ),
-    Trigger.DORMANT: (later("Dormant value"), later("Ask yourself whether you still hold it.")),
-    Trigger.UNUSED: (
+    DreamTrigger.DORMANT: (
+        later("Dormant value"),
+        later("Ask yourself whether you still hold it."),
+    ),
+    DreamTrigger.UNUSED: (
         later("Knowledge left unused"),
         later("The entry goes to the planner, for your next decisions."),
     ),
-    Trigger.FATIGUE: (later("Decision fatigue"), later("Leave the next decision for tomorrow.")),
-    Trigger.DRIFT: (later("Value drift"), later("A task to revise it is offered for approval.")),
-    Trigger.STALE: (later("Stale commitment"), later("Do it, or drop it.")),
-    Trigger.EMOTIONAL: (
+    DreamTrigger.FATIGUE: (
+        later("Decision fatigue"),
+        later("Leave the next decision for tomorrow."),
+    ),
+    DreamTrigger.DRIFT: (
+        later("Value drift"),
+        later("A task to revise it is offered for approval."),
+    ),
+    DreamTrigger.STALE: (later("Stale commitment"), later("Do it, or drop it.")),
+    DreamTrigger.EMOTIONAL: (
         later("Decided in strong feeling"),
         later("The reviewer checks your next decisions for haste."),
     ),
-    Trigger.REPEATED: (
+    DreamTrigger.REPEATED: (
         later("Decided again and again"),
         later("Take the first step, or find out what stops you."),
     ),
@@ -74,10 +83,10 @@ WORDS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Hit:
+class FiredTrigger:
     """A trigger that fired."""
 
-    trigger: Trigger
+    trigger: DreamTrigger
     signal: str  # plain text
     paths: tuple[str, ...] = ()
     soft: bool = False  # judged by a model, so it awaits the auditor's review
@@ -122,7 +131,7 @@ class Dream:
         return tr("Dream, {day}", day=self.at.date())
 
     @property
-    def hits(self) -> list[Hit]:
+    def hits(self) -> list[FiredTrigger]:
         return [
             hit for each in self.note.fields.children("triggered_actions") if (hit := _hit(each))
         ]
@@ -165,13 +174,15 @@ def moment_of(workspace: Workspace, note: Note, day: date) -> datetime:
     return datetime(day.year, day.month, day.day, 12, tzinfo=changed.tzinfo)
 
 
-def _hit(fields: Fields) -> Hit | None:
+def _hit(fields: Fields) -> FiredTrigger | None:
     names = (fields.word("trigger_name"), fields.word("trigger_id"))
-    trigger = next((each for each in Trigger if {as_word(each), str(each.id)} & {*names}), None)
+    trigger = next(
+        (each for each in DreamTrigger if {as_word(each), str(each.id)} & {*names}), None
+    )
     if not trigger:
         return None
     signal = fields.child("detection").text("hard_signals", "soft_signals")
-    return Hit(
+    return FiredTrigger(
         trigger,
         signal or fields.text("detection", "action"),
         tuple(fields.items("paths")),

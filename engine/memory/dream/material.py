@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 
-from engine.memory.closed_session import Sitting
+from engine.memory.closed_session import ClosedSession
 from engine.memory.dream import journal
 from engine.memory.dream.journal import Dream
 from engine.memory.soul import recent
@@ -38,7 +38,7 @@ _NOT_OWN = re.compile(
 @dataclass(frozen=True)
 class Material:
     workspace: Workspace
-    sitting: Sitting
+    sitting: ClosedSession
     earlier: Sequence[Dream]  # newest first
     changed: Sequence[Note]  # newest first
     decisions: Sequence[Note]  # of the last week, newest first
@@ -77,7 +77,7 @@ class Material:
         ]
 
 
-def gather(workspace: Workspace, sitting: Sitting, changed: Sequence[Note]) -> Material:
+def gather(workspace: Workspace, sitting: ClosedSession, changed: Sequence[Note]) -> Material:
     tree, keeps, today = workspace.tree, workspace.layout.keeps, sitting.closed.date()
 
     def shared(path: str) -> Note:
@@ -102,12 +102,12 @@ def gather(workspace: Workspace, sitting: Sitting, changed: Sequence[Note]) -> M
     )
 
 
-def others(workspace: Workspace, sitting: Sitting) -> list[Dream]:
+def others(workspace: Workspace, sitting: ClosedSession) -> list[Dream]:
     own = journal.path_for(sitting.closed.date(), sitting.id)
     return [dream for dream in journal.recent(workspace) if dream.note.path != own]
 
 
-def scope(workspace: Workspace, sitting: Sitting) -> list[Note]:
+def scope(workspace: Workspace, sitting: ClosedSession) -> list[Note]:
     """Up to the moment of the close, so that a resumed one does not dream of its own writes."""
     closed, earlier = sitting.closed, others(workspace, sitting)
     tree, end = workspace.tree, closed.timestamp()

@@ -7,7 +7,7 @@ from datetime import timedelta
 from engine.memory.closed_session import FAILED, Harvest
 from engine.memory.dream import counted as hard
 from engine.memory.dream import effects, journal, judged
-from engine.memory.dream.journal import Dream, Hit, Trigger
+from engine.memory.dream.journal import Dream, DreamTrigger, FiredTrigger
 from engine.memory.dream.loose_ends import LooseEnds
 from engine.memory.dream.material import Material, others
 from engine.memory.dream.replies import Connections, Consolidation
@@ -37,7 +37,7 @@ class Night:
     material: Material
     shown: judged.Shown
     loose: LooseEnds
-    counted: Sequence[Hit]
+    counted: Sequence[FiredTrigger]
     n3: Consolidation
     rem: Connections
     missing: Mapping[str, str]  # why, by stage
@@ -60,22 +60,22 @@ class Night:
             entry = self._entry(hits, muted, self._act(writer, hits))
             writer.compile_beside(path, cited(path, entry, self._sources(hits)))
 
-    def _sources(self, hits: Sequence[Hit]) -> set[str]:
+    def _sources(self, hits: Sequence[FiredTrigger]) -> set[str]:
         noticed = (path for hit in hits for path in hit.paths)
         session = f"{SESSIONS}/{self.material.sitting.id}.md"  # it names what the record drew on
         return {*self.shown, *self.loose.paths, *noticed, session}
 
-    def _act(self, writer: Writer, hits: Sequence[Hit]) -> dict[str, list[str]]:
+    def _act(self, writer: Writer, hits: Sequence[FiredTrigger]) -> dict[str, list[str]]:
         material, shown, refused = self.material, self.shown, []
         for hit in hits:
             try:
-                if hit.trigger is Trigger.CONTRADICTED:
+                if hit.trigger is DreamTrigger.CONTRADICTED:
                     effects.challenge(material, writer, hit)
             except BlockedError:
                 continue  # it is in the violations log, and a second close would fare no better
             except VaultError as error:
                 refused.append(str(error))
-        drifts = any(hit.trigger is Trigger.DRIFT for hit in hits)
+        drifts = any(hit.trigger is DreamTrigger.DRIFT for hit in hits)
         return {
             "soul": [
                 *effects.propose_signs(material, shown, self.n3.signs),
@@ -87,12 +87,12 @@ class Night:
         }
 
     def _entry(
-        self, hits: Sequence[Hit], muted: set[Trigger], acts: Mapping[str, list[str]]
+        self, hits: Sequence[FiredTrigger], muted: set[DreamTrigger], acts: Mapping[str, list[str]]
     ) -> str:
         material, sitting = self.material, self.material.sitting
         loose, loose_lines, _ = self.loose
         flows = list(hard.flows(material))
-        if Trigger.RELATIONSHIP in muted:  # a new flow is held over, to fire once it can
+        if DreamTrigger.RELATIONSHIP in muted:  # a new flow is held over, to fire once it can
             known = hard.known_flows(material)
             flows = [flow for flow in flows if known is None or flow in known]
         fields = {
@@ -107,7 +107,7 @@ class Night:
             "loose_ends": loose,
             **{f"{kind}_candidates": len(acts[kind]) for kind in _PROPOSED},
             "strategic_candidates": sum(
-                it.trigger is Trigger.RELATIONSHIP and it.soft for it in hits
+                it.trigger is DreamTrigger.RELATIONSHIP and it.soft for it in hits
             ),
             "flows": flows,
             "refused": acts["refused"] or None,

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from engine.agents.brief import Passages
 from engine.memory.dream import journal
-from engine.memory.dream.journal import Hit, Trigger
+from engine.memory.dream.journal import DreamTrigger, FiredTrigger
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.guards.secrets import mask
 from engine.workspace.text import one_line
@@ -16,9 +16,12 @@ ENTRY_CHARS = 800
 MAX_HITS = 3
 
 _TOLD = {
-    "advisor": (Trigger.MISMATCH, "Recent decisions went against what drives them"),
-    "planner": (Trigger.UNUSED, "A recent decision overlooked an entry of their own wiki"),
-    "reviewer": (Trigger.EMOTIONAL, "Recent decisions were made in strong feeling, and in haste"),
+    "advisor": (DreamTrigger.MISMATCH, "Recent decisions went against what drives them"),
+    "planner": (DreamTrigger.UNUSED, "A recent decision overlooked an entry of their own wiki"),
+    "reviewer": (
+        DreamTrigger.EMOTIONAL,
+        "Recent decisions were made in strong feeling, and in haste",
+    ),
 }
 
 
@@ -41,7 +44,7 @@ def for_roles(workspace: Workspace, role: str, now: datetime | None = None) -> P
     )
 
 
-def _entries(workspace: Workspace, hit: Hit) -> Iterator[Passage]:
+def _entries(workspace: Workspace, hit: FiredTrigger) -> Iterator[Passage]:
     for path in hit.paths:
         if path.startswith(f"{wiki_folder(workspace.layout)}/") and (
             note := workspace.tree.note(path)

@@ -7,7 +7,7 @@ import msgspec
 
 from engine.memory.closed_session import Part
 from engine.memory.dream import journal
-from engine.memory.dream.journal import Dream, Hit
+from engine.memory.dream.journal import Dream, FiredTrigger
 from engine.workspace.folders import made_private
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
@@ -21,7 +21,7 @@ MAX_SHOWN = 50
 def briefing(workspace: Workspace) -> Part:
     seen, dreams = _seen(workspace), journal.recent(workspace)
     # What still holds fires again each day, with its figures a little older. The latest will do.
-    unseen: dict[str, list[tuple[Dream, Hit]]] = {}
+    unseen: dict[str, list[tuple[Dream, FiredTrigger]]] = {}
     for dream in dreams:
         for hit in dream.hits:
             if _key(dream, hit) not in seen:
@@ -65,7 +65,7 @@ def _seen(workspace: Workspace) -> set[str]:
     return set()
 
 
-def _key(dream: Dream, hit: Hit) -> str:
+def _key(dream: Dream, hit: FiredTrigger) -> str:
     """Not the dream alone: a resumed close can add to one that has been seen."""
     return f"{dream.note.path}#{hit.trigger.id}{'s' * hit.soft}"
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet, together
-from engine.memory.closed_session import FAILED, Harvest, Sitting
+from engine.memory.closed_session import FAILED, ClosedSession, Harvest
 from engine.memory.dream import briefs, counted, journal
 from engine.memory.dream.journal import Dream
 from engine.memory.dream.loose_ends import loose_ends
@@ -31,7 +31,7 @@ MAX_PATTERNS = 20
 
 
 async def run_stages(
-    cabinet: Cabinet, sitting: Sitting, writer: Writer, changed: Awaitable[list[Note]]
+    cabinet: Cabinet, sitting: ClosedSession, writer: Writer, changed: Awaitable[list[Note]]
 ) -> Harvest:
     """`changed` is its scope, which may be read ahead."""
     workspace, path = cabinet.workspace, journal.path_for(sitting.closed.date(), sitting.id)

@@ -1,1 +1,1 @@
-"""TODO"""
+"""What is known of the user: cards, beliefs and amendments."""

@@ -6,9 +6,9 @@ from typing import Any
 from msgspec import Struct, convert, field
 
 from engine.memory.imports.conversation import (
-    Conversation,
+    ImportedConversation,
+    ImportedTurn,
     Time,
-    Turn,
     began,
     key_of,
     speaker_of,
@@ -50,17 +50,21 @@ class _Record(Struct):
     id: str | None = None
 
 
-def read(raw: object) -> Conversation:
+def read(raw: object) -> ImportedConversation:
     record = convert(raw, _Record)
     identity = record.conversation_id or record.id or record.create_time
     turns = tuple(
-        Turn(key_of("ChatGPT", identity, id_, text), speaker, text, timestamp(message.create_time))
+        ImportedTurn(
+            key_of("ChatGPT", identity, id_, text), speaker, text, timestamp(message.create_time)
+        )
         for id_ in _branch(record)
         if (message := record.mapping[id_].message)
         and (speaker := speaker_of(message.author.role))
         and (text := _said(message))
     )
-    return Conversation("ChatGPT", record.title or "", began(record.create_time, turns), turns)
+    return ImportedConversation(
+        "ChatGPT", record.title or "", began(record.create_time, turns), turns
+    )
 
 
 def _branch(record: _Record) -> list[str]:

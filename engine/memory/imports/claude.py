@@ -3,9 +3,9 @@
 from msgspec import Struct, convert
 
 from engine.memory.imports.conversation import (
-    Conversation,
+    ImportedConversation,
+    ImportedTurn,
     Time,
-    Turn,
     began,
     key_of,
     speaker_of,
@@ -40,15 +40,17 @@ class _Record(Struct):
     created_at: Time = None
 
 
-def read(raw: object) -> Conversation:
+def read(raw: object) -> ImportedConversation:
     record = convert(raw, _Record)
     identity = record.uuid or record.created_at
     turns = tuple(
-        Turn(key_of("Claude", identity, it.uuid or n, text), who, text, timestamp(it.created_at))
+        ImportedTurn(
+            key_of("Claude", identity, it.uuid or n, text), who, text, timestamp(it.created_at)
+        )
         for n, it in enumerate(record.chat_messages)
         if (who := speaker_of(it.sender)) and (text := _said(it))
     )
-    return Conversation("Claude", record.name or "", began(record.created_at, turns), turns)
+    return ImportedConversation("Claude", record.name or "", began(record.created_at, turns), turns)
 
 
 def _said(message: _Message) -> str:

@@ -16,20 +16,20 @@ Time = float | str | None
 _SPEAKERS: dict[str, Speaker] = {"human": "User", "user": "User", "assistant": "Assistant"}
 
 
-class Turn(Struct, frozen=True, array_like=True):
+class ImportedTurn(Struct, frozen=True, array_like=True):
     key: str  # the same in every export that holds this turn
     speaker: Speaker
     text: str
     at: float | None = None
 
 
-class Conversation(Struct, frozen=True, array_like=True):
+class ImportedConversation(Struct, frozen=True, array_like=True):
     service: str
     title: str
     at: float
-    turns: tuple[Turn, ...]
+    turns: tuple[ImportedTurn, ...]
     by_day: bool = False  # a single exchange, to be filed with the others of its day
-    earlier: tuple[Turn, ...] = ()  # those of its turns that are in the vault already
+    earlier: tuple[ImportedTurn, ...] = ()  # those of its turns that are in the vault already
 
 
 def key_of(*identity: object) -> str:
@@ -53,7 +53,7 @@ def timestamp(time: Time) -> float | None:
     return time if time and 0 < time < datetime(3000, 1, 1, tzinfo=UTC).timestamp() else None
 
 
-def began(time: Time, turns: tuple[Turn, ...]) -> float:
+def began(time: Time, turns: tuple[ImportedTurn, ...]) -> float:
     if at := timestamp(time) or next((turn.at for turn in turns if turn.at), None):
         return at
     raise ValueError("the conversation has no date")

@@ -54,7 +54,7 @@ class _Depth:
 
 
 @dataclass(frozen=True)
-class Member:
+class ExportFile:
     name: str
     size: int
     open: Callable[[], IO[bytes]]
@@ -83,7 +83,7 @@ class Member:
 
 
 @contextmanager
-def members_of(path: Path) -> Iterator[list[Member]]:
+def members_of(path: Path) -> Iterator[list[ExportFile]]:
     """`path` is an archive, the folder that it unpacks to, or one JSON file."""
     if not (path.is_file() or path.is_dir()):
         raise UsageError(
@@ -108,7 +108,7 @@ def members_of(path: Path) -> Iterator[list[Member]]:
         yield members
 
 
-def _wanted(files: Iterator[Member], archives: ExitStack) -> Iterator[Member]:
+def _wanted(files: Iterator[ExportFile], archives: ExitStack) -> Iterator[ExportFile]:
     for member in files:
         name = PurePosixPath(member.name).name.lower()
         if _CONVERSATIONS.fullmatch(name) and name.endswith(".zip"):
@@ -117,7 +117,7 @@ def _wanted(files: Iterator[Member], archives: ExitStack) -> Iterator[Member]:
             yield member
 
 
-def _holds_conversations(member: Member) -> bool:
+def _holds_conversations(member: ExportFile) -> bool:
     name = PurePosixPath(member.name).name.lower()
     if not name.endswith(".json"):
         return False
@@ -125,14 +125,14 @@ def _holds_conversations(member: Member) -> bool:
         return bool(_CONVERSATIONS.fullmatch(name) or _GEMINI.search(file.read(HEAD_BYTES)))
 
 
-def _on_disk(file: Path) -> Member:
-    return Member(file.name, file.stat().st_size, lambda: file.open("rb"))
+def _on_disk(file: Path) -> ExportFile:
+    return ExportFile(file.name, file.stat().st_size, lambda: file.open("rb"))
 
 
-def _zipped(member: Member, archives: ExitStack) -> Iterator[Member]:
+def _zipped(member: ExportFile, archives: ExitStack) -> Iterator[ExportFile]:
     archive = archives.enter_context(ZipFile(archives.enter_context(member.open())))
     for entry in sorted(archive.infolist(), key=lambda entry: entry.filename):
-        yield Member(entry.filename, entry.file_size, partial(archive.open, entry))
+        yield ExportFile(entry.filename, entry.file_size, partial(archive.open, entry))
 
 
 def _chunks(text: IO[str]) -> Iterator[str]:

@@ -5,7 +5,13 @@ from html.parser import HTMLParser
 
 from msgspec import Struct, convert
 
-from engine.memory.imports.conversation import Conversation, Time, Turn, began, key_of
+from engine.memory.imports.conversation import (
+    ImportedConversation,
+    ImportedTurn,
+    Time,
+    began,
+    key_of,
+)
 from engine.workspace.text import paragraphs
 
 # What a title opens with, in the account's language. One that is not known here stays in place.
@@ -31,7 +37,7 @@ class _Record(Struct, rename="camel"):
     safe_html_item: list[_Answer] | None = None
 
 
-def read(raw: object) -> Conversation:
+def read(raw: object) -> ImportedConversation:
     record = convert(raw, _Record)
     at, turns = began(record.time, ()), []
     prefix = _PROMPTED.match(record.title)
@@ -42,9 +48,9 @@ def read(raw: object) -> Conversation:
         # Known by its moment, since a change of the account's language rewrites every title.
         # A time in whole seconds might be shared, so there the words count too.
         identity = ("Gemini", at, "" if at % 1 else prompt)
-        turns = [Turn(key_of(*identity), "User", prompt)]
-        turns.append(Turn(key_of(*identity, "answer"), "Assistant", answer))
-    return Conversation("Gemini", "", at, tuple(it for it in turns if it.text), by_day=True)
+        turns = [ImportedTurn(key_of(*identity), "User", prompt)]
+        turns.append(ImportedTurn(key_of(*identity, "answer"), "Assistant", answer))
+    return ImportedConversation("Gemini", "", at, tuple(it for it in turns if it.text), by_day=True)
 
 
 class _Text(HTMLParser):

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from msgspec import ValidationError, msgpack, structs
 
 from engine.memory.imports import chatgpt, claude, gemini, parts
-from engine.memory.imports.conversation import Conversation, key_of
+from engine.memory.imports.conversation import ImportedConversation, key_of
 from engine.memory.imports.export import CutShortError, members_of
 from engine.memory.imports.preview import Choices, Preview
 from engine.workspace.errors import UserError
@@ -38,7 +38,7 @@ _TABLES = """
 class _Staged(NamedTuple):
     day: date
     private: bool
-    conversation: Conversation
+    conversation: ImportedConversation
 
 
 class Import:
@@ -149,7 +149,7 @@ class Import:
         rows = self._staging.execute("SELECT at, private, conversation FROM staged ORDER BY at")
         for at, private, data in rows:
             day = self._workspace.moment(at).date()
-            yield _Staged(day, bool(private), msgpack.decode(data, type=Conversation))
+            yield _Staged(day, bool(private), msgpack.decode(data, type=ImportedConversation))
 
     def _nothing_read(self) -> UserError:
         said = (
@@ -193,7 +193,7 @@ def _on_disk() -> Iterator[None]:
         ) from None
 
 
-def _conversation(record: object) -> Conversation | None:
+def _conversation(record: object) -> ImportedConversation | None:
     fields = record if isinstance(record, dict) else {}
     try:
         return next((read(record) for field, read in _READERS.items() if field in fields), None)
@@ -228,7 +228,7 @@ def _packed(opening: str, month: Iterator[_Staged]) -> Iterator[tuple[str, int]]
     yield text, messages
 
 
-def _sessions(month: Iterator[_Staged]) -> Iterator[Conversation]:
+def _sessions(month: Iterator[_Staged]) -> Iterator[ImportedConversation]:
     for (_, by_day), staged in groupby(month, lambda it: (it.day, it.conversation.by_day)):
         conversations = (each.conversation for each in staged)
         if by_day:

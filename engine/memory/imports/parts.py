@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import PurePosixPath
 
-from engine.memory.imports.conversation import KEY_CHARS, Conversation, Turn, key_of
-from engine.rules.approvals.drafts import filed
+from engine.memory.imports.conversation import KEY_CHARS, ImportedConversation, ImportedTurn, key_of
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import check_format
 from engine.workspace.text import one_line, paragraphs, tr
 from engine.workspace.workspace import Workspace
@@ -84,7 +84,7 @@ def held(workspace: Workspace) -> Iterator[tuple[str, bool]]:
             yield key, is_private
 
 
-def heading_key(conversation: Conversation) -> str:
+def heading_key(conversation: ImportedConversation) -> str:
     return _heading_key(_minute(conversation), conversation.service, conversation.title)
 
 
@@ -100,9 +100,9 @@ def opening(month: str, *, private: bool) -> str:
     return f"{fields}\n# {tr('Imported conversations, {month}', month=month)}\n"
 
 
-def session(conversation: Conversation) -> str:
+def session(conversation: ImportedConversation) -> str:
     title = conversation.title.strip() or conversation.turns[0].text
-    title = literal(one_line(filed(title), TITLE_CHARS))
+    title = literal(one_line(redact(title), TITLE_CHARS))
     if conversation.earlier:
         title = tr("{title} (continued)", title=title)
     text = paragraphs(
@@ -113,13 +113,13 @@ def session(conversation: Conversation) -> str:
     return f"\n{text}\n"
 
 
-def _turn(turn: Turn) -> str:
-    text = verbatim(filed(turn.text.replace("\r\n", "\n").replace("\r", "\n")))
+def _turn(turn: ImportedTurn) -> str:
+    text = verbatim(redact(turn.text.replace("\r\n", "\n").replace("\r", "\n")))
     gap = "\n\n" if text.startswith("```") else " "
     return f"**{turn.speaker}:**{gap}{text}"
 
 
-def _minute(conversation: Conversation) -> str:
+def _minute(conversation: ImportedConversation) -> str:
     return f"{datetime.fromtimestamp(conversation.at, UTC):%Y-%m-%d %H:%M}"
 
 

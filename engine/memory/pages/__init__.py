@@ -1,1 +1,1 @@
-"""TODO"""
+"""What is known of the world: the wiki and the compiled knowledge base."""

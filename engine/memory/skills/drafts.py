@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from engine.memory.skills.replies import Draft
 from engine.memory.skills.shelf import HOME, MAIN, MAX_LINES, Skill
 from engine.memory.skills.vetting import vet
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.text import one_line, paragraphs, series, tr
 from engine.workspace.workspace import Workspace
 from vault import frontmatter
@@ -17,10 +17,10 @@ REQUIRED = ("name", "purpose", "use_when", "not_when", "steps", "degraded", "pro
 
 def drafted(workspace: Workspace, draft: Draft, name: str, *, generated: bool = False) -> Skill:
     def lines(items: Iterable[str]) -> list[str]:
-        return [contained(one_line(filed(item))) for item in items if item.strip()]
+        return [contained(one_line(redact(item))) for item in items if item.strip()]
 
-    name = slug(name or filed(draft.name))
-    description = filed(f"{draft.purpose} {draft.use_when} {draft.not_when}")
+    name = slug(name or redact(draft.name))
+    description = redact(f"{draft.purpose} {draft.use_when} {draft.not_when}")
     fields = {
         "name": name,
         "description": one_line(description, DESCRIPTION_CHARS),

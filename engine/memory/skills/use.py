@@ -9,7 +9,7 @@ from msgspec import Struct
 from engine.agents.brief import Passages
 from engine.memory.occasion import Occasion
 from engine.memory.skills.shelf import MAIN, Skill, skills
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, tr
@@ -50,7 +50,9 @@ def listing(workspace: Workspace, occasion: Occasion) -> Passages:
     )[:LISTED]
     passages, room = [], REGION_CHARS
     for place, skill in enumerate(nearest):
-        line = one_line(f"{skill.name}: {filed(skill.description)}", room // (len(nearest) - place))
+        line = one_line(
+            f"{skill.name}: {redact(skill.description)}", room // (len(nearest) - place)
+        )
         passages.append(Passage("skills", line, skill.path))
         room -= len(line) + 1
     return tuple(passages)
@@ -76,7 +78,7 @@ def _opened(workspace: Workspace, wanted: Wanted) -> Used:
     text = skill.files[file].decode("utf-8-sig", errors="replace")
     if file == MAIN and shown[1:]:
         text += f"\n\nIts other files, which you can read and cannot run: {', '.join(shown[1:])}"
-    passage = Passage("skill", filed(text), f"{skill.folder}/{file}")
+    passage = Passage("skill", redact(text), f"{skill.folder}/{file}")
     return (passage,), tr("Used the skill {name}", name=skill.name)
 
 

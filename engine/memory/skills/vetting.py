@@ -85,7 +85,7 @@ _NOTATION = re.compile(r"<[\w ./-]+>|[-=]>")
 _PROGRAM = re.compile(r"\s*(?:\$ )?([a-z/][\w./-]*\s.*|[A-Z_]+=.*)")
 
 
-class Finding(Struct, frozen=True):
+class VettingFinding(Struct, frozen=True):
     file: str
     line: int
     severity: Severity
@@ -98,16 +98,16 @@ class Finding(Struct, frozen=True):
         return f"{self.file}:{self.line} {term(self.severity)}, {self.detail}{quoted}"
 
 
-def vet(files: Mapping[str, bytes]) -> list[Finding]:
+def vet(files: Mapping[str, bytes]) -> list[VettingFinding]:
     """The most severe first."""
     found = (finding for name, data in files.items() for finding in _of_file(name, data))
     return sorted(found, key=lambda finding: get_args(Severity).index(finding.severity))
 
 
-def _of_file(name: str, data: bytes) -> Iterator[Finding]:
-    def finding(check: str, number: int, line: str = "") -> Finding:
+def _of_file(name: str, data: bytes) -> Iterator[VettingFinding]:
+    def finding(check: str, number: int, line: str = "") -> VettingFinding:
         severity, meaning, _ = _CHECKS[check]
-        return Finding(_shown(name), number, severity, check, tr(meaning), _shown(line))
+        return VettingFinding(_shown(name), number, severity, check, tr(meaning), _shown(line))
 
     try:
         lines = re.split("\r\n|\r|\n", data.decode("utf-8-sig"))

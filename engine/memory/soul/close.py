@@ -7,11 +7,11 @@ from datetime import date
 from functools import partial
 
 from engine.agents.cabinet import Cabinet, together
-from engine.memory.closed_session import FAILED, Harvest, Judged, Sitting
+from engine.memory.closed_session import FAILED, ClosedSession, Harvest, Judged
 from engine.memory.soul import briefs, extracts, patterns, recent
 from engine.memory.soul.replies import Candidate, NewValues
 from engine.memory.statements import compatible, content
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import counted, one_line, series, term, tr
 from engine.workspace.workspace import Workspace
@@ -35,7 +35,7 @@ NAME_CHARS = 60
 WHAT_IS_CHARS = 400
 
 
-async def at_close(cabinet: Cabinet, sitting: Sitting, writer: Writer) -> Harvest:
+async def at_close(cabinet: Cabinet, sitting: ClosedSession, writer: Writer) -> Harvest:
     close = _Close(cabinet.workspace, sitting, writer)
     if reason := await asyncio.to_thread(close.obstacle):
         kept = await attempt(close.keep_patterns)
@@ -67,7 +67,7 @@ async def attempt(work: Callable[[], list[str]]) -> list[str]:
 @dataclass(frozen=True)
 class _Close:
     workspace: Workspace
-    sitting: Sitting
+    sitting: ClosedSession
     writer: Writer
     blocked: list[str] = field(default_factory=list)
 
@@ -179,7 +179,7 @@ class _Close:
 
     def _found(self, candidate: Candidate, cited: Sequence[Note]) -> None:
         def fit(text: str, limit: int) -> str:
-            return edits.plain(self.workspace.layout.conformed(one_line(filed(text), limit)))
+            return edits.plain(self.workspace.layout.conformed(one_line(redact(text), limit)))
 
         name, what_is = fit(candidate.name, NAME_CHARS), fit(candidate.what_is, WHAT_IS_CHARS)
         # A dimension that its owner has deleted must not come back at the next close.
@@ -204,7 +204,7 @@ class _Close:
         return dimension.fields.text("session") == self.sitting.id
 
     def _ground(self, note: Note) -> edits.Ground:
-        title = self.workspace.layout.conformed(one_line(filed(note.title), NAME_CHARS))
+        title = self.workspace.layout.conformed(one_line(redact(note.title), NAME_CHARS))
         return edits.Ground(day_of(note) or self.today, note.path, title)
 
 

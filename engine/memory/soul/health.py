@@ -23,7 +23,7 @@ ARROWS = {"up": "↗", "down": "↘", "steady": "→"}
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class ValueStatus:
     dimension: Dimension
     before: float | None
     is_new: bool
@@ -61,13 +61,13 @@ class Standing:
 
 
 @dataclass(frozen=True, slots=True)
-class Health:
+class SoulHealth:
     note: Note | None = None  # None where the vault keeps no SOUL of its owner's
-    standings: tuple[Standing, ...] = ()
+    standings: tuple[ValueStatus, ...] = ()
     removed: tuple[str, ...] = ()
     problem: str | None = None
 
-    def find(self, name: str) -> Standing:
+    def find(self, name: str) -> ValueStatus:
         """By its name, or by a part that no other name has."""
         names = {as_word(each.dimension.name): each for each in self.standings}
         partly = [each for known, each in names.items() if as_word(name) in known]
@@ -80,13 +80,13 @@ class Health:
         )
 
 
-def read(workspace: Workspace, today: date | None = None) -> Health:
+def read(workspace: Workspace, today: date | None = None) -> SoulHealth:
     if "soul" not in workspace.layout.keeps or not (note := workspace.tree.note(SOUL)):
-        return Health()
+        return SoulHealth()
     today, held, problem = today or workspace.today(), soul.dimensions(note), soul.fault(note)
     before = _baseline(workspace.tree, held)
     names = {as_word(each.name) for each in held}
-    return Health(
+    return SoulHealth(
         note,
         tuple(_standing(each, before, today) for each in held),
         () if problem else tuple(each.name for name, each in before.items() if name not in names),
@@ -111,7 +111,7 @@ def idle_days(dimension: Dimension, today: date) -> int | None:
 
 
 def courses(
-    workspace: Workspace, health: Health, today: date
+    workspace: Workspace, health: SoulHealth, today: date
 ) -> dict[str, list[tuple[date, float]]]:
     """Each dimension's confidence over time, oldest first, with a point for each change."""
     recorded = snapshots.history(workspace.tree)
@@ -155,12 +155,12 @@ def _baseline(tree: Tree, held: Sequence[Dimension]) -> dict[str, Point]:
     return points
 
 
-def _standing(dimension: Dimension, before: Mapping[str, Point], today: date) -> Standing:
+def _standing(dimension: Dimension, before: Mapping[str, Point], today: date) -> ValueStatus:
     idle = idle_days(dimension, today)
     if point := before.get(as_word(dimension.name)):
-        return Standing(dimension, point.confidence, False, idle)
+        return ValueStatus(dimension, point.confidence, False, idle)
     taken = max((each.day for each in before.values()), default=date.max)
     # Snapshots leave out the faintest dimensions, so absence alone does not make one new.
     created = dimension.fields.day("created") or taken
     is_new = bool(before) and created >= taken and dimension.confidence >= EMERGING
-    return Standing(dimension, None, is_new, idle)
+    return ValueStatus(dimension, None, is_new, idle)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 
 from engine.memory.statements import content, repeats
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.text import one_line, tr
 from engine.workspace.workspace import Workspace
 from vault import frontmatter
@@ -55,4 +55,4 @@ def keep(document: Document, pattern: str, text: str) -> None:
 
 
 def _tidy(pattern: str) -> str:
-    return one_line(filed(pattern), PATTERN_CHARS)
+    return one_line(redact(pattern), PATTERN_CHARS)

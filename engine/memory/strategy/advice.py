@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Literal
 
 from engine.memory.strategy.chart import Chart, Strand
-from engine.memory.strategy.health import Member, on_hold, open_tasks
+from engine.memory.strategy.health import LineMember, on_hold, open_tasks
 from engine.workspace.text import counted, series, tr
 from engine.workspace.workspace import Workspace
 from vault.fields import as_word, caseless
@@ -41,7 +41,7 @@ class Spot:
 
 
 @dataclass(frozen=True, slots=True)
-class Action:
+class NextAction:
     kind: Literal["window", "work-around", "neglected-force", "healthiest"]
     text: str
     project: Project | None
@@ -140,7 +140,7 @@ def _left_out(chart: Chart) -> Iterator[Spot]:
             yield Spot("uncovered-area", tr("No line serves the area {area}.", area=area.name))
 
 
-def todays_action(workspace: Workspace, chart: Chart) -> Action | None:
+def todays_action(workspace: Workspace, chart: Chart) -> NextAction | None:
     """None if no line has a project that can move, and nothing else calls for attention."""
 
     def next_task(project: Project) -> Note | None:
@@ -158,7 +158,7 @@ def todays_action(workspace: Workspace, chart: Chart) -> Action | None:
                 line=strand.line.name,
                 days=counted(left, "day"),
             )
-            return Action("window", said, project, next_task(project))
+            return NextAction("window", said, project, next_task(project))
     for strand in chart.strands:
         for stalled in (it for it in strand.critical if it.archetype == "uncontrolled stall"):
             names = {"stalled": stalled.project.name, "line": strand.line.name}
@@ -172,14 +172,14 @@ def todays_action(workspace: Workspace, chart: Chart) -> Action | None:
             else:
                 project = stalled.project
                 said = tr("Restart {stalled}, or say why it waits: {line} is stalled.", **names)
-            return Action("work-around", said, project, next_task(project))
+            return NextAction("work-around", said, project, next_task(project))
     for strand, _ in _neglected(chart):
         said = tr(
             "Do one thing for what drives {line}: {force}",
             line=strand.line.name,
             force=strand.line.driving_force,
         )
-        return Action("neglected-force", said, None, None)
+        return NextAction("neglected-force", said, None, None)
     if moving := [strand for strand in chart.strands if _movable(strand)]:
         strand = max(moving, key=_health)
         project = _movable(strand)[0].project
@@ -188,7 +188,7 @@ def todays_action(workspace: Workspace, chart: Chart) -> Action | None:
             project=project.name,
             line=strand.line.name,
         )
-        return Action("healthiest", said, project, next_task(project))
+        return NextAction("healthiest", said, project, next_task(project))
     return None
 
 
@@ -208,7 +208,7 @@ def _neglected(chart: Chart) -> list[tuple[Strand, str]]:
     return [(each, reasons[each.line.id]) for each in chart.strands if each.line.id in reasons]
 
 
-def _movable(strand: Strand) -> list[Member]:
+def _movable(strand: Strand) -> list[LineMember]:
     moving = ("steady progress", "momentum decay", "undated")
     return [member for member in strand.members if member.archetype in moving]
 

@@ -9,7 +9,7 @@ from engine.memory.strategy.briefs import ConsistencyBrief
 from engine.memory.strategy.chart import Chart
 from engine.memory.strategy.flows import Flow
 from engine.memory.strategy.health import idle_days
-from engine.memory.strategy.judged import Judgement
+from engine.memory.strategy.judged import StrategyJudgement
 from engine.memory.strategy.replies import Consistency
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, printable
@@ -38,11 +38,11 @@ class Blocker:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class AuditVerdict:
     """A model's reply, less whatever it said of things that it was not shown."""
 
     report: str
-    judgement: Judgement
+    judgement: StrategyJudgement
     clashes: tuple[tuple[Line, str, str], ...]  # with the value, and the reason
     identity: tuple[str, ...]
     discarded: int
@@ -122,7 +122,7 @@ def brief_for(workspace: Workspace, chart: Chart) -> ConsistencyBrief:
     )
 
 
-def checked(reply: Consistency, workspace: Workspace, chart: Chart) -> Verdict:
+def checked(reply: Consistency, workspace: Workspace, chart: Chart) -> AuditVerdict:
     lines = by_name(strand.line for strand in chart.strands)
     homes = {it.project.id: each.line.id for each in chart.strands for it in each.members}
     active = by_name(each.project for each in chart.members if each.project.active)
@@ -148,8 +148,8 @@ def checked(reply: Consistency, workspace: Workspace, chart: Chart) -> Verdict:
     )
     said = sum(map(len, (reply.drifting, reply.neglected, reply.clashes, reply.identity_drift)))
     kept = len(drifting) + len(neglected) + len(clashes) + len(identity)
-    judgement = Judgement(chart.today, dict(drifting), dict(neglected))
-    return Verdict(reply.report, judgement, clashes, identity, said - kept)
+    judgement = StrategyJudgement(chart.today, dict(drifting), dict(neglected))
+    return AuditVerdict(reply.report, judgement, clashes, identity, said - kept)
 
 
 def _reason(text: str) -> str:

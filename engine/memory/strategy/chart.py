@@ -6,8 +6,8 @@ from datetime import date
 from typing import get_args
 
 from engine.memory.strategy.flows import Flow, flows_among, public_flows
-from engine.memory.strategy.health import CRITICAL, ROLES, Archetype, Member, assess, role_of
-from engine.memory.strategy.judged import Judgement, latest_judgement
+from engine.memory.strategy.health import CRITICAL, ROLES, Archetype, LineMember, assess, role_of
+from engine.memory.strategy.judged import StrategyJudgement, latest_judgement
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
 from vault import records
@@ -24,11 +24,11 @@ class Strand:
     """A line with its projects, in the order of their roles."""
 
     line: Line
-    members: tuple[Member, ...]
+    members: tuple[LineMember, ...]
     days_left: int | None  # in its window
 
     @property
-    def critical(self) -> list[Member]:
+    def critical(self) -> list[LineMember]:
         return [member for member in self.members if member.role == CRITICAL]
 
     @property
@@ -47,11 +47,11 @@ class Chart:
     loose: tuple[Project, ...]  # in no line
     flows: tuple[Flow, ...]
     areas: tuple[Project, ...]
-    judgement: Judgement | None
+    judgement: StrategyJudgement | None
     problems: tuple[Problem, ...]
 
     @property
-    def members(self) -> list[Member]:
+    def members(self) -> list[LineMember]:
         return [member for strand in self.strands for member in strand.members]
 
     @property
@@ -67,7 +67,11 @@ class Chart:
 
 
 def read_chart(
-    workspace: Workspace, today: date, *, public: bool = False, judgement: Judgement | None = None
+    workspace: Workspace,
+    today: date,
+    *,
+    public: bool = False,
+    judgement: StrategyJudgement | None = None,
 ) -> Chart | None:
     """With no lines file there is no map. A public one is worked out from public notes alone.
 

@@ -48,7 +48,7 @@ ROLES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Member:
+class LineMember:
     project: Project
     idle: int | None  # days
     archetype: Archetype
@@ -93,14 +93,14 @@ def open_tasks(tree: Tree, project: Project) -> Iterator[Note]:
     return (it for it in notes if not it.deleted and it.fields.word("status") in _OPEN)
 
 
-def assess(tree: Tree, project: Project, line: Line, today: date, drift: str | None) -> Member:
+def assess(tree: Tree, project: Project, line: Line, today: date, drift: str | None) -> LineMember:
     """The first archetype that fits. `drift` is a model's reason, if one found it drifting."""
     idle, role = idle_days(tree, project, today), role_of(project)
     reason, warn = project.strategic.text("status_reason"), _patience(project).warn
     days = counted(idle or 0, "day")
 
-    def found(archetype: Archetype, why: str) -> Member:
-        return Member(project, idle, archetype, why)
+    def found(archetype: Archetype, why: str) -> LineMember:
+        return LineMember(project, idle, archetype, why)
 
     if role == INSURANCE and (idle or 0) >= warn:
         return found("dormant", tr("insurance, idle for {days}", days=days))

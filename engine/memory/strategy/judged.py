@@ -13,7 +13,7 @@ FRESH_DAYS = 35
 
 
 @dataclass(frozen=True, slots=True)
-class Judgement:
+class StrategyJudgement:
     day: date
     # Reasons, by line and project: a project that changes its line has another force to serve.
     drifting: Mapping[tuple[str, str], str] = field(default_factory=dict)
@@ -32,13 +32,13 @@ class Judgement:
             ],
         }
 
-    def without_reasons(self) -> "Judgement":
+    def without_reasons(self) -> "StrategyJudgement":
         """A reason can name any project, even one that has been made private since."""
         drifting, neglected = dict.fromkeys(self.drifting, ""), dict.fromkeys(self.neglected, "")
-        return Judgement(self.day, drifting, neglected)
+        return StrategyJudgement(self.day, drifting, neglected)
 
 
-def latest_judgement(tree: Tree, today: date) -> Judgement | None:
+def latest_judgement(tree: Tree, today: date) -> StrategyJudgement | None:
     """None unless it is still fresh."""
     paths = [path for path in tree.files(REPORTS) if path.startswith(f"{REPORTS}/{JOB}-")]
     for note in filter(None, map(tree.note, reversed(paths))):
@@ -50,5 +50,5 @@ def latest_judgement(tree: Tree, today: date) -> Judgement | None:
             }
             forces = fields.children("neglected_forces")
             neglected = {each.text("line"): each.text("reason") for each in forces}
-            return Judgement(day, drifting, neglected, note)
+            return StrategyJudgement(day, drifting, neglected, note)
     return None

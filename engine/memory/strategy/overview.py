@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import date
 
 from engine.memory.closed_session import Part
-from engine.memory.strategy.advice import Action, Spot, blind_spots, todays_action
+from engine.memory.strategy.advice import NextAction, Spot, blind_spots, todays_action
 from engine.memory.strategy.chart import Chart, Strand, read_chart
 from engine.memory.strategy.flows import Flow
-from engine.memory.strategy.health import Member
+from engine.memory.strategy.health import LineMember
 from engine.memory.strategy.judged import JOB
 from engine.rules.approvals.generated import write_generated
 from engine.workspace.text import later, paragraphs, series, term, tr
@@ -29,7 +29,7 @@ NO_MAP = later(
 class Overview:
     chart: Chart
     spots: list[Spot]
-    action: Action | None
+    action: NextAction | None
 
     @property
     def notes(self) -> tuple[Note, ...]:
@@ -108,7 +108,7 @@ def _briefly(strand: Strand) -> str:
     return f"{head} {'; '.join(map(_member, troubled))}".rstrip()
 
 
-def _member(member: Member) -> str:
+def _member(member: LineMember) -> str:
     said = tr(
         "{project}, {role}: {archetype} ({why})",
         project=member.project.name,

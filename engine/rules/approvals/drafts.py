@@ -16,7 +16,7 @@ from vault.records import Project
 TITLE_CHARS = 200
 
 
-def filed(words: str) -> str:
+def redact(words: str) -> str:
     """Vaults get synced, so a key pasted into a message is not filed with it."""
     return mask(printable(words), all_keys())
 
@@ -56,8 +56,8 @@ def _draft(
     fields: Mapping[str, object],
     quoting: Iterable[str],
 ) -> CreateNote:
-    title = one_line(filed(title), TITLE_CHARS)
+    title = one_line(redact(title), TITLE_CHARS)
     marks = workspace.privacy.marks_at(quoting)
     fields = {"title": title, **fields, "created": workspace.today(), **marks}
-    text = paragraphs(frontmatter.dump(fields), filed(body))
+    text = paragraphs(frontmatter.dump(fields), redact(body))
     return CreateNote(f"{folder}/{slug(title)}.md", f"{text}\n")

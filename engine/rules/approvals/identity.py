@@ -2,7 +2,7 @@
 
 from engine.rules import amendments, anchors, ledger
 from engine.rules.anchor import Anchor
-from engine.rules.anchors import Change, putting, trusted
+from engine.rules.anchors import AnchorChange, putting, trusted
 from engine.rules.approvals.approval import Approval
 from engine.workspace.workspace import Workspace
 from vault.diff import unified
@@ -41,7 +41,7 @@ class AddAnchor(Approval, frozen=True, tag="anchor"):
     def diff(self, workspace: Workspace) -> str:
         return change.diff if (change := self._change(workspace)) else ""
 
-    def _change(self, workspace: Workspace) -> Change | None:
+    def _change(self, workspace: Workspace) -> AnchorChange | None:
         """None if it is there already, as after a kill halfway through accepting it."""
         if any((it.text, it.locality) == (self.text, self.locality) for it in trusted(workspace)):
             return None

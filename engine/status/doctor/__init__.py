@@ -6,18 +6,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from engine.status.doctor import machine, notes, records, upkeep
-from engine.status.doctor.examined import Patient
-from engine.status.doctor.finding import LEVELS, Finding, Verdict, guarded, red
+from engine.status.doctor.examined import ExaminedVault
+from engine.status.doctor.finding import LEVELS, CheckFinding, CheckVerdict, guarded, red
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.settings import load_settings
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
 
-__all__ = ["Finding", "examine", "tally", "worst_first"]
+__all__ = ["CheckFinding", "examine", "tally", "worst_first"]
 
 # A check yields nothing where the vault lacks its subject. Its function's name is its name in
 # `--json`, so none is ever renamed.
-CHECKS: tuple[Callable[[Patient], Iterable[Verdict]], ...] = (
+CHECKS: tuple[Callable[[ExaminedVault], Iterable[CheckVerdict]], ...] = (
     machine.vault,
     machine.providers,
     machine.ssh,
@@ -43,7 +43,7 @@ CHECKS: tuple[Callable[[Patient], Iterable[Verdict]], ...] = (
 )
 
 
-def examine(open_workspace: Callable[[], Workspace]) -> list[Finding]:
+def examine(open_workspace: Callable[[], Workspace]) -> list[CheckFinding]:
     """Worst first. A vault that does not open is a finding too."""
     findings, failing = guarded("terminal", machine.terminal), "settings"
     try:
@@ -51,18 +51,18 @@ def examine(open_workspace: Callable[[], Workspace]) -> list[Finding]:
         failing = "vault"
         workspace = open_workspace()
     except EXPLAINED as error:
-        return [Finding(failing, *red(*explain(error))), *findings]
+        return [CheckFinding(failing, *red(*explain(error))), *findings]
     with TemporaryDirectory(prefix="lifeos-doctor-") as scratch:
-        patient = Patient(workspace, Path(scratch))
+        patient = ExaminedVault(workspace, Path(scratch))
         for check in CHECKS:
             findings += guarded(check.__name__, partial(check, patient))
     return worst_first(findings)
 
 
-def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+def worst_first(findings: Iterable[CheckFinding]) -> list[CheckFinding]:
     return sorted(findings, key=lambda each: LEVELS.index(each.level))
 
 
-def tally(findings: Sequence[Finding]) -> str:
+def tally(findings: Sequence[CheckFinding]) -> str:
     counts = {level: sum(each.level == level for each in findings) for level in LEVELS}
     return tr("{red} red, {yellow} yellow, {green} green", **counts)

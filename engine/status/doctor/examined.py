@@ -20,7 +20,7 @@ GIT_WAIT = 30  # seconds
 
 
 @dataclass
-class Patient:
+class ExaminedVault:
     workspace: Workspace
     scratch: Path  # private, and removed afterwards
 

@@ -12,46 +12,48 @@ LEVELS: tuple[Level, ...] = get_args(Level)
 EXAMPLES = 3
 
 
-class Verdict(NamedTuple):
+class CheckVerdict(NamedTuple):
     level: Level
     detail: str
     fix: str
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class CheckFinding:
     check: str
     level: Level
     detail: str
     fix: str  # empty if it is green
 
 
-def green(detail: str) -> Verdict:
-    return Verdict("green", detail, "")
+def green(detail: str) -> CheckVerdict:
+    return CheckVerdict("green", detail, "")
 
 
-def yellow(detail: str, fix: str) -> Verdict:
-    return Verdict("yellow", detail, fix)
+def yellow(detail: str, fix: str) -> CheckVerdict:
+    return CheckVerdict("yellow", detail, fix)
 
 
-def red(detail: str, fix: str) -> Verdict:
-    return Verdict("red", detail, fix)
+def red(detail: str, fix: str) -> CheckVerdict:
+    return CheckVerdict("red", detail, fix)
 
 
-def graded(amount: float, yellow_over: float, red_over: float, detail: str, fix: str) -> Verdict:
+def graded(
+    amount: float, yellow_over: float, red_over: float, detail: str, fix: str
+) -> CheckVerdict:
     if amount <= yellow_over:
         return green(detail)
-    return Verdict("red" if amount > red_over else "yellow", detail, fix)
+    return CheckVerdict("red" if amount > red_over else "yellow", detail, fix)
 
 
-def guarded(name: str, check: Callable[[], Iterable[Verdict]]) -> list[Finding]:
+def guarded(name: str, check: Callable[[], Iterable[CheckVerdict]]) -> list[CheckFinding]:
     """A check that cannot be made is red, and stops no other."""
-    verdicts: list[Verdict] = []
+    verdicts: list[CheckVerdict] = []
     try:
         verdicts.extend(check())
     except Exception as error:
         verdicts.append(red(*explain(error)))
-    return [Finding(name, *verdict) for verdict in verdicts]
+    return [CheckFinding(name, *verdict) for verdict in verdicts]
 
 
 def some_of(items: Sequence[str]) -> str:

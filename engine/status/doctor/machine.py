@@ -10,8 +10,8 @@ from functools import partial
 
 from engine.agents.providers.endpoint import LOCAL, Endpoint, is_loopback, resolve
 from engine.agents.providers.network import options_for
-from engine.status.doctor.examined import Patient
-from engine.status.doctor.finding import Verdict, green, red, yellow
+from engine.status.doctor.examined import ExaminedVault
+from engine.status.doctor.finding import CheckVerdict, green, red, yellow
 from engine.workspace import locations
 from engine.workspace.errors import UserError, explain
 from engine.workspace.settings import AGENTS, HOSTED, Settings
@@ -22,7 +22,7 @@ COLUMNS, LINES = 80, 24
 PROBE_WAIT = 5  # seconds
 
 
-def vault(patient: Patient) -> Iterator[Verdict]:
+def vault(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     workspace = patient.workspace
     root, layout = workspace.tree.root, term(workspace.layout.name)
     yield green(tr("{folder} opens in the {layout} layout.", folder=root, layout=layout))
@@ -33,7 +33,7 @@ def vault(patient: Patient) -> Iterator[Verdict]:
             yield red(said, tr("Check the free space and the permissions."))
 
 
-def terminal() -> Iterator[Verdict]:
+def terminal() -> Iterator[CheckVerdict]:
     if not (size := _terminal_size()):
         yield green(tr("There is no terminal here. Only the console needs one."))
         return
@@ -62,7 +62,7 @@ def _terminal_size() -> os.terminal_size | None:
     return None
 
 
-def ssh(patient: Patient) -> Iterator[Verdict]:
+def ssh(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     """No host is tried: one might ask for a password. `--vault NAME doctor` logs in to that one."""
     settings = patient.workspace.settings
     saved = filter(is_address, {*settings.vaults.values(), settings.vault or ""})
@@ -75,7 +75,7 @@ def ssh(patient: Patient) -> Iterator[Verdict]:
         yield green(tr("There is no ssh here. Only a remote vault needs it."))
 
 
-def providers(patient: Patient) -> Iterator[Verdict]:
+def providers(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     workspace = patient.workspace
     models = dict.fromkeys(model for role in AGENTS for model in workspace.models_for(role))
     if not models:
@@ -84,7 +84,7 @@ def providers(patient: Patient) -> Iterator[Verdict]:
         yield from pool.map(partial(_model, workspace.settings), models)
 
 
-def _model(settings: Settings, spec: str) -> Verdict:
+def _model(settings: Settings, spec: str) -> CheckVerdict:
     try:
         verdict = _probe(resolve(spec, settings))
     except UserError as error:
@@ -92,7 +92,7 @@ def _model(settings: Settings, spec: str) -> Verdict:
     return verdict._replace(detail=f"{spec}: {verdict.detail}")
 
 
-def _probe(endpoint: Endpoint) -> Verdict:
+def _probe(endpoint: Endpoint) -> CheckVerdict:
     """It asks for the list of models, which is free and holds nothing of the vault."""
     import httpx2
 
@@ -124,7 +124,7 @@ def _probe(endpoint: Endpoint) -> Verdict:
     return _unfetched(endpoint) or green(tr("{host} answers.", host=host))
 
 
-def _silent(endpoint: Endpoint) -> Verdict:
+def _silent(endpoint: Endpoint) -> CheckVerdict:
     from engine.agents.providers.local.machine import find_ollama
 
     is_ours = endpoint.provider == LOCAL and not endpoint.settings.base_url
@@ -136,7 +136,7 @@ def _silent(endpoint: Endpoint) -> Verdict:
     return red(said, tr("Check the network, the base URL, and that the server is running."))
 
 
-def _unfetched(endpoint: Endpoint) -> Verdict | None:
+def _unfetched(endpoint: Endpoint) -> CheckVerdict | None:
     """Only Ollama's list is the whole truth. Hosted ones take aliases that they do not list."""
     from engine.agents.providers.local.server import identify, same_model
 

@@ -5,8 +5,8 @@ import stat
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from engine.status.doctor.examined import Patient
-from engine.status.doctor.finding import Verdict, graded, green, red, some_of, yellow
+from engine.status.doctor.examined import ExaminedVault
+from engine.status.doctor.finding import CheckVerdict, graded, green, red, some_of, yellow
 from engine.upkeep.sync.rules import OWN_KEY_CHARS, named_like_a_key
 from engine.workspace.guards.secrets import credentials
 from engine.workspace.settings import all_keys, keys_file
@@ -29,7 +29,7 @@ _LONG_WORD = re.compile(r"[!-~]{16}")
 _TELLING_WORD = re.compile(r"pass|secret|token|key|密|パスワード")
 
 
-def readable(patient: Patient) -> Iterator[Verdict]:
+def readable(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     """The other checks would pass a note that they could not read."""
     if flawed := [f"{note.path} ({note.problem})" for note in patient.notes if note.problem]:
         said = tr("Not read in full: {paths}.", paths=some_of(flawed))
@@ -38,7 +38,7 @@ def readable(patient: Patient) -> Iterator[Verdict]:
         yield green(tr("Every note can be read."))
 
 
-def placeholders(patient: Patient) -> Iterator[Verdict]:
+def placeholders(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     unfilled = [
         note.path
         for note in patient.notes
@@ -53,7 +53,7 @@ def placeholders(patient: Patient) -> Iterator[Verdict]:
         yield green(tr("No placeholder is left unfilled."))
 
 
-def index_lines(patient: Patient) -> Iterator[Verdict]:
+def index_lines(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     """Some layouts load their index into every session, and cut it short."""
     layout = patient.workspace.layout
     path = layout.concepts.index if layout.loads_concept_index and layout.concepts else ""
@@ -64,7 +64,7 @@ def index_lines(patient: Patient) -> Iterator[Verdict]:
         yield graded(lines, INDEX_YELLOW, INDEX_RED, said, fix)
 
 
-def sync_copies(patient: Patient) -> Iterator[Verdict]:
+def sync_copies(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     files = set(patient.files)
 
     def is_copy(path: str) -> bool:
@@ -81,7 +81,7 @@ def sync_copies(patient: Patient) -> Iterator[Verdict]:
         yield green(tr("No sync tool has left a copy."))
 
 
-def rules(patient: Patient) -> Iterator[Verdict]:
+def rules(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     folder = patient.workspace.layout.companion_folder()
     if folder is None:
         return
@@ -96,7 +96,7 @@ def rules(patient: Patient) -> Iterator[Verdict]:
     yield yellow(said, fix) if lines > RULES_READ else green(said)
 
 
-def privacy(patient: Patient) -> Iterator[Verdict]:
+def privacy(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     if idle := idle_warning(patient.workspace):
         yield yellow(idle, idle_hint())
     found = withheld(patient.workspace)
@@ -109,7 +109,7 @@ def privacy(patient: Patient) -> Iterator[Verdict]:
     yield green(said)
 
 
-def secrets(patient: Patient) -> Iterator[Verdict]:
+def secrets(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     """A private note may hold passwords on purpose. No note has a reason to hold a model's key."""
     keys = [key for key in all_keys() if len(key) >= OWN_KEY_CHARS]
     live, stray = [], []
@@ -136,7 +136,7 @@ def _first_secret(text: str) -> int | None:
     return None
 
 
-def key_files(patient: Patient) -> Iterator[Verdict]:
+def key_files(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     def among(paths: list[str]) -> list[str]:
         return list(filter(named_like_a_key, paths))
 
@@ -153,7 +153,7 @@ def key_files(patient: Patient) -> Iterator[Verdict]:
     yield from faults or [green(tr("No key file is exposed."))]
 
 
-def links(patient: Patient) -> Iterator[Verdict]:
+def links(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     patient.index.refresh()
     broken = sum(1 for _ in broken_links(patient.index.edges()))
     said = tr("Broken links: {n:,}.", n=broken)

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from engine.rules.anchor import PATH, parsed
 from engine.rules.anchors import agreed
 from engine.rules.ledger import verify
-from engine.status.doctor.examined import Patient
-from engine.status.doctor.finding import Verdict, green, red, yellow
+from engine.status.doctor.examined import ExaminedVault
+from engine.status.doctor.finding import CheckVerdict, green, red, yellow
 from engine.workspace.text import tr
 from vault.index import database
 from vault.locks import is_held
 
 
-def index(patient: Patient) -> Iterator[Verdict]:
+def index(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     lock = patient.workspace.cache / "lock"
     if lock.exists() and is_held(lock):
         yield green(tr("The search index is being brought up to date."))
@@ -30,7 +30,7 @@ def index(patient: Patient) -> Iterator[Verdict]:
         yield green(said)
 
 
-def _is_sound(patient: Patient) -> bool:
+def _is_sound(patient: ExaminedVault) -> bool:
     try:
         with database.opened(patient.index.folder) as copy:
             is_sound: bool = copy.execute("PRAGMA quick_check").fetchone() == ("ok",)
@@ -41,7 +41,7 @@ def _is_sound(patient: Patient) -> bool:
     return is_sound
 
 
-def ledger(patient: Patient) -> Iterator[Verdict]:
+def ledger(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     audit = verify(patient.workspace)
     if audit.faults:
         first = audit.faults[0]
@@ -53,7 +53,7 @@ def ledger(patient: Patient) -> Iterator[Verdict]:
         yield green(tr("The ledger's chain is whole. Entries: {n:,}.", n=audit.entries))
 
 
-def anchors(patient: Patient) -> Iterator[Verdict]:
+def anchors(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     # Not `anchors.trusted`, which makes a lock file when the two differ.
     try:
         on_file = parsed(patient.workspace.tree.read(PATH) or b"")

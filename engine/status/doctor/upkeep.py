@@ -8,13 +8,13 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from engine.status.doctor.examined import Patient
-from engine.status.doctor.finding import Verdict, graded, green, red, some_of, yellow
+from engine.status.doctor.examined import ExaminedVault
+from engine.status.doctor.finding import CheckVerdict, graded, green, red, some_of, yellow
 from engine.upkeep.jobs.built_in import BACKUP, COMPILE
 from engine.upkeep.jobs.job import JobStatus
 from engine.upkeep.scheduling import status as scheduling
 from engine.upkeep.sync.questions import waiting
-from engine.upkeep.sync.status import Standing, standings
+from engine.upkeep.sync.status import TargetStatus, standings
 from engine.upkeep.sync.targets import strays
 from engine.upkeep.sync.wording import described
 from engine.workspace.text import one_line, tr
@@ -33,7 +33,7 @@ class _TheirCompile(Struct):
     last_status: str | None = None
 
 
-def jobs(patient: Patient) -> Iterator[Verdict]:
+def jobs(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     others = [it for it in patient.jobs.values() if it.job not in (BACKUP, COMPILE)]
     yield from (_failed(each) for each in others if each.state == "failed")
     if late := [each.job.name for each in others if each.state == "overdue"]:
@@ -43,14 +43,14 @@ def jobs(patient: Patient) -> Iterator[Verdict]:
         yield green(tr("No other job is overdue or has failed."))
 
 
-def schedule(patient: Patient) -> Iterator[Verdict]:
+def schedule(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     found = scheduling.standing(patient.workspace, ask_scheduler=True)
     yield from (red(each.reason, each.hint) for each in found.troubles)
     if not found.troubles:
         yield green(" ".join(scheduling.told(patient.workspace, found)))
 
 
-def daily_log(patient: Patient) -> Iterator[Verdict]:
+def daily_log(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     if not (logs := _logs(patient)):
         yield green(tr("There is no daily log yet."))
         return
@@ -63,7 +63,7 @@ def daily_log(patient: Patient) -> Iterator[Verdict]:
     yield graded(hours, LOG_YELLOW, LOG_RED, said, fix)
 
 
-def compile(patient: Patient) -> Iterator[Verdict]:
+def compile(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     ours, theirs = patient.jobs[COMPILE.name], _their_compile(patient)
     their_day = find_day(theirs.last_run or "")
     last = max(filter(None, (ours.last_run, their_day)), default=None)
@@ -82,7 +82,7 @@ def compile(patient: Patient) -> Iterator[Verdict]:
         yield yellow(said, _run(ours)) if is_late else green(said)
 
 
-def backup(patient: Patient) -> Iterator[Verdict]:
+def backup(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     ours, tree = patient.jobs[BACKUP.name], patient.workspace.tree
     if ours.state == "failed":
         yield _failed(ours)
@@ -100,7 +100,7 @@ def backup(patient: Patient) -> Iterator[Verdict]:
         yield yellow(said, fix) if hours >= SYNC_LATE else green(said)
 
 
-def sync(patient: Patient) -> Iterator[Verdict]:
+def sync(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     """From its records. No target is contacted, since even a fetch would write."""
     workspace = patient.workspace
     if not (targets := standings(workspace)):
@@ -113,7 +113,7 @@ def sync(patient: Patient) -> Iterator[Verdict]:
         yield yellow(said, tr("Answer with /approvals, or `lifeos-tui approvals list`."))
 
 
-def git(patient: Patient) -> Iterator[Verdict]:
+def git(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     changed = patient.git("status", "--porcelain", "-z", "--no-renames", "-uall", ".")
     if changed is None:
         fix = tr("For a history of your notes, install git and run `git init` in the vault.")
@@ -124,7 +124,7 @@ def git(patient: Patient) -> Iterator[Verdict]:
     yield yellow(said, tr("Commit them, or run `lifeos-tui sync`.")) if is_many else green(said)
 
 
-def _standing(patient: Patient, standing: Standing) -> Verdict:
+def _standing(patient: ExaminedVault, standing: TargetStatus) -> CheckVerdict:
     fix, last = tr("Run `lifeos-tui sync`."), standing.last_success
     if failure := standing.failure:
         # The hint is the fix, so it is not said twice.
@@ -139,14 +139,14 @@ def _standing(patient: Patient, standing: Standing) -> Verdict:
     )
 
 
-def _logs(patient: Patient) -> list[tuple[date, str]]:
+def _logs(patient: ExaminedVault) -> list[tuple[date, str]]:
     folders = (f"{patient.workspace.layout.daily}/", f"{daily.GUEST_FOLDER}/")
     dated = ((daily.day_of(path), path) for path in patient.files if path.startswith(folders))
     # A page for a day to come would hide that the logs have stopped.
     return [(day, path) for day, path in dated if day and day <= patient.workspace.today()]
 
 
-def _their_compile(patient: Patient) -> _TheirCompile:
+def _their_compile(patient: ExaminedVault) -> _TheirCompile:
     path = patient.workspace.layout.shelf.their_state
     if state := path and patient.workspace.tree.note(path):
         with suppress(msgspec.DecodeError, RecursionError):  # then only our own compiles count
@@ -154,11 +154,11 @@ def _their_compile(patient: Patient) -> _TheirCompile:
     return _TheirCompile()
 
 
-def _end_of(patient: Patient, day: date) -> float:
+def _end_of(patient: ExaminedVault, day: date) -> float:
     return datetime.combine(day, time.max, patient.workspace.settings.zone).timestamp()
 
 
-def _failed(status: JobStatus) -> Verdict:
+def _failed(status: JobStatus) -> CheckVerdict:
     said = tr("{job} failed: {reason}", job=status.job.name, reason=status.failure)
     return red(said, _run(status))
 

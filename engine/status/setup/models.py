@@ -14,7 +14,7 @@ NONE = "none"
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class ModelSource:
     """One entry in the list of places that a model can come from."""
 
     provider: str
@@ -33,7 +33,7 @@ class ModelChoice:
     key: str = field(default="", repr=False)
 
 
-def sources(settings: Settings) -> list[Source]:
+def sources(settings: Settings) -> list[ModelSource]:
     """The likeliest choice comes first: the current one, or else one whose key is at hand."""
     provider, _, current = (settings.model or "").partition(":")
     saved, fit, custom = load_keys(), best_fit(), settings.providers.get(CUSTOM)
@@ -53,16 +53,16 @@ def sources(settings: Settings) -> list[Source]:
             label = tr(
                 "{provider}, with ${variable}", provider=hosted.name, variable=hosted.key_variable
             )
-            ready.append(Source(name, label, sent, suggested))
+            ready.append(ModelSource(name, label, sent, suggested))
         elif name in saved:
             label = tr("{provider}, with your key", provider=hosted.name)
             about = f"{sent} {tr('Leave the key empty to keep the saved one.')}"
-            ready.append(Source(name, label, about, suggested, None, True))
+            ready.append(ModelSource(name, label, about, suggested, None, True))
         else:
             label = tr("{provider}, with a key", provider=hosted.name)
             about = f"{sent} {tr('The key is stored for you alone, outside the vault.')}"
-            keyless.append(Source(name, label, about, suggested, None, True))
-    local = Source(
+            keyless.append(ModelSource(name, label, about, suggested, None, True))
+    local = ModelSource(
         LOCAL,
         tr("A local model, with no key"),
         tr(
@@ -73,7 +73,7 @@ def sources(settings: Settings) -> list[Source]:
         ),
         model(LOCAL, fit.model),
     )
-    compatible = Source(
+    compatible = ModelSource(
         CUSTOM,
         tr("Any OpenAI-compatible URL"),
         tr("OpenRouter, Gemini, vLLM, LM Studio and others. The key is optional."),
@@ -81,9 +81,9 @@ def sources(settings: Settings) -> list[Source]:
         (custom and custom.base_url) or "",
         asks_key=True,
     )
-    none = Source(NONE, tr("None for now"), tr("Monitors and upkeep work without a model."))
+    none = ModelSource(NONE, tr("None for now"), tr("Monitors and upkeep work without a model."))
     named = [
-        Source(
+        ModelSource(
             name,
             tr("{provider}, from your settings", provider=name),
             tr("Requests go to {url}.", url=own.base_url),

@@ -12,22 +12,24 @@ from engine.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class AgendaRow:
     kind: Literal["caveat", "alert", "event", "mail"]
     when: str
     line: str
     more: str = ""
 
 
-def entries(workspace: Workspace, agenda: Agenda) -> Iterator[Entry]:
-    yield from (Entry("caveat", "", it.caveat) for it in agenda.standings if it.caveat)
+def entries(workspace: Workspace, agenda: Agenda) -> Iterator[AgendaRow]:
+    yield from (AgendaRow("caveat", "", it.caveat) for it in agenda.standings if it.caveat)
     for alert in agenda.alerts:
-        yield Entry("alert", agenda.stamp(workspace.moment(alert.at)), alert.summary, alert.action)
+        yield AgendaRow(
+            "alert", agenda.stamp(workspace.moment(alert.at)), alert.summary, alert.action
+        )
     for source, event in agenda.events:
-        yield Entry("event", agenda.when(event), titled(event), source.id)
+        yield AgendaRow("event", agenda.when(event), titled(event), source.id)
     for source, letter in agenda.letters:
         when = agenda.stamp(workspace.moment(letter.at))
-        yield Entry("mail", when, addressed(letter), paragraphs(letter.opening, source.id))
+        yield AgendaRow("mail", when, addressed(letter), paragraphs(letter.opening, source.id))
 
 
 def check_watching(workspace: Workspace) -> None:

@@ -7,26 +7,28 @@ from functools import partial
 
 from engine.memory.claims import BELIEFS, STAGED, STAGED_FOR, Belief, DropBelief, Fact, Sighting
 from engine.memory.facts.amendments.proposing import withdraw
-from engine.memory.facts.beliefs.capture import Heard, heard
+from engine.memory.facts.beliefs.capture import OwnerMessage, heard
 from engine.memory.facts.beliefs.prompting import in_prompt
 from engine.memory.facts.beliefs.staging import is_ripe, staged, target_of, unsaid
 from engine.memory.statements import repeats
 from engine.rules import amendments
+from engine.rules.amendments import Amendment
 from engine.rules.approvals.approval import Approval
 from engine.rules.approvals.identity import Amend
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message
 from engine.workspace.errors import UsageError, UserError
-from engine.workspace.text import term, tr
+from engine.workspace.text import series, term, tr
 from engine.workspace.workspace import Workspace
 from vault.amending import path_of
+from vault.diff import unified
 from vault.writer import Writer
 
 PAST = ("dropped", "decayed", "promoted")
 
 
 @dataclass(frozen=True, slots=True)
-class Shown:
+class BeliefRow:
     """Its fields are the JSON of `beliefs list`."""
 
     id: str
@@ -42,7 +44,7 @@ class Shown:
     amendment: str | None = None
 
 
-def listed(workspace: Workspace) -> list[Shown]:
+def listed(workspace: Workspace) -> list[BeliefRow]:
     """Beliefs, the surest first, then facts, the latest first. It writes nothing.
 
     What has been said since the last reflection is among the facts already.
@@ -51,16 +53,16 @@ def listed(workspace: Workspace) -> list[Shown]:
     facts = staged(STAGED.read(workspace), _turns(workspace), workspace.today())
     told = in_prompt(held)
 
-    def belief(it: Belief) -> Shown:
-        return Shown(
+    def belief(it: Belief) -> BeliefRow:
+        return BeliefRow(
             it.id, "belief", it.text, it.source, it.status, it.confidence, it.evidence, it in told
         )
 
-    def fact(it: Fact) -> Shown:
+    def fact(it: Fact) -> BeliefRow:
         status: str = it.status
         if status == "staged":
             status = "ripe" if is_ripe(it, facts) else "reversed" if unsaid(it, facts) else status
-        return Shown(
+        return BeliefRow(
             *(it.id, "fact", it.text, it.type, status, it.confidence, it.evidence),
             promotion_target=path_of(layout, target_of(it)),
             decay_at=None if status == "confirmed" else it.decay_at,
@@ -73,7 +75,7 @@ def listed(workspace: Workspace) -> list[Shown]:
     ]
 
 
-def find(workspace: Workspace, id_: str) -> Shown:
+def find(workspace: Workspace, id_: str) -> BeliefRow:
     if not (found := next((each for each in listed(workspace) if each.id == id_), None)):
         raise UsageError(
             tr("There is no belief or staged fact {id!r}.", id=id_),
@@ -82,7 +84,7 @@ def find(workspace: Workspace, id_: str) -> Shown:
     return found
 
 
-def confirm(workspace: Workspace, shown: Shown) -> str:
+def confirm(workspace: Workspace, shown: BeliefRow) -> str:
     """A belief becomes the owner's own word, and is weighed afresh against the others."""
     said = tr("Confirmed: {text}", text=shown.text)
     writer = workspace.writer(label=said)
@@ -95,7 +97,7 @@ def confirm(workspace: Workspace, shown: Shown) -> str:
     return said
 
 
-def drop(workspace: Workspace, shown: Shown) -> str:
+def drop(workspace: Workspace, shown: BeliefRow) -> str:
     """One sentence can be both a belief and a fact. Both go, with what waits on either."""
     _refuse_if_applied(workspace, shown)
     twins = [it for it in listed(workspace) if it.id == shown.id or repeats(it.text, shown.text)]
@@ -114,7 +116,7 @@ def drop(workspace: Workspace, shown: Shown) -> str:
     return said
 
 
-def of_shown(shown: Shown) -> Iterator[Message]:
+def of_shown(shown: BeliefRow) -> Iterator[Message]:
     yield Message("", shown.text, "user")
     facts = tr(
         "{type}, {status}, confidence {confidence:.2f}.",
@@ -126,7 +128,7 @@ def of_shown(shown: Shown) -> Iterator[Message]:
     yield from (Message(str(each.day), each.quote) for each in reversed(shown.evidence))
 
 
-def _prospects(shown: Shown) -> str:
+def _prospects(shown: BeliefRow) -> str:
     if shown.kind == "belief":
         return tr("Every turn is told this.") if shown.in_prompt else tr("No turn is told this.")
     if shown.status in ("ripe", "confirmed"):
@@ -138,7 +140,7 @@ def _prospects(shown: Shown) -> str:
     return tr("Unless you repeat or confirm it, it is forgotten after {day}.", day=shown.decay_at)
 
 
-def _refuse_if_applied(workspace: Workspace, shown: Shown) -> None:
+def _refuse_if_applied(workspace: Workspace, shown: BeliefRow) -> None:
     amendment = shown.amendment and amendments.known(workspace, shown.amendment)
     if amendment and amendment.state == "applied":
         raise UserError(
@@ -155,5 +157,28 @@ def _set_facts(workspace: Workspace, writer: Writer, ids: set[str], status: str)
     STAGED.revise(workspace, writer, ids, status=status)
 
 
-def _turns(workspace: Workspace) -> list[Heard]:
+def _turns(workspace: Workspace) -> list[OwnerMessage]:
     return heard(workspace, RunStore(workspace.state).starts_since(workspace.now() - STAGED_FOR))
+
+
+def can_roll_back(workspace: Workspace, amendment: Amendment) -> bool:
+    return amendment.state == "applied" and workspace.tree.digest(amendment.path) == amendment.after
+
+
+def of_amendment(workspace: Workspace, amendment: Amendment) -> Iterator[Message]:
+    path = amendment.path
+    yield Message(path, amendment.text, "user")
+    lines = [
+        f"{workspace.moment(each.time):%Y-%m-%d %H:%M}  {term(each.state)}  {each.reason}".strip()
+        for each in amendment.moves
+    ]
+    if amendment.evidence:
+        lines.append(tr("Evidence: {paths}", paths=series(amendment.evidence)))
+    yield Message("", "\n".join(lines), "aside")
+    if amendment.waits:
+        yield Message(path, unified(*amendments.changes(workspace, amendment)[path]), "diff")
+    elif can_roll_back(workspace, amendment):
+        yield Message(path, unified(amendment.snapshot, workspace.tree.read(path)), "diff")
+    elif amendment.state == "applied":
+        said = tr("{path} has changed since, so this cannot be rolled back now.", path=path)
+        yield Message("", said, "warning")

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from datetime import date
 
-from engine.memory.pages.knowledge.catalogue import Merge
-from engine.memory.pages.knowledge.dossiers import Dossier
+from engine.memory.pages.knowledge.catalogue import PageMerge
+from engine.memory.pages.knowledge.dossiers import Dossier, kind_of
 from engine.memory.pages.knowledge.overview import Dispute
-from engine.memory.pages.knowledge.salience import kind_of
 from engine.runs.transcript import Message
 from engine.workspace.text import counted, series, term, tr
-from vault.claims import Claim
+from vault.claims import PageClaim
 
 SHOWN_CLAIMS = 200
 
@@ -36,7 +35,7 @@ def of_dossier(dossier: Dossier, today: date) -> Iterator[Message]:
         yield Message("", tr("The rest is in the note itself."), "aside")
 
 
-def of_merge(merge: Merge) -> Iterator[Message]:
+def of_merge(merge: PageMerge) -> Iterator[Message]:
     edge = merge.edge
     yield Message("", merge_title(merge), "user")
     facts = series(filter(None, (merge_state(merge), term(edge.by), str(edge.day or ""))))
@@ -57,11 +56,11 @@ def of_dispute(dispute: Dispute) -> Iterator[Message]:
     yield Message("", settle, "aside")
 
 
-def merge_title(merge: Merge) -> str:
+def merge_title(merge: PageMerge) -> str:
     return f"{merge.holder.title} = {merge.other.title}"
 
 
-def merge_state(merge: Merge) -> str:
+def merge_state(merge: PageMerge) -> str:
     return term(merge.state) + ("" if merge.edge.undone else f" {merge.edge.confidence:.2f}")
 
 
@@ -71,5 +70,5 @@ def dispute_words(dispute: Dispute) -> str:
     return tr("“{one}” against “{other}”", one=conflict.one.text, other=conflict.other.text)
 
 
-def _origin(claim: Claim) -> str:
+def _origin(claim: PageClaim) -> str:
     return series((claim.source, str(claim.day or tr("undated")), term(kind_of(claim))))

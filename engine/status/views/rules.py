@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from engine.cabinet.oversight.history import Told
+from engine.cabinet.oversight.history import ExplainedEntry
 from engine.rules.anchor import Anchor
-from engine.rules.ledger import Audit
+from engine.rules.ledger import LedgerAudit
 from engine.runs.transcript import Message
 from engine.workspace.text import series, term, tr
 from engine.workspace.workspace import Workspace
@@ -21,7 +21,7 @@ def of_anchor(anchor: Anchor) -> Iterator[Message]:
     yield Message("", "\n".join(lines), "aside")
 
 
-def of_entry(workspace: Workspace, told: Told) -> Iterator[Message]:
+def of_entry(workspace: Workspace, told: ExplainedEntry) -> Iterator[Message]:
     yield Message("", told.entry.summary, "user")
     facts = ((label, value) for label, value in told.facts(workspace) if value)
     lines = (tr("{label}: {value}", label=label, value=value) for label, value in facts)
@@ -30,7 +30,7 @@ def of_entry(workspace: Workspace, told: Told) -> Iterator[Message]:
         yield Message("", diff, "diff")
 
 
-def of_audit(audit: Audit) -> Iterator[Message]:
+def of_audit(audit: LedgerAudit) -> Iterator[Message]:
     for fault in audit.faults:
         yield Message("", tr("Line {n}: {detail}", n=fault.line, detail=fault.detail), "error")
     if not audit.faults:

@@ -11,11 +11,11 @@ from engine.memory.closed_session import Part
 from engine.upkeep.agenda.store import (
     FETCHED,
     TOLD,
-    Alert,
+    AgendaSource,
+    Email,
     Fetched,
-    Letter,
     Occurrence,
-    Source,
+    StoredAlert,
     sources,
 )
 from engine.workspace.errors import UserError, explain
@@ -33,8 +33,8 @@ State = Literal["ok", "stale", "failing", "never"]
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
-    source: Source
+class SourceStatus:
+    source: AgendaSource
     fetched: Fetched
     state: State
     as_of: datetime | None
@@ -59,13 +59,13 @@ class Standing:
 @dataclass(frozen=True, slots=True)
 class Agenda:
     now: datetime
-    standings: list[Standing]
-    events: list[tuple[Source, Occurrence]]  # not yet over, the soonest first
-    letters: list[tuple[Source, Letter]]  # unread, the newest first
-    alerts: list[Alert]  # the newest first
+    standings: list[SourceStatus]
+    events: list[tuple[AgendaSource, Occurrence]]  # not yet over, the soonest first
+    letters: list[tuple[AgendaSource, Email]]  # unread, the newest first
+    alerts: list[StoredAlert]  # the newest first
 
     @property
-    def failing(self) -> list[Standing]:
+    def failing(self) -> list[SourceStatus]:
         return [each for each in self.standings if each.state == "failing"]
 
     def when(self, event: Occurrence) -> str:
@@ -131,7 +131,7 @@ def titled(event: Occurrence) -> str:
     return (event.title or tr("Untitled")) + (event.place and f" ({event.place})")
 
 
-def addressed(letter: Letter) -> str:
+def addressed(letter: Email) -> str:
     return (letter.subject or tr("Untitled")) + (letter.sender and f" ({letter.sender})")
 
 
@@ -139,13 +139,13 @@ def tally(agenda: Agenda) -> str:
     return series((counted(len(agenda.events), "event"), tr("{n} unread", n=len(agenda.letters))))
 
 
-def _standing(workspace: Workspace, source: Source) -> Standing:
+def _standing(workspace: Workspace, source: AgendaSource) -> SourceStatus:
     fetched = FETCHED.read(workspace.state, source.id)
     as_of = workspace.moment(fetched.at) if fetched.at else None
     state: State = (
         "never" if not as_of else "stale" if workspace.now() - as_of > STALE_AFTER else "ok"
     )
-    return Standing(source, fetched, "failing" if fetched.failure else state, as_of)
+    return SourceStatus(source, fetched, "failing" if fetched.failure else state, as_of)
 
 
 def _on_our_clock(workspace: Workspace, fetched: Fetched) -> Iterator[Occurrence]:

@@ -12,8 +12,7 @@ import httpx2
 import msgspec
 from msgspec.structs import replace
 
-from engine.upkeep.agenda.intake import plain, secret_of
-from engine.upkeep.agenda.store import Fetched, FetchError, Source
+from engine.upkeep.agenda.store import AgendaSource, Fetched, FetchError, plain, secret_of
 from engine.workspace.text import tr
 
 MAX_BYTES = 10_000_000
@@ -25,7 +24,7 @@ MAX_PAUSE = 86_400
 TITLE_CHARS = 200
 
 
-def fetch_calendar(source: Source, file: str | None, today: date) -> Fetched:
+def fetch_calendar(source: AgendaSource, file: str | None, today: date) -> Fetched:
     data = _read(Path(file).expanduser()) if file else _download(source)
     # A day more on each side, since an event's own day can differ from the user's.
     days = (today - timedelta(1), today + timedelta(DAYS + 1))
@@ -64,7 +63,7 @@ def _read(file: Path) -> bytes:
     return file.read_bytes()
 
 
-def _download(source: Source) -> bytes:
+def _download(source: AgendaSource) -> bytes:
     address, deadline, data = secret_of(source), time.monotonic() + SECONDS, bytearray()
     scheme, _, rest = address.partition("://")
     address = f"https://{rest}" if scheme.lower() in ("webcal", "webcals") else address

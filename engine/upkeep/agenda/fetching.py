@@ -7,7 +7,7 @@ from contextvars import copy_context
 from msgspec.structs import replace
 
 from engine.upkeep.agenda.calendars import fetch_calendar
-from engine.upkeep.agenda.store import FETCHED, Fetched, FetchError, Source, sources
+from engine.upkeep.agenda.store import FETCHED, AgendaSource, Fetched, FetchError, sources
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.installation import require_extra
 from engine.workspace.settings import MailSettings
@@ -25,7 +25,7 @@ def fetch_all(workspace: Workspace) -> None:
             each.result()
 
 
-def _refresh(workspace: Workspace, source: Source) -> None:
+def _refresh(workspace: Workspace, source: AgendaSource) -> None:
     before = FETCHED.read(workspace.state, source.id)
     if time.time() < before.not_before:
         return
@@ -41,7 +41,7 @@ def _refresh(workspace: Workspace, source: Source) -> None:
     FETCHED.write(workspace.state, after, source.id)
 
 
-def _fetch(workspace: Workspace, source: Source, before: Fetched) -> Fetched:
+def _fetch(workspace: Workspace, source: AgendaSource, before: Fetched) -> Fetched:
     require_extra("watch")
     if isinstance(source.settings, MailSettings):
         from engine.upkeep.agenda.mail import fetch_mail  # it needs the extra

@@ -12,8 +12,7 @@ from typing import Any
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError, LoginError
 
-from engine.upkeep.agenda.intake import plain, secret_of
-from engine.upkeep.agenda.store import Fetched, FetchError, Letter, Source
+from engine.upkeep.agenda.store import AgendaSource, Email, Fetched, FetchError, plain, secret_of
 from engine.workspace.settings import MailSettings
 from engine.workspace.text import tr
 
@@ -28,7 +27,7 @@ OPENING_CHARS = 300
 _BUSY = ("[UNAVAILABLE]", "[LIMIT]", "[INUSE]", "[THROTTLED]")
 
 
-def fetch_mail(source: Source, box: MailSettings, before: Fetched, today: date) -> Fetched:
+def fetch_mail(source: AgendaSource, box: MailSettings, before: Fetched, today: date) -> Fetched:
     password, trusted = secret_of(source), _trusting(box.ca_file)
     port = box.port or (143 if box.starttls else 993)
     try:
@@ -80,11 +79,11 @@ def _unread(client: IMAPClient, box: MailSettings, before: Fetched, today: date)
     return Fetched(letters=tuple(letters.values()), left_out=left_out, numbering=numbering)
 
 
-def letter(uid: int, data: bytes, at: float) -> Letter:
+def letter(uid: int, data: bytes, at: float) -> Email:
     message = email.message_from_bytes(data, policy=email.policy.default)
     raw = {name.lower(): str(value) for name, value in message.raw_items()}
     identity = ascii([raw.get(name) for name in ("message-id", "from", "subject", "date")])
-    return Letter(
+    return Email(
         id=sha256(identity.encode()).hexdigest()[:16],
         uid=uid,
         sender=plain(_header(message, "from", raw), HEADER_CHARS),
@@ -107,7 +106,7 @@ def _text(message: EmailMessage) -> str:
     return ""
 
 
-def _explained(source: Source, error: Exception) -> FetchError:
+def _explained(source: AgendaSource, error: Exception) -> FetchError:
     """In our own words: a server's could quote the password."""
     said = str(error).upper()
     if any(code in said for code in _BUSY):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 from engine.upkeep.agenda import agenda
-from engine.upkeep.agenda.store import TOLD, Alert, Told
+from engine.upkeep.agenda.store import TOLD, Reported, StoredAlert
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.workspace import Workspace
 
@@ -37,14 +37,16 @@ class News:
         """Empty if no item had that number."""
         return self._items[number - 1][0] if 0 < number <= len(self._items) else ""
 
-    def mark_told(self, alerts: Iterable[Alert]) -> None:
+    def mark_told(self, alerts: Iterable[StoredAlert]) -> None:
         told, now = TOLD.read(self._workspace.state), self.agenda.now
         since = (now - REMEMBERED).timestamp()
         letters = {id_: at for id_, at in told.letters.items() if at > since}
         letters |= {it.id: now.timestamp() for _, it in self.letters}
         kept = {it.id: it for it in told.alerts if it.at > since}
         fresh = (it for it in alerts if it.id not in kept)
-        TOLD.write(self._workspace.state, Told(letters=letters, alerts=(*kept.values(), *fresh)))
+        TOLD.write(
+            self._workspace.state, Reported(letters=letters, alerts=(*kept.values(), *fresh))
+        )
 
     def _public(self) -> Iterator[tuple[str, str, str]]:
         for source, event in self.agenda.events[:MAX_OF_A_KIND]:

@@ -5,9 +5,11 @@ from datetime import date, datetime
 
 from msgspec import Struct
 
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import UserError
-from engine.workspace.settings import CalendarSettings, MailSettings
+from engine.workspace.settings import CalendarSettings, MailSettings, load_keys
 from engine.workspace.state_file import StateFile
+from engine.workspace.text import one_line, tr
 from engine.workspace.workspace import Workspace
 
 FORMAT = 1
@@ -24,7 +26,7 @@ class Occurrence(Struct, frozen=True, kw_only=True):
     all_day: bool = False
 
 
-class Letter(Struct, frozen=True, kw_only=True):
+class Email(Struct, frozen=True, kw_only=True):
     id: str  # drawn from its headers, so it outlasts a renumbering and a second delivery
     uid: int
     sender: str
@@ -40,7 +42,7 @@ class _Stored(Struct, frozen=True, kw_only=True):
 class Fetched(_Stored, frozen=True, kw_only=True):
     at: float | None = None  # of the last success
     events: tuple[Occurrence, ...] = ()
-    letters: tuple[Letter, ...] = ()
+    letters: tuple[Email, ...] = ()
     left_out: int = 0  # events that could not be read, or unread mail past the limit
     numbering: str = ""  # the mailbox and its UIDVALIDITY, outside which a uid means nothing
     failure: str = ""  # of the last attempt, with what to do about it
@@ -48,7 +50,7 @@ class Fetched(_Stored, frozen=True, kw_only=True):
     refused_on: tuple[date, ...] = ()  # since the last success
 
 
-class Alert(Struct, frozen=True):
+class StoredAlert(Struct, frozen=True):
     """A model's words, which may repeat those of a message."""
 
     id: str
@@ -57,16 +59,16 @@ class Alert(Struct, frozen=True):
     action: str
 
 
-class Told(_Stored, frozen=True, kw_only=True):
+class Reported(_Stored, frozen=True, kw_only=True):
     """What the heartbeat has reported."""
 
     letters: dict[str, float] = {}  # by id, with when
-    alerts: tuple[Alert, ...] = ()
+    alerts: tuple[StoredAlert, ...] = ()
 
 
 # The next fetch replaces all that a damaged one held.
 FETCHED = StateFile("watching/{}.json", Fetched, FORMAT, if_damaged="reset")
-TOLD = StateFile("watching/heartbeat.json", Told, FORMAT, if_damaged="reset")
+TOLD = StateFile("watching/heartbeat.json", Reported, FORMAT, if_damaged="reset")
 
 
 class FetchError(UserError):
@@ -77,7 +79,7 @@ class FetchError(UserError):
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class AgendaSource:
     name: str
     settings: CalendarSettings | MailSettings
 
@@ -91,7 +93,24 @@ class Source:
         return f"{self.kind}-{self.name}"
 
 
-def sources(workspace: Workspace) -> list[Source]:
+def sources(workspace: Workspace) -> list[AgendaSource]:
     settings = workspace.settings
-    calendars = [Source(*each) for each in settings.calendars.items()]
-    return calendars + [Source(*each) for each in settings.mail.items()]
+    calendars = [AgendaSource(*each) for each in settings.calendars.items()]
+    return calendars + [AgendaSource(*each) for each in settings.mail.items()]
+
+
+MARGIN = 500  # characters past the cut, so that a key is whole when it is looked for
+
+
+def plain(text: str, limit: int) -> str:
+    """One short line, with no secret in it and nothing that drives a terminal."""
+    return one_line(redact(one_line(text)[: limit + MARGIN]), limit)
+
+
+def secret_of(source: AgendaSource) -> str:
+    if not (secret := load_keys().get(source.id, "").strip()):
+        raise FetchError(
+            tr("Its password or address has not been given."),
+            hint=tr("Give it with: lifeos-tui secret {name}", name=source.id),
+        )
+    return secret

@@ -4,7 +4,7 @@ import secrets
 from datetime import datetime
 from pathlib import Path
 
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import EXPLAINED, UsageError, UserError, explain
 from engine.workspace.folders import made_private
 from engine.workspace.guards.signs import is_flagged
@@ -37,7 +37,7 @@ def capture(workspace: Workspace, text: str, now: datetime) -> str:
     if not text.strip():
         raise UsageError(tr("There is nothing to capture."), hint=tr("Type a few words."))
 
-    fields, body, problem = frontmatter.split(text := filed(text))
+    fields, body, problem = frontmatter.split(text := redact(text))
     opening = uncommented(body).strip().partition("\n")[0].lstrip("# ")
     title = one_line(fields.text("title") or opening, TITLE_CHARS)
     if is_flagged(Note("", text, fields, body)) or problem:
@@ -59,7 +59,7 @@ def capture(workspace: Workspace, text: str, now: datetime) -> str:
 
 def caveat(text: str) -> str:
     """For whoever captured `text`, who would otherwise think that all of it was kept."""
-    is_masked = filed(text) != printable(text)
+    is_masked = redact(text) != printable(text)
     return tr("A secret in it was masked, and is not saved.") if is_masked else ""
 
 

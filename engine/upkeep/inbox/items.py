@@ -16,7 +16,7 @@ State = Literal["new", "seen", "deferred", "private", "unreadable", "too long"]
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class InboxItem:
     note: Note
     state: State
     detail: str = ""
@@ -40,24 +40,24 @@ class Item:
         return self.state in ("new", "seen")
 
 
-def items(workspace: Workspace, today: date) -> list[Item]:
+def items(workspace: Workspace, today: date) -> list[InboxItem]:
     seen = inbox.seen(workspace.tree)
 
-    def judged(note: Note) -> Item:
+    def judged(note: Note) -> InboxItem:
         until, written = note.fields.day("defer_until"), note.fields.text("defer_until")
         if until and until > today:
-            return Item(note, "deferred", tr("deferred until {day}", day=until))
+            return InboxItem(note, "deferred", tr("deferred until {day}", day=until))
         if workspace.privacy.hides(note):
-            return Item(note, "private", tr("it is private, and was not sent"))
+            return InboxItem(note, "private", tr("it is private, and was not sent"))
         if note.problem:
-            return Item(note, "unreadable", note.problem)
+            return InboxItem(note, "unreadable", note.problem)
         if written and not until:
             fault = tr(
                 "{key} is {value}; write it as YYYY-MM-DD", key="defer_until", value=repr(written)
             )
-            return Item(note, "unreadable", fault)
+            return InboxItem(note, "unreadable", fault)
         if len(note.body) > MAX_ITEM_CHARS:
-            return Item(note, "too long", tr("over {n:,} characters", n=MAX_ITEM_CHARS))
-        return Item(note, "seen" if PurePosixPath(note.path).name in seen else "new")
+            return InboxItem(note, "too long", tr("over {n:,} characters", n=MAX_ITEM_CHARS))
+        return InboxItem(note, "seen" if PurePosixPath(note.path).name in seen else "new")
 
     return list(map(judged, inbox.waiting(workspace.layout)))

@@ -13,7 +13,7 @@ from engine.runs.events import StepFinished, StepQueued
 from engine.runs.stages import PROPOSE
 from engine.upkeep.inbox import table
 from engine.upkeep.inbox.briefs import ItemBrief
-from engine.upkeep.inbox.items import Item, items
+from engine.upkeep.inbox.items import InboxItem, items
 from engine.upkeep.inbox.replies import Disposition
 from engine.upkeep.inbox.rows import Read, UnsoundError, row_for
 from engine.upkeep.kinds import SORT, ProcessInbox
@@ -138,5 +138,5 @@ def _propose(cabinet: Cabinet, answers: list[tuple[_Case, Disposition | None]]) 
     return [line for path, line in left.items() if path not in taken]
 
 
-def _left(item: Item, reason: str) -> str:
+def _left(item: InboxItem, reason: str) -> str:
     return literal(tr("{label}: {value}", label=item.note.path, value=reason))

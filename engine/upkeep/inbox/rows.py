@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from engine.memory.pages.wiki.entries import domains, drafted, edits_for, flaw, tagged
-from engine.memory.pages.wiki.overlap import SAME, Record
+from engine.memory.pages.wiki.overlap import SAME, SessionText
 from engine.memory.pages.wiki.related import entry_named
 from engine.rules.approvals.approval import Approval
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.edits import AppendTo, LogWiki, SetField, SettleItem
-from engine.upkeep.inbox.items import Item
+from engine.upkeep.inbox.items import InboxItem
 from engine.upkeep.inbox.replies import (
     Accept,
     Action,
@@ -45,27 +45,29 @@ class UnsoundError(Exception):
 class Read:
     """An item as it was when the model saw it."""
 
-    item: Item
+    item: InboxItem
     digest: str
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class ProposedRow:
     title: str
     why: str
     edits: list[Approval]
 
 
-def row_for(workspace: Workspace, reply: Disposition, reads: list[Read], now: datetime) -> Row:
+def row_for(
+    workspace: Workspace, reply: Disposition, reads: list[Read], now: datetime
+) -> ProposedRow:
     """`reads` is the item, and for a merge its twin."""
-    why, run = one_line(filed(reply.reason), WHY_CHARS), now.isoformat(timespec="seconds")
+    why, run = one_line(redact(reply.reason), WHY_CHARS), now.isoformat(timespec="seconds")
     items = [each.item for each in reads]
     edits = _wiki_edits(workspace, reply, items, now, why)
-    names = " + ".join(filed(item.title) for item in items)
+    names = " + ".join(redact(item.title) for item in items)
     title = tr("{label}: {value}", label=term(reply.action), value=names)
     notes = [tr("new item")] if items[0].state == "new" else []
     if isinstance(reply.proposal, Accept | Merge):
-        domain = slug(filed(reply.proposal.entry.domain))
+        domain = slug(redact(reply.proposal.entry.domain))
         if domain not in domains(workspace):
             notes.append(tr("NEW DOMAIN {name}", name=domain))
     if reply.action in ("accept", "merge", "update"):
@@ -74,11 +76,11 @@ def row_for(workspace: Workspace, reply: Disposition, reads: list[Read], now: da
     settled = [
         SettleItem(it.item.note.path, it.digest, _OUTCOMES[reply.action], run) for it in reads
     ]
-    return Row(title, f"({series(notes)}) {why}" if notes else why, [*settled, *edits])
+    return ProposedRow(title, f"({series(notes)}) {why}" if notes else why, [*settled, *edits])
 
 
 def _wiki_edits(
-    workspace: Workspace, reply: Disposition, items: list[Item], now: datetime, why: str
+    workspace: Workspace, reply: Disposition, items: list[InboxItem], now: datetime, why: str
 ) -> list[Approval]:
     if isinstance(proposal := reply.proposal, Archive | Defer):
         return []
@@ -89,7 +91,7 @@ def _wiki_edits(
     if fault := flaw(entry := proposal.entry):
         raise UnsoundError(fault)
 
-    record = Record("\n".join(item.text for item in items))
+    record = SessionText("\n".join(item.text for item in items))
     # By name alone, so that the link still leads to the item once it is in the archive.
     sources = [f"[[{item.note.stem}]]" for item in items]
     if not isinstance(proposal, Update):
@@ -101,7 +103,7 @@ def _wiki_edits(
         raise UnsoundError(
             tr("{name!r} is no entry that can be updated", name=one_line(proposal.target, 80))
         )
-    points = filed(tagged([*entry.points, *entry.explanation, *entry.caveats], record))
+    points = redact(tagged([*entry.points, *entry.explanation, *entry.caveats], record))
     heading = tr("Added on {day}, from {source}", day=now.date(), source=sources[0])
     return [
         *(SetField(target.path, key, str(now.date())) for key in ("last_updated", "last_tended")),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from engine.upkeep.jobs.briefs import MonthBrief
-from engine.upkeep.jobs.findings import Finding
+from engine.upkeep.jobs.findings import JobFinding
 from engine.upkeep.jobs.job import JobContext, JobReport, linked, part
 from engine.upkeep.jobs.reading import discarded, read, said
 from engine.workspace.guards.privacy import Privacy
@@ -42,11 +42,11 @@ class Drop:
             now=self.now,
         )
 
-    def finding(self, privacy: Privacy) -> Finding:
+    def finding(self, privacy: Privacy) -> JobFinding:
         # Named only if it must be: the highest snapshot changes, and the finding would seem new.
         related = [SOUL, self.snapshot.path] if privacy.hides(self.snapshot) else [SOUL]
         action = tr("Decide whether the value has changed, or your conduct.")
-        return Finding(self.says, "drift", "P1", related, action, self.name, f"{self.now:g}")
+        return JobFinding(self.says, "drift", "P1", related, action, self.name, f"{self.now:g}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +83,7 @@ async def review_month(ctx: JobContext) -> JobReport:
 
     findings = [each.finding(privacy) for each in drops]
     findings += (
-        Finding(each.summary, "conflict", "P1", each.paths, each.action, key="contradiction")
+        JobFinding(each.summary, "conflict", "P1", each.paths, each.action, key="contradiction")
         for each in clashes
     )
     counts = (
@@ -108,9 +108,9 @@ async def review_month(ctx: JobContext) -> JobReport:
     )
 
 
-def _too_many(regrets: Sequence[str]) -> Iterator[Finding]:
+def _too_many(regrets: Sequence[str]) -> Iterator[JobFinding]:
     if len(regrets) > REGRETS:
-        yield Finding(
+        yield JobFinding(
             tr("{n} regrets in {days} days", n=len(regrets), days=WINDOW.days),
             "drift",
             "P0",

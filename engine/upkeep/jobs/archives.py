@@ -19,19 +19,19 @@ _IN_VAULT = re.compile(r"backup-.*\.tar\.gz")
 
 
 @dataclass(frozen=True, slots=True)
-class Archive:
+class BackupArchive:
     path: str  # in full, or from the vault's root for one that is in the vault
     size: int
     made: datetime
 
 
-def archives(workspace: Workspace) -> list[Archive]:
+def archives(workspace: Workspace) -> list[BackupArchive]:
     """Newest first."""
     found = [*kept_in(workspace.backups), *_in_vault(workspace)]
     return sorted(found, key=lambda each: each.made, reverse=True)
 
 
-def kept_in(folder: Path) -> list[Archive]:
+def kept_in(folder: Path) -> list[BackupArchive]:
     """Newest first, by the time in each name, which is UTC: copying a folder resets its times."""
     found = []
     for file in folder.glob("backup-*"):
@@ -39,7 +39,7 @@ def kept_in(folder: Path) -> list[Archive]:
             if name := _NAME.fullmatch(file.name):
                 made = datetime.strptime(name[1], _TIME).replace(tzinfo=UTC)
                 made += timedelta(microseconds=int(name[2] or 0))
-                found.append(Archive(str(file), file.stat().st_size, made))
+                found.append(BackupArchive(str(file), file.stat().st_size, made))
     return sorted(found, key=lambda each: each.made, reverse=True)
 
 
@@ -51,7 +51,7 @@ def free_name(folder: Path, now: datetime) -> Path:
     return file
 
 
-def surplus(newest_first: list[Archive]) -> list[Archive]:
+def surplus(newest_first: list[BackupArchive]) -> list[BackupArchive]:
     """All but the latest few, the last of each of the latest months, and the last of each year."""
     months = {(it.made.year, it.made.month): it for it in reversed(newest_first)}
     years = {it.made.year: it for it in reversed(newest_first)}
@@ -59,7 +59,7 @@ def surplus(newest_first: list[Archive]) -> list[Archive]:
     return [each for each in newest_first if each not in kept]
 
 
-def _in_vault(workspace: Workspace) -> list[Archive]:
+def _in_vault(workspace: Workspace) -> list[BackupArchive]:
     """Made by Life OS, or by an earlier release. Their names are in local time, and may be bare."""
     tree, found = workspace.tree, []
     paths = [it for it in tree.files(ARCHIVES) if _IN_VAULT.fullmatch(it.rpartition("/")[2])]
@@ -68,5 +68,5 @@ def _in_vault(workspace: Workspace) -> list[Archive]:
         day = find_day(path) or workspace.moment(tree.modified(path)).date()
         midnight = datetime.combine(day, datetime.min.time(), workspace.now().tzinfo)
         made = midnight + timedelta(microseconds=place)
-        found.append(Archive(path, (tree.root / path).stat().st_size, made))
+        found.append(BackupArchive(path, (tree.root / path).stat().st_size, made))
     return found

@@ -7,7 +7,7 @@ from contextlib import ExitStack, asynccontextmanager
 from engine.memory.pages.knowledge import logs, merges
 from engine.memory.pages.knowledge.catalogue import Catalogue
 from engine.memory.pages.knowledge.compiler import Compiled, Compiler
-from engine.memory.pages.knowledge.dossiers import Reader
+from engine.memory.pages.knowledge.dossiers import DossierReader
 from engine.memory.pages.knowledge.replies import Pages
 from engine.memory.pages.knowledge.upkeep import tend
 from engine.upkeep.jobs.job import JobContext, JobReport, part, unread
@@ -64,10 +64,10 @@ async def compile_logs(ctx: JobContext) -> JobReport:
     return JobReport(summary, text, shelf.log)
 
 
-async def _compile(ctx: JobContext, days: Sequence[logs.Day]) -> Compiled:
+async def _compile(ctx: JobContext, days: Sequence[logs.DayOfLogs]) -> Compiled:
     workspace = ctx.workspace
     compiler = await asyncio.to_thread(Compiler, workspace, ctx.writer)
-    answered: list[tuple[logs.Day, list[Pages]]] = []
+    answered: list[tuple[logs.DayOfLogs, list[Pages]]] = []
     failure: UserError | None = None
     try:
         async with asyncio.timeout(PATIENCE):
@@ -93,8 +93,8 @@ async def _compile(ctx: JobContext, days: Sequence[logs.Day]) -> Compiled:
     return compiled
 
 
-async def _read(ctx: JobContext, day: logs.Day, catalogue: Catalogue) -> list[Pages]:
-    reader, parts = Reader(ctx.workspace), await asyncio.to_thread(day.parts)
+async def _read(ctx: JobContext, day: logs.DayOfLogs, catalogue: Catalogue) -> list[Pages]:
+    reader, parts = DossierReader(ctx.workspace), await asyncio.to_thread(day.parts)
     return [
         await ctx.ask(await asyncio.to_thread(logs.brief_for, each, catalogue, reader))
         for each in parts[: logs.MAX_PARTS]

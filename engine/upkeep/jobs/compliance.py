@@ -17,7 +17,7 @@ CLOSING_PHASES = (1, 2, 3, 4)
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class RoutineCheck:
     met: bool
     says: str
 
@@ -58,7 +58,7 @@ def check_compliance(ctx: JobContext) -> JobReport:
     )
 
 
-def _cadences(ctx: JobContext) -> Iterator[Check]:
+def _cadences(ctx: JobContext) -> Iterator[RoutineCheck]:
     if all(status.state == "never" for status in ctx.schedule):
         return  # the vault's first upkeep has had no cadence to keep
     for status in ctx.schedule:
@@ -70,10 +70,10 @@ def _cadences(ctx: JobContext) -> Iterator[Check]:
                 n=status.job.every,
                 state=literal(status.words),
             )
-            yield Check(not status.due, says)
+            yield RoutineCheck(not status.due, says)
 
 
-def _reviews(ctx: JobContext, decisions: list[Note]) -> Iterator[Check]:
+def _reviews(ctx: JobContext, decisions: list[Note]) -> Iterator[RoutineCheck]:
     """An audit and the advisor's report follow every full deliberation."""
     tree = ctx.workspace.tree
     journal = tree.files(JOURNAL)
@@ -88,7 +88,7 @@ def _reviews(ctx: JobContext, decisions: list[Note]) -> Iterator[Check]:
             else later("{note} has no advisor's report")
         )
         for met, says in ((audited, audit), (advised, advice)):
-            yield Check(met, tr(says, note=wikilink(note.path)))
+            yield RoutineCheck(met, tr(says, note=wikilink(note.path)))
 
 
 def missing_phases(tree: Tree, session: str) -> list[int]:
@@ -96,7 +96,7 @@ def missing_phases(tree: Tree, session: str) -> list[int]:
     return [n for n in CLOSING_PHASES if not tree.has(f"{trail}-{n}.json")]
 
 
-def _closes(ctx: JobContext, sessions: list[Note]) -> Iterator[Check]:
+def _closes(ctx: JobContext, sessions: list[Note]) -> Iterator[RoutineCheck]:
     for note in sessions:
         missing = [*map(str, missing_phases(ctx.workspace.tree, note.stem))]
         link = wikilink(note.path)
@@ -106,4 +106,4 @@ def _closes(ctx: JobContext, sessions: list[Note]) -> Iterator[Check]:
             )
         else:
             says = tr("{note} closed in full", note=link)
-        yield Check(not missing, says)
+        yield RoutineCheck(not missing, says)

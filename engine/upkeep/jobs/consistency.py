@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from engine.memory.strategy.advice import blind_spots
 from engine.memory.strategy.audit import (
     MAX_HOURS,
-    Verdict,
+    AuditVerdict,
     brief_for,
     checked,
     idle_blockers,
     weekly_hours,
 )
 from engine.memory.strategy.chart import Chart, read_chart
-from engine.memory.strategy.judged import Judgement
+from engine.memory.strategy.judged import StrategyJudgement
 from engine.memory.strategy.overview import NO_MAP, in_full
-from engine.upkeep.jobs.findings import Finding
+from engine.upkeep.jobs.findings import JobFinding
 from engine.upkeep.jobs.job import JobContext, JobReport, linked, part
 from engine.workspace.text import counted, paragraphs, series, term, tr
 from vault.markdown import bullets, contained, literal
@@ -32,8 +32,8 @@ async def check_consistency(ctx: JobContext) -> JobReport:
     return await asyncio.to_thread(_report, ctx, verdict)
 
 
-def _report(ctx: JobContext, verdict: Verdict | None) -> JobReport:
-    judgement = verdict.judgement if verdict else Judgement(ctx.today)
+def _report(ctx: JobContext, verdict: AuditVerdict | None) -> JobReport:
+    judgement = verdict.judgement if verdict else StrategyJudgement(ctx.today)
     if not (chart := read_chart(ctx.workspace, ctx.today, judgement=judgement)):
         how = tr("Open /map in the console to add one.")
         return ctx.report(tr("No strategic lines to check"), f"{tr(NO_MAP)} {how}")
@@ -61,14 +61,14 @@ def _report(ctx: JobContext, verdict: Verdict | None) -> JobReport:
     return ctx.report(summary, body, quoting=chart.notes, fields=fields, findings=findings)
 
 
-def _assessment(verdict: Verdict | None) -> str:
+def _assessment(verdict: AuditVerdict | None) -> str:
     if not verdict:
         return tr("No model was asked, since no line has a project that one may read.")
     unfounded = tr("Claims left out, for naming what is not on the map: {n}", n=verdict.discarded)
     return paragraphs(contained(verdict.report), unfounded if verdict.discarded else "")
 
 
-def _load(chart: Chart) -> tuple[str, list[Finding]]:
+def _load(chart: Chart) -> tuple[str, list[JobFinding]]:
     owners = weekly_hours(chart)
     stated = [(owner, hours) for owner, hours in owners if hours is not None]
     if not stated:
@@ -87,15 +87,15 @@ def _load(chart: Chart) -> tuple[str, list[Finding]]:
     )
     related = [owner.note.path for owner, _ in stated]
     action = tr("Put something on hold, or give it fewer hours.")
-    finding = Finding(said, "conflict", "P0", related, action, key="load", state=str(total))
+    finding = JobFinding(said, "conflict", "P0", related, action, key="load", state=str(total))
     return text, [finding] if total > MAX_HOURS else []
 
 
-def _blockers(ctx: JobContext, chart: Chart) -> Iterator[Finding]:
+def _blockers(ctx: JobContext, chart: Chart) -> Iterator[JobFinding]:
     for blocker in idle_blockers(ctx.workspace, chart):
         waiting = {it.target.name: None for it in blocker.flows}
         urgency = blocker.flows[0].urgency
-        yield Finding(
+        yield JobFinding(
             tr(
                 "{project} has been idle for {days}, and feeds {others}.",
                 project=blocker.project.name,
@@ -113,7 +113,7 @@ def _blockers(ctx: JobContext, chart: Chart) -> Iterator[Finding]:
         )
 
 
-def _judged(chart: Chart, verdict: Verdict) -> Iterator[Finding]:
+def _judged(chart: Chart, verdict: AuditVerdict) -> Iterator[JobFinding]:
     """A model's wording differs each month, so each finding has a key of its own."""
     lines = [chart.note.path]
     for strand in chart.strands:
@@ -125,13 +125,15 @@ def _judged(chart: Chart, verdict: Verdict) -> Iterator[Finding]:
                     project=project.name,
                     line=line.name,
                 )
-                yield Finding(said, "drift", "P1", [*lines, project.note.path], reason, key="drift")
+                yield JobFinding(
+                    said, "drift", "P1", [*lines, project.note.path], reason, key="drift"
+                )
         if (reason := verdict.judgement.neglected.get(line.id)) is not None:
             said = tr("The driving force of {line} is neglected.", line=line.name)
-            yield Finding(said, "drift", "P1", lines, reason, key=f"neglect {line.id}")
+            yield JobFinding(said, "drift", "P1", lines, reason, key=f"neglect {line.id}")
     for line, value, reason in verdict.clashes:
         said = tr("{line} pulls against your value {value}.", line=line.name, value=value)
-        yield Finding(said, "conflict", "P1", [*lines, SOUL], reason, key=f"{line.id} {value}")
+        yield JobFinding(said, "conflict", "P1", [*lines, SOUL], reason, key=f"{line.id} {value}")
     if verdict.identity:
         said = tr("Your attention has moved away from who you say you are.")
-        yield Finding(said, "drift", "P2", [SOUL], " ".join(verdict.identity), key="identity")
+        yield JobFinding(said, "drift", "P2", [SOUL], " ".join(verdict.identity), key="identity")

@@ -8,14 +8,14 @@ from engine.memory.claims import STAGED_FOR
 from engine.memory.facts.amendments.proposing import propose, supersede_prunings
 from engine.memory.facts.beliefs import progress, tidying
 from engine.memory.facts.beliefs.briefs import MergeBrief
-from engine.memory.facts.beliefs.capture import Heard, heard
+from engine.memory.facts.beliefs.capture import OwnerMessage, heard
 from engine.rules import amendments
 from engine.upkeep.jobs.job import JobContext, JobReport
 from engine.upkeep.jobs.reflection import listed
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, one_line, paragraphs, tr
 from vault import amending
-from vault.amending import Item
+from vault.amending import AmendedBullet
 from vault.document import Document
 
 APART = timedelta(hours=12)
@@ -55,8 +55,8 @@ async def consolidate(ctx: JobContext) -> JobReport:
 
 
 async def _redundant(
-    ctx: JobContext, memory: Document, turns: Sequence[Heard]
-) -> tuple[str, set[Item] | None]:
+    ctx: JobContext, memory: Document, turns: Sequence[OwnerMessage]
+) -> tuple[str, set[AmendedBullet] | None]:
     """What happened, and the items that a model found covered. None if no model was asked."""
     workspace, items = ctx.workspace, amending.items(memory)[-MAX_ITEMS:]
     last = workspace.moment(progress.read(workspace).merged)

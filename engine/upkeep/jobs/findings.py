@@ -11,7 +11,7 @@ from vault.document import Document
 from vault.fields import Fields, as_word
 from vault.history import digest
 from vault.markdown import wikilink
-from vault.review import QUEUE, Item, ItemType, Priority
+from vault.review import QUEUE, ItemType, Priority, ReviewItem
 from vault.sources import our_items
 from vault.writer import Writer
 
@@ -21,7 +21,7 @@ DIGEST_CHARS = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class JobFinding:
     summary: str  # plain text, as is `action`
     type: ItemType
     priority: Priority
@@ -45,7 +45,11 @@ class Origin:
 
 
 def file_findings(
-    findings: Sequence[Finding], origin: Origin, workspace: Workspace, writer: Writer, today: date
+    findings: Sequence[JobFinding],
+    origin: Origin,
+    workspace: Workspace,
+    writer: Writer,
+    today: date,
 ) -> str:
     """Returns what became of them, in a sentence."""
     items = [_item(finding, origin, workspace) for finding in findings]
@@ -61,11 +65,11 @@ def file_findings(
     )
 
 
-def _item(finding: Finding, origin: Origin, workspace: Workspace) -> Item:
+def _item(finding: JobFinding, origin: Origin, workspace: Workspace) -> ReviewItem:
     related = sorted(set(finding.related))
     notes = list(filter(None, map(workspace.tree.note, related)))
     key = finding.key or as_word(finding.summary)
-    item = Item(
+    item = ReviewItem(
         origin.job,
         finding.type,
         finding.priority,

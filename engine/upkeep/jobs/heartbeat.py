@@ -9,12 +9,12 @@ from engine.agents.brief import Passages
 from engine.cabinet.services.tools import ServiceTools
 from engine.memory.continuity.briefs import HeartbeatBrief
 from engine.memory.continuity.news import ALERT
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.upkeep.agenda.fetching import fetch_all
 from engine.upkeep.agenda.news import News
-from engine.upkeep.agenda.store import Alert
+from engine.upkeep.agenda.store import StoredAlert
 from engine.upkeep.jobs.built_in import CHECKLIST
-from engine.upkeep.jobs.findings import Finding
+from engine.upkeep.jobs.findings import JobFinding
 from engine.upkeep.jobs.job import JobContext, JobReport, part
 from engine.upkeep.jobs.own import accept_checklist
 from engine.workspace import threads
@@ -36,8 +36,8 @@ _CHECK = re.compile(r"\s*[-*+] +\[[ xX]\] +(\S.*)")
 
 @dataclass
 class _Verdict:
-    findings: list[Finding] = field(default_factory=list)  # for the vault
-    alerts: list[Alert] = field(default_factory=list)  # worded for the agenda alone
+    findings: list[JobFinding] = field(default_factory=list)  # for the vault
+    alerts: list[StoredAlert] = field(default_factory=list)  # worded for the agenda alone
     unknown: list[str] = field(default_factory=list)
     unanswered: list[str] = field(default_factory=list)  # services
 
@@ -84,26 +84,30 @@ async def _judged(ctx: JobContext, checks: dict[int, str], news: News) -> _Verdi
         unanswered=sorted(services.failed),
     )
     for (check, item), alert in list(raised.items())[:MAX_ALERTS]:
-        summary, action = filed(alert.summary), filed(alert.action)
+        summary, action = redact(alert.summary), redact(alert.action)
         about = _about(f"{summary} {action}", seen)
         # Keyed by the check and its item or day, or every half hour would word the same thing anew.
         key, state = f"{check} {item}".strip(), item or str(ctx.today)
         # A model that has read an outsider may repeat them, and the daily log is compiled into
         # pages that later requests trust. So the vault gets only the owner's own words.
         if news.quotes_outsiders or services.has_answered:
-            verdict.alerts.append(Alert(f"{check} {state}", ctx.now.timestamp(), summary, action))
-            summary = tr("See /agenda: {check}", check=filed(check))
+            verdict.alerts.append(
+                StoredAlert(f"{check} {state}", ctx.now.timestamp(), summary, action)
+            )
+            summary = tr("See /agenda: {check}", check=redact(check))
             action = tr("Read the alert in /agenda, or with `lifeos-tui agenda`.")
         verdict.findings.append(
-            Finding(summary, "other", "P1", action=action, key=key, state=state, drawn_from=about)
+            JobFinding(
+                summary, "other", "P1", action=action, key=key, state=state, drawn_from=about
+            )
         )
     return verdict
 
 
-def _refusals(ctx: JobContext, news: News) -> Iterator[Finding]:
+def _refusals(ctx: JobContext, news: News) -> Iterator[JobFinding]:
     for each in news.agenda.failing:
         if len(each.fetched.refused_on) >= REFUSALS_RAISED:
-            yield Finding(
+            yield JobFinding(
                 tr("{source} keeps refusing its password or address", source=each.source.id),
                 "other",
                 "P1",
@@ -135,7 +139,7 @@ def _summary(ctx: JobContext, verdict: _Verdict, news: News) -> str:
 
 
 def _reported(
-    ctx: JobContext, summary: str, verdict: _Verdict, refusals: Sequence[Finding]
+    ctx: JobContext, summary: str, verdict: _Verdict, refusals: Sequence[JobFinding]
 ) -> JobReport:
     findings, queued = [*verdict.findings, *refusals], ctx.workspace.tree.read(QUEUE)
     body = paragraphs(

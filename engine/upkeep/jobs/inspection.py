@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from engine.upkeep.jobs.findings import Finding
+from engine.upkeep.jobs.findings import JobFinding
 from engine.upkeep.jobs.job import JobContext
 from engine.workspace.text import series, tr
 from vault import records, soul
@@ -43,7 +43,7 @@ class Flag:
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class PatrolCheck:
     key: str
     heading: str
     flags: Sequence[Flag]
@@ -52,19 +52,19 @@ class Check:
     action: str
     chore: bool = False  # these come by the dozen, and are queued as one
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[JobFinding]:
         kind = (self.type, self.priority)
         if not self.chore:
             for flag in self.flags:
                 key = f"{self.key} {flag.name}".strip()
-                yield Finding(flag.says, *kind, flag.paths, self.action, key, flag.state)
+                yield JobFinding(flag.says, *kind, flag.paths, self.action, key, flag.state)
         elif self.flags and self.action:
             summary = tr("{label}: {value}", label=self.heading, value=len(self.flags))
             state = repr(sorted((list(flag.paths), flag.name) for flag in self.flags))
-            yield Finding(summary, *kind, (), self.action, self.key, state, quotes_nothing=True)
+            yield JobFinding(summary, *kind, (), self.action, self.key, state, quotes_nothing=True)
 
 
-def inspect(ctx: JobContext) -> list[Check]:
+def inspect(ctx: JobContext) -> list[PatrolCheck]:
     tree, today, index = ctx.workspace.tree, ctx.today, ctx.workspace.index
     index.refresh(ctx.progress)
     entries, concepts = wiki(tree), records.entries(tree, CONCEPTS)
@@ -73,7 +73,7 @@ def inspect(ctx: JobContext) -> list[Check]:
     links = [Flag([each.path], each.detail) for each in broken_links(index.edges())]
     flawed = [Flag([each.path], each.reason) for each in index.problems()]
     return [
-        Check(
+        PatrolCheck(
             "soft-hit",
             tr("Dream triggers that await review"),
             [*_soft_hits(tree, today)],
@@ -81,7 +81,7 @@ def inspect(ctx: JobContext) -> list[Check]:
             "P1",
             tr("A model judged this. Check it against the dream's evidence."),
         ),
-        Check(
+        PatrolCheck(
             "contested",
             tr("Challenged as often as supported"),
             [*_contested(notes, values)],
@@ -89,7 +89,7 @@ def inspect(ctx: JobContext) -> list[Check]:
             "P1",
             tr("Weigh the challenges, then revise it or retire it."),
         ),
-        Check(
+        PatrolCheck(
             "weak",
             tr("Weak and idle"),
             [*_weak(entries, values, today)],
@@ -97,7 +97,7 @@ def inspect(ctx: JobContext) -> list[Check]:
             "P2",
             tr("Find evidence for it, or retire it."),
         ),
-        Check(
+        PatrolCheck(
             "duplicate",
             tr("Duplicates"),
             [*_twins(notes), *_twins(concepts), *_twin_values(values)],
@@ -128,8 +128,8 @@ def inspect(ctx: JobContext) -> list[Check]:
     ]
 
 
-def _chore(key: str, heading: str, flags: Iterable[Flag], action: str = "") -> Check:
-    return Check(key, heading, [*flags], "other", "P2", action, chore=True)
+def _chore(key: str, heading: str, flags: Iterable[Flag], action: str = "") -> PatrolCheck:
+    return PatrolCheck(key, heading, [*flags], "other", "P2", action, chore=True)
 
 
 def _age(day: date | None, today: date) -> int:

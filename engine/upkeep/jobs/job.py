@@ -21,7 +21,7 @@ if TYPE_CHECKING:  # the console lists jobs at launch, and must not load the cli
     from engine.agents.providers.tools import Tool
     from engine.runs.events import RunStarted
     from engine.runs.state import Run
-    from engine.upkeep.jobs.findings import Finding
+    from engine.upkeep.jobs.findings import JobFinding
 
 DAILY = f"{REPORTS}/{{name}}-{{date}}.md"
 MONTHLY = f"{REPORTS}/{{name}}-{{month}}.md"
@@ -147,7 +147,7 @@ class JobContext:
         *,
         quoting: Iterable[Note] = (),
         fields: Mapping[str, object] | None = None,
-        findings: "Sequence[Finding]" = (),
+        findings: "Sequence[JobFinding]" = (),
     ) -> JobReport:
         """Queue the findings and write the report. A job that finds nothing still writes one.
 

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from engine.upkeep.jobs.built_in import SPEC_COMPLIANCE
 from engine.upkeep.jobs.compliance import missing_phases
-from engine.upkeep.jobs.findings import Finding
+from engine.upkeep.jobs.findings import JobFinding
 from engine.upkeep.jobs.job import JobContext, JobReport, in_thread, part
 from engine.workspace.text import counted, paragraphs, tr
 from vault import records
@@ -25,7 +25,7 @@ SESSIONS_FALL = 0.5
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class MonthTally:
     month: str
     sessions: int
     failed_closes: int
@@ -78,7 +78,7 @@ def _month_before(day: date) -> date:
     return day.replace(day=1) - timedelta(days=1)
 
 
-def _tallies(tree: Tree, *days: date) -> Iterator[Tally]:
+def _tallies(tree: Tree, *days: date) -> Iterator[MonthTally]:
     sessions, decisions, log = (
         records.sessions(tree),
         records.decisions(tree),
@@ -89,7 +89,7 @@ def _tallies(tree: Tree, *days: date) -> Iterator[Tally]:
     for month in (f"{day:%Y-%m}" for day in days):
         held, decided = _of(month, sessions), _of(month, decisions)
         scores = [it for note in decided if (it := note.fields.number("score")) is not None]
-        yield Tally(
+        yield MonthTally(
             month,
             len(held),
             sum(bool(missing_phases(tree, note.stem)) for note in held),
@@ -112,10 +112,10 @@ def _compliance(tree: Tree, month: str) -> float | None:
     return next((met / of for met, of in reversed(counts) if of and met is not None), None)
 
 
-def _alarms(last: Tally, before: Tally) -> Iterator[Finding]:
-    def alarm(key: str, type_: ItemType, priority: Priority, says: str, action: str) -> Finding:
+def _alarms(last: MonthTally, before: MonthTally) -> Iterator[JobFinding]:
+    def alarm(key: str, type_: ItemType, priority: Priority, says: str, action: str) -> JobFinding:
         summary = tr("{label}: {value}", label=last.month, value=says)
-        return Finding(summary, type_, priority, action=action, key=f"{key} {last.month}")
+        return JobFinding(summary, type_, priority, action=action, key=f"{key} {last.month}")
 
     if _fell(before.compliance, last.compliance, COMPLIANCE_FALL):
         says = tr(

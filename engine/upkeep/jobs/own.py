@@ -36,7 +36,7 @@ _CADENCE = re.compile(r"(?:every|[每毎])? ?(\d{1,9})? ?(\D*)")
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class StandingOrder:
     """What a job's note asks for. It compares by value, so that a reread job is the same job."""
 
     path: str
@@ -53,7 +53,7 @@ class Standing:
 
 def is_accepted(workspace: Workspace, job: Job) -> bool:
     """Whether the user has run it on this machine as its note now reads, if it has a note."""
-    if isinstance(job.run, Standing):
+    if isinstance(job.run, StandingOrder):
         return _mark(workspace, astuple(job.run)).exists()
     note = workspace.tree.note(CHECKLIST) if job.name == HEARTBEAT.name else None
     return not note or _mark(workspace, _checklist(note)).exists()
@@ -132,7 +132,7 @@ def _job(note: Note, taken: Collection[str]) -> Job:
         if glob.startswith(("/", "~")) or ".." in glob.split("/"):
             raise _FaultError(tr("`reads` has {glob}; give a path inside the vault", glob=glob))
     about = one_line(fields.text("about", "description") or prompt.lstrip("# "), ABOUT_CHARS)
-    run = Standing(note.path, prompt, reads, fields.text("search"))
+    run = StandingOrder(note.path, prompt, reads, fields.text("search"))
     return Job(name, note.title, about.rstrip("."), every, run, needs_model=True, note=note.path)
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from datetime import date
 from fnmatch import fnmatchcase
 
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.upkeep.jobs.briefs import OwnJobBrief
 from engine.upkeep.jobs.job import JobContext, JobReport
-from engine.upkeep.jobs.reading import Reading, read
+from engine.upkeep.jobs.reading import NotesRead, read
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, one_line, paragraphs, series, tr
@@ -38,7 +38,7 @@ async def answer(
     else:
         request = Passage("standing_request", prompt, path, essential=True)
         reply = await ctx.ask(OwnJobBrief((*reading.passages, request)))
-        summary = one_line(filed(reply.headline), HEADLINE_CHARS).rstrip(".。") or tr(
+        summary = one_line(redact(reply.headline), HEADLINE_CHARS).rstrip(".。") or tr(
             "Answered from {notes}", notes=counted(len(reading.paths), "note")
         )
         text = reading.checked(reply.report)
@@ -53,7 +53,7 @@ async def answer(
 
 def _gather(
     ctx: JobContext, own: str, reads: Sequence[str], search: str
-) -> tuple[Reading, list[str]]:
+) -> tuple[NotesRead, list[str]]:
     """What was read, and the patterns that found nothing."""
     workspace, tree = ctx.workspace, ctx.workspace.tree
     paths = [path for path, _ in tree.walk("", lambda *_: None) if is_note(path) and path != own]

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Iterator, Sequence
 
 from engine.upkeep.jobs.briefs import OverlapBrief
-from engine.upkeep.jobs.findings import Finding
+from engine.upkeep.jobs.findings import JobFinding
 from engine.upkeep.jobs.inspection import inspect
 from engine.upkeep.jobs.job import JobContext, JobReport, part
-from engine.upkeep.jobs.reading import Reading, discarded, read, said
+from engine.upkeep.jobs.reading import NotesRead, discarded, read, said
 from engine.workspace.text import counted, paragraphs, tr
 from vault.wiki import wiki
 
@@ -41,9 +41,9 @@ async def patrol(ctx: JobContext) -> JobReport:
     )
 
 
-async def _near_duplicates(ctx: JobContext) -> tuple[str, list[Finding]]:
+async def _near_duplicates(ctx: JobContext) -> tuple[str, list[JobFinding]]:
 
-    def openings() -> Reading:
+    def openings() -> NotesRead:
         entries = sorted(wiki(ctx.workspace.tree), key=lambda each: str(each.tended or ""))
         notes = (entry.note for entry in reversed(entries))
         return read(notes, ctx.workspace.privacy, most=COMPARED, chars=OPENING_CHARS)
@@ -60,7 +60,7 @@ async def _near_duplicates(ctx: JobContext) -> tuple[str, list[Finding]]:
         discarded(given, kept),
     )
     return text, [
-        Finding(
+        JobFinding(
             tr("Said twice: {claim}", claim=each.summary),
             "conflict",
             "P2",

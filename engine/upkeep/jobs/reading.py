@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.upkeep.jobs.job import part
 from engine.upkeep.jobs.replies import Remark
 from engine.workspace.guards.privacy import Privacy
@@ -22,7 +22,7 @@ _CITATION = re.compile(r"\[\[([^\[\]|#\n]+)|(?<![\w./-])([\w./-]+\.md)\b")
 
 
 @dataclass
-class Reading:
+class NotesRead:
     passages: list[Passage] = field(default_factory=list)
     paths: list[str] = field(default_factory=list)
     shortened: set[str] = field(default_factory=set)
@@ -44,7 +44,7 @@ class Reading:
             cited = dict.fromkeys(map(self.path_of, remark.paths))
             paths = tuple(filter(None, cited))
             if least <= len(paths) == len(cited) and remark.summary.strip():
-                kept.append(Remark(paths, filed(remark.summary), filed(remark.action)))
+                kept.append(Remark(paths, redact(remark.summary), redact(remark.action)))
         return kept
 
     def checked(self, report: str) -> str:
@@ -54,7 +54,7 @@ class Reading:
         unknown = [name for name in cited if not self.path_of(name) and name not in shown]
         warning = tr("The model cites notes that it was not shown: {names}", names=series(unknown))
         return paragraphs(
-            contained(filed(report)), f"**{literal(filed(warning))}**" if unknown else ""
+            contained(redact(report)), f"**{literal(redact(warning))}**" if unknown else ""
         )
 
     def listed(self) -> str:
@@ -78,9 +78,9 @@ class Reading:
 
 def read(
     notes: Iterable[Note], privacy: Privacy, *, most: int = MAX_NOTES, chars: int = NOTE_CHARS
-) -> Reading:
+) -> NotesRead:
     """As many as fit, in the order given."""
-    reading, room = Reading(), TOTAL_CHARS
+    reading, room = NotesRead(), TOTAL_CHARS
     for note in notes:
         if privacy.hides(note):
             reading.private += 1
@@ -90,7 +90,7 @@ def read(
             reading.over += 1
         elif note.text.strip():
             # Masked before it is cut: half a key would no longer be recognised as one.
-            text = filed(note.text)
+            text = redact(note.text)
             reading.passages.append(Passage("note", f"# {note.path}\n{text[:chars]}", note.path))
             reading.paths.append(note.path)
             room -= min(chars, len(text))

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from engine.memory.closed_session import PLATFORM
 from engine.upkeep.jobs.compliance import missing_phases
-from engine.upkeep.jobs.findings import Finding
+from engine.upkeep.jobs.findings import JobFinding
 from engine.upkeep.jobs.job import JobContext, JobReport, part
 from engine.workspace.errors import UserError
 from engine.workspace.guards.violations import Breach, log_violation
@@ -47,7 +47,7 @@ async def recover(ctx: JobContext) -> JobReport:
             part(tr("Left incomplete"), map(literal, gaps.values())),
         ),
         findings=[
-            Finding(words, "violation", "P1", action=action, quotes_nothing=True)
+            JobFinding(words, "violation", "P1", action=action, quotes_nothing=True)
             for words in gaps.values()
         ],
     )

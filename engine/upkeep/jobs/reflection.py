@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from engine.memory.claims import BELIEFS, STAGED, STAGED_FOR, Fact
 from engine.memory.facts.amendments.proposing import propose
 from engine.memory.facts.beliefs import confidence, conflicts, progress, promotion
-from engine.memory.facts.beliefs.briefs import NoticeBrief, WeighBrief
-from engine.memory.facts.beliefs.capture import Heard, heard
+from engine.memory.facts.beliefs.briefs import BeliefWeighBrief, NoticeBrief
+from engine.memory.facts.beliefs.capture import OwnerMessage, heard
 from engine.memory.facts.beliefs.staging import is_ripe, staged, target_of
 from engine.rules.amendments import Amendment
 from engine.upkeep.jobs.job import JobContext, JobReport, part
@@ -59,7 +59,7 @@ def listed(amended: Sequence[Amendment]) -> str:
     return part(tr("Amendments"), map(literal, lines))
 
 
-async def _notice(ctx: JobContext, turns: Sequence[Heard]) -> str:
+async def _notice(ctx: JobContext, turns: Sequence[OwnerMessage]) -> str:
     workspace, last = ctx.workspace, progress.read(ctx.workspace).noticed
     fresh = [each for each in turns if each.run > last and not each.is_a_save]
     read, found = fresh[-MAX_TURNS:], []
@@ -103,7 +103,7 @@ async def _weigh(ctx: JobContext) -> int:
         Passage("pairs", f"{number}. A: {one.text}\n   B: {other.text}", BELIEFS.path)
         for number, (one, other) in enumerate(pairs, 1)
     )
-    reply = await ctx.ask(WeighBrief(tuple(material)))
+    reply = await ctx.ask(BeliefWeighBrief(tuple(material)))
     judged = list(conflicts.relations(pairs, {it.pair: it.relation for it in reply.relations}))
     asked = await asyncio.to_thread(conflicts.put_to_owner, workspace, judged, ctx.job.name)
     await asyncio.to_thread(
@@ -112,7 +112,9 @@ async def _weigh(ctx: JobContext) -> int:
     return asked
 
 
-async def _promote(ctx: JobContext, facts: list[Fact], turns: Sequence[Heard]) -> list[Amendment]:
+async def _promote(
+    ctx: JobContext, facts: list[Fact], turns: Sequence[OwnerMessage]
+) -> list[Amendment]:
     workspace, yesterday = ctx.workspace, ctx.today - timedelta(days=1)
     ripe = await asyncio.to_thread(_ripe, ctx, facts)
     first = max(progress.read(workspace).distilled + timedelta(1), ctx.today - timedelta(LOG_DAYS))

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from engine.upkeep.jobs.archives import Archive
+from engine.upkeep.jobs.archives import BackupArchive
 from engine.upkeep.jobs.backup import CHUNK_BYTES
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import counted, tr
@@ -19,7 +19,7 @@ _DAMAGE = (tarfile.TarError, gzip.BadGzipFile, zlib.error, EOFError)
 _CLASH = (FileExistsError, NotADirectoryError, IsADirectoryError)
 
 
-def find_archive(found: Sequence[Archive], root: Path, name: str | None = None) -> Path:
+def find_archive(found: Sequence[BackupArchive], root: Path, name: str | None = None) -> Path:
     """The one that `backup list` calls `name`, or else the newest. `root` is the vault's."""
     for archive in found:
         if name in (None, archive.path, PurePosixPath(archive.path).name):

@@ -8,15 +8,9 @@ from contextlib import suppress
 
 from engine.agents.providers.unattended import may_spend
 from engine.upkeep.jobs.own import accept_checklist
+from engine.upkeep.scheduling import MINUTES, Kind
 from engine.upkeep.scheduling.schedulers import put, scheduler_for, usual_kind
-from engine.upkeep.scheduling.status import (
-    LAST_RUN,
-    MINUTES,
-    PLAN_FILE,
-    Kind,
-    Plan,
-    folder,
-)
+from engine.upkeep.scheduling.status import LAST_RUN, PLAN_FILE, InstalledSchedule, folder
 from engine.upkeep.sync.notion.link import KEY, KEY_VARIABLE
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
@@ -47,7 +41,8 @@ def install(workspace: Workspace, kind: Kind | None = None, model: str | None = 
     if not before:  # first, so that an install which is killed shows as a silence
         LAST_RUN.path(workspace.state).unlink(missing_ok=True)
         PLAN_FILE.write(
-            workspace.state, Plan(scheduler=kind, installed=workspace.now().timestamp())
+            workspace.state,
+            InstalledSchedule(scheduler=kind, installed=workspace.now().timestamp()),
         )
     try:
         changed |= scheduler.install()
@@ -62,7 +57,9 @@ def install(workspace: Workspace, kind: Kind | None = None, model: str | None = 
         scheduler_for(workspace, before.scheduler).remove()
     if not (changed or is_new):
         return [tr("The schedule is installed already."), *_warnings(workspace)]
-    PLAN_FILE.write(workspace.state, Plan(scheduler=kind, installed=workspace.now().timestamp()))
+    PLAN_FILE.write(
+        workspace.state, InstalledSchedule(scheduler=kind, installed=workspace.now().timestamp())
+    )
     said = tr(
         "Installed. {scheduler} runs due jobs and sync every {n} minutes.",
         scheduler=kind,

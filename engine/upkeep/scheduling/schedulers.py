@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from engine.upkeep.scheduling.status import MINUTES, Kind
+from engine.upkeep.scheduling import MINUTES, Kind
 from engine.workspace.errors import UserError
 from engine.workspace.folders import APP, config_folder, state_folder
 from engine.workspace.text import one_line, tr

@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from engine.memory.closed_session import FAILED, Part
+from engine.upkeep.scheduling import MINUTES, Kind
 from engine.upkeep.sync.marks import Failure
 from engine.upkeep.sync.status import standings
 from engine.workspace.errors import UserError
@@ -16,11 +17,8 @@ from vault.locks import is_held
 from vault.markdown import literal
 
 FORMAT = 1
-MINUTES = 15  # between runs
 FIRST_SILENCE = 3 * MINUTES * 60  # seconds, for a schedule that has never run
 SILENCE = 24 * 3600  # for one that has: machines sleep
-
-Kind = Literal["systemd", "launchd", "cron"]
 
 
 class Trouble(Struct, frozen=True):
@@ -37,12 +35,12 @@ class _Stored(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
 
 
-class Plan(_Stored, frozen=True, kw_only=True):
+class InstalledSchedule(_Stored, frozen=True, kw_only=True):
     scheduler: Kind
     installed: float
 
 
-class Record(_Stored, frozen=True, kw_only=True):
+class ScheduledRun(_Stored, frozen=True, kw_only=True):
     """Of the latest run."""
 
     started: float | None = None
@@ -55,11 +53,11 @@ class Record(_Stored, frozen=True, kw_only=True):
 
 
 _AGAIN = later("Delete that file, then run `lifeos-tui schedule install`.")
-PLAN_FILE = StateFile("schedule/plan.json", Plan, FORMAT, hint=_AGAIN)
-LAST_RUN = StateFile("schedule/record.json", Record, FORMAT, hint=_AGAIN)
+PLAN_FILE = StateFile("schedule/plan.json", InstalledSchedule, FORMAT, hint=_AGAIN)
+LAST_RUN = StateFile("schedule/record.json", ScheduledRun, FORMAT, hint=_AGAIN)
 
 
-class Standing(Struct, frozen=True, kw_only=True):
+class ScheduleStatus(Struct, frozen=True, kw_only=True):
     scheduler: Kind | None = None  # None if there is no schedule
     running: bool = False
     last_run: float | None = None
@@ -68,17 +66,17 @@ class Standing(Struct, frozen=True, kw_only=True):
     notices: tuple[str, ...] = ()
 
 
-def standing(workspace: Workspace, *, ask_scheduler: bool = False) -> Standing:
+def standing(workspace: Workspace, *, ask_scheduler: bool = False) -> ScheduleStatus:
     """A record that cannot be read is a trouble, not an error. Asking starts one process."""
     try:
         if not (plan := PLAN_FILE.find(workspace.state)):
-            return Standing()
+            return ScheduleStatus()
         # The lock is looked at on both sides, or a run that starts or ends now would seem killed.
         running, record = _is_running(workspace), LAST_RUN.read(workspace.state)
         running = running or _is_running(workspace)
         unmended = _unmended(workspace, record)
     except UserError as error:
-        return Standing(troubles=(Trouble("run", str(error), error.hint),))
+        return ScheduleStatus(troubles=(Trouble("run", str(error), error.hint),))
     troubles = [*_silence(workspace, plan, record), *unmended]
     if record.started and not (record.finished or running):
         reason = tr("The run of {time} did not finish.", time=when(workspace, record.started))
@@ -89,7 +87,7 @@ def standing(workspace: Workspace, *, ask_scheduler: bool = False) -> Standing:
         if not scheduler_for(workspace, plan.scheduler).is_active():
             reason = tr("{scheduler} does not have the schedule.", scheduler=plan.scheduler)
             troubles.append(Trouble("scheduler", reason, tr("Run `lifeos-tui schedule install`.")))
-    return Standing(
+    return ScheduleStatus(
         scheduler=plan.scheduler,
         running=running,
         last_run=record.started,
@@ -99,7 +97,7 @@ def standing(workspace: Workspace, *, ask_scheduler: bool = False) -> Standing:
     )
 
 
-def told(workspace: Workspace, found: Standing) -> list[str]:
+def told(workspace: Workspace, found: ScheduleStatus) -> list[str]:
     """Everything but its troubles."""
     if not found.scheduler:
         return [] if found.troubles else [tr("This vault has no schedule.")]
@@ -134,7 +132,7 @@ def _is_running(workspace: Workspace) -> bool:
     return (lock := folder(workspace) / "lock").exists() and is_held(lock)
 
 
-def _unmended(workspace: Workspace, record: Record) -> list[Trouble]:
+def _unmended(workspace: Workspace, record: ScheduledRun) -> list[Trouble]:
     """A target may since have been synced by hand, or given up."""
     troubles = [each for each in record.troubles if each.what != "sync"]
     if len(troubles) < len(record.troubles):
@@ -144,7 +142,7 @@ def _unmended(workspace: Workspace, record: Record) -> list[Trouble]:
     return troubles
 
 
-def _silence(workspace: Workspace, plan: Plan, record: Record) -> list[Trouble]:
+def _silence(workspace: Workspace, plan: InstalledSchedule, record: ScheduledRun) -> list[Trouble]:
     has_run = record.ticked and record.ticked >= plan.installed
     since = max(record.ticked or 0, plan.installed)
     if workspace.now().timestamp() - since <= (SILENCE if has_run else FIRST_SILENCE):

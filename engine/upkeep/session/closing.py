@@ -12,7 +12,7 @@ from typing import TypeVar
 from engine.agents.cabinet import Cabinet, together
 from engine.agents.providers.spending_caps import CapError
 from engine.memory import strategy
-from engine.memory.closed_session import FAILED, Harvest, Sitting
+from engine.memory.closed_session import FAILED, ClosedSession, Harvest
 from engine.memory.continuity import summaries
 from engine.memory.dream.material import scope
 from engine.memory.dream.stages import run_stages
@@ -21,7 +21,7 @@ from engine.memory.soul import close as soul
 from engine.runs.events import StepFailed, StepFinished, StepQueued, StepStarted
 from engine.runs.stages import CLOSE_SYNC, Stage
 from engine.upkeep.kinds import CHECKLIST, DREAM, EXTRACT, GATHER, Close
-from engine.upkeep.session.covered_runs import Minutes
+from engine.upkeep.session.covered_runs import CoveredRuns
 from engine.upkeep.session.status import compile_status, compiled_line
 from engine.upkeep.sync import report, sharing
 from engine.upkeep.sync.targets import targets
@@ -41,7 +41,7 @@ T = TypeVar("T")
 async def close(cabinet: Cabinet, request: Close) -> None:
     runs = cabinet.runs.read(request.runs)
     workspace, run = cabinet.workspace, cabinet.recorder.run
-    minutes = Minutes(workspace, request.session, workspace.moment(run.start.at), runs)
+    minutes = CoveredRuns(workspace, request.session, workspace.moment(run.start.at), runs)
     label = run.title
     writer = workspace.writer(label=label, run=run.id)
     phases, in_thread = _Phases(cabinet, writer, request.session), asyncio.to_thread
@@ -85,7 +85,7 @@ async def _meanwhile(work: Callable[..., T], *arguments: object) -> T:
     return await asyncio.to_thread(work, *arguments)
 
 
-def _bring_up_to_date(cabinet: Cabinet, sitting: Sitting, writer: Writer) -> Harvest:
+def _bring_up_to_date(cabinet: Cabinet, sitting: ClosedSession, writer: Writer) -> Harvest:
     strategy.touch(cabinet.workspace, writer, sitting.projects, sitting.closed.date())
     return Harvest((compiled_line(compile_status(cabinet.workspace, writer)),))
 

@@ -7,9 +7,9 @@ from datetime import datetime
 import msgspec
 
 from engine.cabinet.deliberation.replies import Advice
-from engine.memory.closed_session import PLATFORM, Harvest, Judged, Sitting
+from engine.memory.closed_session import PLATFORM, ClosedSession, Harvest, Judged
 from engine.memory.continuity.turns import projects_of
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.runs.requests import Ask
 from engine.runs.stages import ADVICE, REVIEW, SCORING
 from engine.runs.state import Run
@@ -34,7 +34,7 @@ _WORKFLOWS = {
 
 
 @dataclass(frozen=True)
-class Minutes:
+class CoveredRuns:
     workspace: Workspace
     id: str
     closed: datetime
@@ -55,10 +55,10 @@ class Minutes:
 
         return [run for run in self.runs if not is_hidden(run)]
 
-    def sitting(self) -> Sitting:
+    def sitting(self) -> ClosedSession:
         public = self.public
         judged = (self._judged(run) for run in public if run.kind == "deliberation")
-        return Sitting(
+        return ClosedSession(
             self.id,
             self.closed,
             self.projects,
@@ -82,7 +82,9 @@ class Minutes:
         decided = [run for run in public if run.kind == "deliberation" and run.report]
         last = decided[-1] if decided else None
         kinds = {run.kind for run in self.runs}
-        subject = one_line(filed(" / ".join(run.title for run in decided or public)), SUBJECT_CHARS)
+        subject = one_line(
+            redact(" / ".join(run.title for run in decided or public)), SUBJECT_CHARS
+        )
         drawn = (path for run in public for path in sources_of(run))
         fields = {
             "session_id": self.id,
@@ -105,7 +107,7 @@ class Minutes:
             FIELD: sorted({*drawn, *projects_of(self.workspace, public)}) or None,
         }
         parts = {
-            tr("Subject"): bullets(literal(filed(run.title)) for run in public),
+            tr("Subject"): bullets(literal(redact(run.title)) for run in public),
             tr("Key decisions"): bullets(
                 series(filter(None, (wikilink(run.report.path), literal(run.report.rating))))
                 for run in public

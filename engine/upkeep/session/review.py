@@ -5,12 +5,12 @@ import asyncio
 from engine.agents.cabinet import Cabinet
 from engine.memory.continuity.period_review import Retrospect
 from engine.runs.events import StepFinished, StepQueued
-from engine.upkeep.kinds import LOOK_BACK, LookBack
+from engine.upkeep.kinds import LOOK_BACK, PeriodReview
 from engine.workspace.text import paragraphs, tr
 from vault.markdown import literal
 
 
-async def look_back(cabinet: Cabinet, request: LookBack) -> None:
+async def look_back(cabinet: Cabinet, request: PeriodReview) -> None:
     workspace, recorder, run = cabinet.workspace, cabinet.recorder, cabinet.recorder.run
     today = workspace.moment(run.start.at).date()
     recorder.enter(LOOK_BACK)

@@ -22,7 +22,7 @@ class Distance(NamedTuple):
 
 
 @dataclass
-class Tally:
+class SyncTally:
     """Kept up as the work goes, so that what was done before a failure is still reported."""
 
     sent: int = 0
@@ -44,7 +44,7 @@ class Backend(Protocol):
     def distance(self) -> Distance | None:
         """As far as is known here. Quick, with no network and no write. None if it cannot say."""
 
-    def exchange(self, tally: Tally) -> None:
+    def exchange(self, tally: SyncTally) -> None:
         """Take in what is new there, then send what is new here. A failure is one of `EXPLAINED`.
 
         It never prompts and it bounds every wait, since nobody may be watching. It works out what

@@ -15,11 +15,11 @@ from msgspec.structs import replace
 
 from engine.upkeep.sync import git, ledger, questions, rules, sharing
 from engine.upkeep.sync.answers import answer, answers_folder
-from engine.upkeep.sync.backend import Tally
+from engine.upkeep.sync.backend import SyncTally
 from engine.upkeep.sync.identity import check_same_vault
 from engine.upkeep.sync.ledger import Agreed
 from engine.upkeep.sync.questions import Deletion
-from engine.upkeep.sync.remote import Listed, Remote
+from engine.upkeep.sync.remote import Remote, RemoteFile
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.folders import made_private
 from engine.workspace.text import tr
@@ -31,14 +31,14 @@ from vault.lists import is_list
 CLOCK_TICK = 0.02  # seconds by which a file's time may lag behind the clock
 
 
-class Exchange:
-    def __init__(self, workspace: Workspace, remote: Remote, tally: Tally) -> None:
+class RemoteExchange:
+    def __init__(self, workspace: Workspace, remote: Remote, tally: SyncTally) -> None:
         self._workspace, self._tree, self._remote = workspace, workspace.tree, remote
         self._tally, self._writer = tally, workspace.writer(label=tr("Sync"), by="sync")
         self._layout = workspace.layout
         self._agreed = ledger.read(workspace, remote.address)
         self._ours: dict[str, str] = {}  # digests
-        self._theirs: dict[str, Listed] = {}
+        self._theirs: dict[str, RemoteFile] = {}
         self._apart: set[str] = set()  # neither sent nor fetched, and not taken for deleted
         self._older: set[str] = set()  # here, than the version that was agreed on
         self._emptied: list[Deletion] = []
@@ -71,7 +71,7 @@ class Exchange:
             more = f" {tr('(+{n})', n=len(self._troubles) - 1)}" * (len(self._troubles) > 1)
             raise UserError(reason + more, hint=hint)
 
-    def _survey(self, listed: dict[str, Listed]) -> None:
+    def _survey(self, listed: dict[str, RemoteFile]) -> None:
         sieve, odd = rules.Sieve(self._workspace), []
         for path, entry in self._tree.walk():
             self._apart.add(path)
@@ -108,7 +108,7 @@ class Exchange:
             )
             self._tally.notices.append(words)
 
-    def _hold_if_emptied(self, path: str, agreed: Agreed, there: Listed) -> None:
+    def _hold_if_emptied(self, path: str, agreed: Agreed, there: RemoteFile) -> None:
         is_emptied = there.size and rules.is_emptied(path, self._tree.read(path) or b"")
         if not (is_emptied and there.stamp == agreed.there):
             return
@@ -227,7 +227,7 @@ class Exchange:
             digest(data), f"{len(data)} {milliseconds}", at=milliseconds / 1000 - CLOCK_TICK
         )
 
-    def _confirm(self, path: str, sent: Agreed, arrived: Listed | None) -> None:
+    def _confirm(self, path: str, sent: Agreed, arrived: RemoteFile | None) -> None:
         if not arrived:
             raise UserError(
                 tr("{path} did not arrive under that name.", path=path),

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from engine.upkeep.sync import losses, questions, rules, sharing
 from engine.upkeep.sync.answers import forget_answers
-from engine.upkeep.sync.backend import Distance, Tally, UnsettledError, WaitingError
+from engine.upkeep.sync.backend import Distance, SyncTally, UnsettledError, WaitingError
 from engine.upkeep.sync.merging import merge, with_restored
 from engine.upkeep.sync.repository import Repository, Upstream, failure
 from engine.workspace.errors import UserError
@@ -52,7 +52,7 @@ class Git:
         repository = self.repository
         repository.check_at_rest()
         committed = self._outgoing(repository.commit_at(repository.upstream().tracking))
-        paths = {*committed, *self._changes(Tally())}
+        paths = {*committed, *self._changes(SyncTally())}
         return sorted(path.removeprefix(repository.prefix) for path in paths)
 
     def distance(self) -> Distance | None:
@@ -62,7 +62,7 @@ class Git:
             return Distance(*map(int, counts.split()))
         return None
 
-    def exchange(self, tally: Tally) -> None:
+    def exchange(self, tally: SyncTally) -> None:
         repository = self.repository
         repository.check_at_rest()
         upstream = repository.upstream()
@@ -94,7 +94,7 @@ class Git:
                     raise
         return None
 
-    def _hold_losses(self, tally: Tally) -> None:
+    def _hold_losses(self, tally: SyncTally) -> None:
         repository, changed = self.repository, self._changes(tally)
         if not (changed and (head := repository.commit_at("HEAD"))):
             return
@@ -107,10 +107,10 @@ class Git:
             writer.restore(path, data, expected=tree.digest(path))
             tally.received += 1
 
-    def _commit(self, tally: Tally) -> bool:
+    def _commit(self, tally: SyncTally) -> bool:
         return bool(changed := self._changes(tally)) and self._commit_only(changed)
 
-    def _changes(self, tally: Tally) -> dict[str, str]:
+    def _changes(self, tally: SyncTally) -> dict[str, str]:
         """Those that are ours to commit, each with its state."""
         repository, sieve = self.repository, rules.Sieve(self.workspace)
         status = repository.listed(
@@ -190,7 +190,7 @@ class Git:
         span = f"{theirs}..HEAD" if theirs else "HEAD"
         return set(self.repository.listed("log", *plainly, *only, span, "--"))
 
-    def _pull(self, theirs: str | None, tally: Tally) -> None:
+    def _pull(self, theirs: str | None, tally: SyncTally) -> None:
         repository, ours = self.repository, self.repository.commit_at("HEAD")
         if not theirs or (ours and repository.contains(ours, theirs)):
             return
@@ -212,7 +212,7 @@ class Git:
         tally.received += len(repository.listed(*compared, *goals, "--", repository.vault))
         tally.notices += notices
 
-    def _push(self, upstream: Upstream, theirs: str | None, tally: Tally) -> None:
+    def _push(self, upstream: Upstream, theirs: str | None, tally: SyncTally) -> None:
         if (ours := self.repository.commit_at("HEAD")) and ours != theirs:
             sending = self._outgoing(theirs)
             self.repository.git(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from engine.upkeep.sync import ledger
 from engine.upkeep.sync.ledger import Agreed
-from engine.upkeep.sync.remote import Listed, Remote
+from engine.upkeep.sync.remote import Remote, RemoteFile
 from engine.workspace.errors import UserError
 from engine.workspace.relocation import WHEREABOUTS
 from engine.workspace.text import tr
@@ -16,7 +16,10 @@ from vault.tree import is_note
 
 
 def check_same_vault(
-    workspace: Workspace, remote: Remote, listed: Mapping[str, Listed], agreed: Mapping[str, Agreed]
+    workspace: Workspace,
+    remote: Remote,
+    listed: Mapping[str, RemoteFile],
+    agreed: Mapping[str, Agreed],
 ) -> None:
     if not _is_ours(workspace, remote, listed, agreed):
         raise UserError(
@@ -30,7 +33,10 @@ def check_same_vault(
 
 
 def _is_ours(
-    workspace: Workspace, remote: Remote, listed: Mapping[str, Listed], agreed: Mapping[str, Agreed]
+    workspace: Workspace,
+    remote: Remote,
+    listed: Mapping[str, RemoteFile],
+    agreed: Mapping[str, Agreed],
 ) -> bool:
     ours = read_marker(workspace.tree).ids or WHEREABOUTS.read(workspace.state).ids
     if MARKER not in listed and ledger.has_met(workspace, remote.address):

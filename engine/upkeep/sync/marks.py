@@ -12,7 +12,7 @@ class Failure(Struct, frozen=True):
     hint: str
 
 
-class Mark(Struct, frozen=True, kw_only=True):
+class LastSync(Struct, frozen=True, kw_only=True):
     last_success: float | None = None
     failure: Failure | None = None
     waiting: str = ""  # what for, and what to do
@@ -20,15 +20,15 @@ class Mark(Struct, frozen=True, kw_only=True):
 
 class _Marks(Struct):
     format: int = 1
-    targets: dict[str, Mark] = {}
+    targets: dict[str, LastSync] = {}
 
 
 MARKS = StateFile("sync/standing.json", _Marks)
 
 
-def read_marks(workspace: Workspace) -> dict[str, Mark]:
+def read_marks(workspace: Workspace) -> dict[str, LastSync]:
     return MARKS.read(workspace.state).targets
 
 
-def write_mark(workspace: Workspace, target: str, mark: Mark) -> None:
+def write_mark(workspace: Workspace, target: str, mark: LastSync) -> None:
     MARKS.write(workspace.state, _Marks(targets=read_marks(workspace) | {target: mark}))

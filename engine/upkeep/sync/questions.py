@@ -11,7 +11,7 @@ from typing import NamedTuple
 from engine.rules.approvals.edits import ReplaceNote
 from engine.rules.approvals.queue import Approvals, Proposal
 from engine.upkeep.sync.answers import SettleDeletion, TakeVersion
-from engine.upkeep.sync.marks import Mark, read_marks
+from engine.upkeep.sync.marks import LastSync, read_marks
 from engine.workspace.text import counted, later, tr
 from engine.workspace.workspace import Workspace
 from vault.conflicts import original_of
@@ -116,7 +116,7 @@ def withdraw_deletions(workspace: Workspace, target: str) -> None:
 
 
 def _last_success(workspace: Workspace, target: str) -> float | None:
-    return read_marks(workspace).get(target, Mark()).last_success
+    return read_marks(workspace).get(target, LastSync()).last_success
 
 
 def _conflicts(tree: Tree) -> Iterator[tuple[str, str]]:

@@ -29,7 +29,7 @@ _MANNERS = (
 _LOG_TIME = re.compile(r"^[\d/]+ [\d:]+ ")
 
 
-class Listed(Struct, frozen=True, rename="pascal"):
+class RemoteFile(Struct, frozen=True, rename="pascal"):
     path: str
     size: int
     mod_time: str
@@ -51,14 +51,14 @@ class Remote:
     address: str
     machine: str  # each has its own folder for uploads
 
-    def files(self) -> dict[str, Listed]:
+    def files(self) -> dict[str, RemoteFile]:
         """The visible ones. A missing folder has none."""
         hidden = ("--exclude=.*", "--exclude=.*/**")
         done = self._attempt("lsjson", "-R", "--files-only", "--no-mimetype", *hidden, self.address)
         if done.code == NOT_FOUND:
             return {}
         _check("lsjson", done)
-        listed = msgspec.json.decode(os.fsencode(done.out), type=list[Listed])
+        listed = msgspec.json.decode(os.fsencode(done.out), type=list[RemoteFile])
         # Drive allows it, and there is no telling which of the two a copy would fetch.
         for path, count in Counter(each.path for each in listed).items():
             if count > 1:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.memory.closed_session import FAILED, Harvest
 from engine.upkeep.sync import consent, questions
-from engine.upkeep.sync.rounds import Outcome, sync
+from engine.upkeep.sync.rounds import SyncOutcome, sync
 from engine.upkeep.sync.targets import strays, targets
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.settings import settings_file
@@ -29,30 +29,30 @@ class NoTargetError(UserError):
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class ReportLine:
     words: str
     failed: bool = False
 
 
-def account(workspace: Workspace, outcomes: list[Outcome]) -> list[Line]:
+def account(workspace: Workspace, outcomes: list[SyncOutcome]) -> list[ReportLine]:
     lines = []
     for outcome in outcomes:
         tally, failure = outcome.tally, outcome.failure
         counts = tr("{sent} sent, {received} received", sent=tally.sent, received=tally.received)
         if tally.sent or tally.received or not (failure or outcome.waiting):
             words = counts if tally.sent or tally.received else tr("up to date")
-            lines.append(Line(tr("{label}: {value}", label=outcome.target, value=words)))
+            lines.append(ReportLine(tr("{label}: {value}", label=outcome.target, value=words)))
         if failure:
             words = tr("{target} was not synced.", target=outcome.target)
-            lines.append(Line(f"{words} {failure.reason} {failure.hint}", failed=True))
+            lines.append(ReportLine(f"{words} {failure.reason} {failure.hint}", failed=True))
         if outcome.waiting:
             words = tr("{target} was not synced.", target=outcome.target)
-            lines.append(Line(f"{words} {outcome.waiting}"))
-        lines += map(Line, dict.fromkeys(tally.notices))
+            lines.append(ReportLine(f"{words} {outcome.waiting}"))
+        lines += map(ReportLine, dict.fromkeys(tally.notices))
     if outcomes and (waiting := len(questions.waiting(workspace))):
-        lines.append(Line(tr("Waiting for your choice in the approvals: {n}", n=waiting)))
+        lines.append(ReportLine(tr("Waiting for your choice in the approvals: {n}", n=waiting)))
     if outcomes and (stray := strays(workspace)):
-        lines.append(Line(stray))
+        lines.append(ReportLine(stray))
     return list(dict.fromkeys(lines))
 
 
@@ -62,11 +62,11 @@ def harvest(workspace: Workspace) -> Harvest:
     return Harvest(tuple(f"{FAILED} " * each.failed + literal(each.words) for each in lines))
 
 
-def _attempt(workspace: Workspace) -> list[Line]:
+def _attempt(workspace: Workspace) -> list[ReportLine]:
     try:
         return account(workspace, sync(workspace))
     except EXPLAINED as error:
-        return [Line(" ".join(explain(error)), failed=True)]
+        return [ReportLine(" ".join(explain(error)), failed=True)]
 
 
 def is_set_up(workspace: Workspace) -> bool:
@@ -76,6 +76,6 @@ def is_set_up(workspace: Workspace) -> bool:
     return False
 
 
-def before_jobs(workspace: Workspace) -> list[Line]:
+def before_jobs(workspace: Workspace) -> list[ReportLine]:
     """Syncs, so that a job that another machine has run is no longer due."""
     return _attempt(workspace) if is_set_up(workspace) else []

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from engine.upkeep.sync import consent, ledger, questions, sharing
-from engine.upkeep.sync.backend import Backend, Tally, UnsettledError, WaitingError
-from engine.upkeep.sync.marks import Failure, Mark, read_marks, write_mark
+from engine.upkeep.sync.backend import Backend, SyncTally, UnsettledError, WaitingError
+from engine.upkeep.sync.marks import Failure, LastSync, read_marks, write_mark
 from engine.upkeep.sync.targets import targets
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.folders import made_private
@@ -26,23 +26,23 @@ REASON_CHARS = 500
 
 
 @dataclass
-class Outcome:
+class SyncOutcome:
     target: str
-    tally: Tally = field(default_factory=Tally)
+    tally: SyncTally = field(default_factory=SyncTally)
     failure: Failure | None = None
     waiting: str = ""  # why it was not synced, if that is for the user to say
 
 
-Turn = tuple[Backend, Outcome]
+Turn = tuple[Backend, SyncOutcome]
 
 
-def sync(workspace: Workspace, *, afresh: bool = False, yes: bool = False) -> list[Outcome]:
+def sync(workspace: Workspace, *, afresh: bool = False, yes: bool = False) -> list[SyncOutcome]:
     """One outcome for each target. It blocks, never prompts, and is safe to run unattended.
 
     `yes` agrees to each target as it now is.
     """
     workspace.tree.check()
-    if not (turns := [(target, Outcome(target.name)) for target in targets(workspace)]):
+    if not (turns := [(target, SyncOutcome(target.name)) for target in targets(workspace)]):
         sharing.share(workspace)  # some other program may carry the vault about
         return []
     with ExitStack() as stack:
@@ -96,15 +96,15 @@ def _go_round(workspace: Workspace, turns: list[Turn]) -> None:
             _exchange(workspace, target, outcome)
 
 
-def _exchange(workspace: Workspace, target: Backend, outcome: Outcome) -> None:
+def _exchange(workspace: Workspace, target: Backend, outcome: SyncOutcome) -> None:
     with _marked(workspace, outcome):
         target.exchange(outcome.tally)
-        write_mark(workspace, target.name, Mark(last_success=workspace.now().timestamp()))
+        write_mark(workspace, target.name, LastSync(last_success=workspace.now().timestamp()))
 
 
 @contextmanager
-def _marked(workspace: Workspace, outcome: Outcome) -> Iterator[None]:
-    before = read_marks(workspace).get(outcome.target, Mark())
+def _marked(workspace: Workspace, outcome: SyncOutcome) -> Iterator[None]:
+    before = read_marks(workspace).get(outcome.target, LastSync())
     try:
         yield
     except UnsettledError:
@@ -120,8 +120,8 @@ def _marked(workspace: Workspace, outcome: Outcome) -> Iterator[None]:
             _log(workspace, outcome.target, reason)
 
 
-def _mark_failure(workspace: Workspace, outcome: Outcome, error: BaseException) -> Failure:
-    before, (reason, hint) = read_marks(workspace).get(outcome.target, Mark()), explain(error)
+def _mark_failure(workspace: Workspace, outcome: SyncOutcome, error: BaseException) -> Failure:
+    before, (reason, hint) = read_marks(workspace).get(outcome.target, LastSync()), explain(error)
     reason = one_line(printable(mask(reason)), REASON_CHARS)  # an address can hold a password
     if not reason.endswith((".", "。", "…")):
         reason = tr("{sentence}.", sentence=reason)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from engine.memory.closed_session import FAILED, Part
 from engine.upkeep.sync.answers import answers_folder
 from engine.upkeep.sync.marks import MARKS
-from engine.upkeep.sync.status import Standing, standings
+from engine.upkeep.sync.status import TargetStatus, standings
 from engine.upkeep.sync.targets import strays
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import tr
@@ -18,7 +18,7 @@ from vault.markdown import literal
 MINUTE, HOUR, DAY = 60, 3600, 86400
 
 
-class Reading(NamedTuple):
+class GaugeReading(NamedTuple):
     words: str
     failing: bool = False
 
@@ -30,28 +30,30 @@ class Gauge:
         self._files = MARKS.path(workspace.state), answers_folder(workspace)
         self._standings = lru_cache(maxsize=1)(lambda *_: standings(workspace))
 
-    def read(self) -> Reading:
+    def read(self) -> GaugeReading:
         now = time.time()
         try:
             marked = tuple(each.stat().st_mtime_ns for each in self._files if each.exists())
             return reading(self._standings(marked, now // MINUTE), now)
         except EXPLAINED:
-            return Reading(tr("sync unknown"), failing=True)  # the briefing says why
+            return GaugeReading(tr("sync unknown"), failing=True)  # the briefing says why
 
 
-def reading(found: Sequence[Standing], now: float) -> Reading:
+def reading(found: Sequence[TargetStatus], now: float) -> GaugeReading:
     """The target that is worst off speaks for all."""
     if not found:
-        return Reading("")
+        return GaugeReading("")
     ahead, behind = max(it.ahead or 0 for it in found), max(it.behind or 0 for it in found)
     arrows = f"↑{ahead} " * bool(ahead) + f"↓{behind} " * bool(behind)
     if since := [each.failure.since for each in found if each.failure]:
-        return Reading(arrows + tr("sync failing {age}", age=_age(now - min(since))), failing=True)
+        return GaugeReading(
+            arrows + tr("sync failing {age}", age=_age(now - min(since))), failing=True
+        )
     if any(each.waiting for each in found):
-        return Reading(arrows + tr("sync waiting"))
+        return GaugeReading(arrows + tr("sync waiting"))
     if not (oldest := min(each.last_success or 0 for each in found)):
-        return Reading(arrows + tr("not synced"))
-    return Reading(arrows + tr("synced {age}", age=_age(now - oldest)))
+        return GaugeReading(arrows + tr("not synced"))
+    return GaugeReading(arrows + tr("synced {age}", age=_age(now - oldest)))
 
 
 def briefing(workspace: Workspace) -> Part:
@@ -64,7 +66,7 @@ def briefing(workspace: Workspace) -> Part:
     return Part(tr("Sync"), tuple(f"{FAILED} {literal(line)}" for line in lines))
 
 
-def described(workspace: Workspace, standing: Standing) -> str:
+def described(workspace: Workspace, standing: TargetStatus) -> str:
     def when(moment: float) -> str:
         return f"{workspace.moment(moment):%Y-%m-%d %H:%M}"
 

@@ -18,7 +18,7 @@ from vault.tree import Tree
 
 
 @dataclass(frozen=True)
-class Rules:
+class PrivacyRules:
     """This machine's settings. The vault's own file may add to them."""
 
     private: tuple[str, ...]
@@ -40,7 +40,7 @@ class Privacy:
         self.tree: Tree = provenance.tree
         self._provenance, self._here, self._namesakes = provenance, here, namesakes
         places = ((name, relative(it, self.tree.root)) for name, it in (owned or {}).items())
-        self._rules = Rules(relative(private, self.tree.root), tuple(places))
+        self._rules = PrivacyRules(relative(private, self.tree.root), tuple(places))
 
     @property
     def globs(self) -> tuple[str, ...]:

@@ -251,7 +251,7 @@ def test_a_private_decision_makes_private_tasks(vault):
     ],
 )
 def test_only_a_real_date_is_a_due_date(deadline, is_date):
-    assert tasks.Item("", deadline, None).due == (date(2027, 3, 5) if is_date else None)
+    assert tasks.ActionItem("", deadline, None).due == (date(2027, 3, 5) if is_date else None)
 
 
 def charted(vault, *rows):

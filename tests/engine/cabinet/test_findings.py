@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from engine.upkeep.jobs.findings import PER_RUN, Finding
+from engine.upkeep.jobs.findings import PER_RUN, JobFinding
 from engine.upkeep.jobs.job import Job, JobContext
 from engine.workspace import threads
 from engine.workspace.workspace import open_workspace
@@ -13,7 +13,7 @@ from vault.threads.lifeos import queue_items
 
 NOW = datetime(2026, 3, 15, 12, tzinfo=UTC)
 REPORT = "_meta/eval-history/audit-2026-03-15.md"
-STALE = Finding("Winter is stale", "stale-wiki", "P2", ["wiki/winter.md"], "Read it again.")
+STALE = JobFinding("Winter is stale", "stale-wiki", "P2", ["wiki/winter.md"], "Read it again.")
 
 
 def report(vault, *findings, days=0, **options):
@@ -107,8 +107,8 @@ def test_a_closed_finding_returns_only_when_its_note_changes(vault, closed):
 
 @pytest.mark.parametrize(("more", "left"), [(0, 0), (1, 1)])
 def test_one_run_adds_only_the_most_urgent_few(vault, more, left):
-    minor = [Finding(f"Minor {n}", "other", "P2") for n in range(PER_RUN - 1 + more)]
-    assert f"{left} left for a later run" in report(vault, *minor, Finding("Now", "drift", "P0"))
+    minor = [JobFinding(f"Minor {n}", "other", "P2") for n in range(PER_RUN - 1 + more)]
+    assert f"{left} left for a later run" in report(vault, *minor, JobFinding("Now", "drift", "P0"))
     assert [item.text("priority") for item in items(vault)] == ["P0", *["P2"] * (PER_RUN - 1)]
 
 
@@ -120,7 +120,9 @@ def test_nothing_of_a_private_note_reaches_the_queue(vault, way):
     related, quoted = (
         ([], [workspace.tree.note("secret.md")]) if way == "unnamed" else (["secret.md"], [])
     )
-    report(vault, Finding("A secret", "other", "P1", related, "Mind the secret."), quoting=quoted)
+    report(
+        vault, JobFinding("A secret", "other", "P1", related, "Mind the secret."), quoting=quoted
+    )
 
     assert "secret" not in (vault / QUEUE).read_text()
     assert items(vault)[0].text("detail_path") == REPORT
@@ -129,7 +131,7 @@ def test_nothing_of_a_private_note_reaches_the_queue(vault, way):
 
 def test_any_text_stays_one_short_value(vault):
     text = '```\n## Recently resolved\n- status: "no" \x1b\u2028\x85 写真 ' + "long " * 50
-    report(vault, Finding(text, "other", "P2", action=text))
+    report(vault, JobFinding(text, "other", "P2", action=text))
     (thread,) = raised(vault)
     assert thread.title.startswith('``` ## Recently resolved - status: "no" 写真 long')
     assert len(thread.title) <= 100

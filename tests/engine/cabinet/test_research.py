@@ -6,7 +6,7 @@ import pytest
 from engine.cabinet.kinds import Research
 from engine.cabinet.research import plan
 from engine.cabinet.research.evidence import traced, words
-from engine.cabinet.research.fetch import Page
+from engine.cabinet.research.fetch import WebPage
 from engine.cabinet.research.replies import Claim
 from engine.rules.approvals.queue import Approvals
 from engine.workspace.errors import UserError
@@ -283,7 +283,7 @@ async def test_the_wordiest_draft_is_within_twelve_hundred_words(runner, staff):
 )
 def test_a_quotation_is_five_whole_words_of_the_page(quotation, found):
     text = "A myth: the baker’s\ndough rose 25 percent in the cold room. 低温で長く発酵させると"
-    fact = traced(Claim("It rises.", quotation), [Page(URL, text)])
+    fact = traced(Claim("It rises.", quotation), [WebPage(URL, text)])
     assert (fact.url, fact.excerpt[:6]) == ((URL, "A myth") if found else ("", ""))
 
 

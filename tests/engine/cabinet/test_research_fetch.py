@@ -7,7 +7,7 @@ import httpx2
 import pytest
 
 from engine.cabinet.research import fetch
-from engine.cabinet.research.addresses import UnreadError
+from engine.cabinet.research.fetch import UnreadError
 from tests.support.web import PUBLIC, SearXNG, Web, article
 
 PRIVATE = [
@@ -158,4 +158,4 @@ async def test_the_real_transport_streams_a_page(web):
 
     with SearXNG() as mock:
         page = await fetch.Fetcher(web.fetcher.resolve, ToTheMock()).read("http://a.example/")
-    assert page == fetch.Page("http://a.example/", '{"results": []}')
+    assert page == fetch.WebPage("http://a.example/", '{"results": []}')

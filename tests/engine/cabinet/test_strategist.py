@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from engine.cabinet.kinds import Counsel
+from engine.cabinet.kinds import StrategistTalk
 from engine.cabinet.strategist.catalogue import FIELDS, matching, thinker_named
 from engine.cabinet.strategist.company import changed, gather
 from engine.runs.transcript import transcript
@@ -36,7 +36,7 @@ class Talk:
         self.runner = runner
 
     async def open(self, *thinkers, text="Why do I work?", keep_open=True, **how):
-        request = Counsel(text=text, thinkers=thinkers, keep_open=keep_open, **how)
+        request = StrategistTalk(text=text, thinkers=thinkers, keep_open=keep_open, **how)
         self.run = await self.runner.settled(self.runner.start(request))
         return self.run
 
@@ -131,7 +131,7 @@ async def test_a_private_soul_guides_nothing(talk, server, vault):
 
 async def test_a_roundtable_speaks_at_once_and_is_summed_up_each_round(runner, server):
     go_on = server.hold("thinker")
-    run = runner.start(Counsel(text="Why?", thinkers=("Kant", "Laozi", "Mozi")))
+    run = runner.start(StrategistTalk(text="Why?", thinkers=("Kant", "Laozi", "Mozi")))
     await until(lambda: len(server.asked("thinker")) == 3)
     go_on.set()
     assert (await runner.settled(run)).status == "completed"

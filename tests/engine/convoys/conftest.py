@@ -11,7 +11,7 @@ import pytest
 
 from engine.agents.providers.client import Slots
 from engine.cabinet.runner import Runner
-from engine.convoys.location import Place
+from engine.convoys.location import ConvoyLocation
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.store import Convoys
 from engine.runs.journal import Journal
@@ -23,7 +23,7 @@ from tests.support.harness import configure, note, write
 @pytest.fixture
 def unattended(monkeypatch):
     """No worker is started but those that the test starts."""
-    monkeypatch.setattr(Place, "summon", lambda _: None)
+    monkeypatch.setattr(ConvoyLocation, "summon", lambda _: None)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import httpx2
 import pytest
 from fastapi.testclient import TestClient
 
-from engine.convoys.mail import Handoff, Mail
+from engine.convoys.mail import HandoffMail, Mail
 from engine.convoys.plan import MAX_BYTES
 from engine.convoys.teams import Teams
 from engine.integrations.api.reach import WITHHELD
@@ -94,7 +94,7 @@ def test_private_notes_stay_out_of_reach(api, convoys, vault):
     folder = teams.read(teams.create("Open", "user", convoy=id_)).folder
     teams.create("team-canary", "user", convoy=hidden)
     write(vault, {f"_meta/teams/{folder}/pay-canary.md": note("wage-canary", private="true")})
-    teams.mailbox.send(Mail.of(Handoff(1, f"So:\n{DIARY}"), sender="user"), ["bot"])
+    teams.mailbox.send(Mail.of(HandoffMail(1, f"So:\n{DIARY}"), sender="user"), ["bot"])
     teams.mailbox.send(Mail(sender="user", body="about-canary", convoy=hidden), ["bot"])
     assert api.get("/convoy/1/subtask/cat").json()["output"] == DIARY
 

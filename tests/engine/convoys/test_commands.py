@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from engine.convoys import shell
-from engine.convoys.attempt import Attempt, Outcome
+from engine.convoys.attempt import AttemptOutcome, TaskAttempt
 from engine.convoys.effects import Effects
 from engine.convoys.results import file_results
 from engine.convoys.store import RESULT_CHARS, Convoys
@@ -87,12 +87,12 @@ def test_output_is_kept_as_a_terminal_would_leave_it(convoys):
 def test_a_worker_that_was_taken_for_dead_can_no_longer_write(convoys):
     id_ = started(convoys, a={"command": "true", "repeatable": True})
     (ticket,) = tickets(convoys)
-    slow, heir = (Attempt.begin(convoys.database, *ticket, name) for name in ("slow", "heir"))
+    slow, heir = (TaskAttempt.begin(convoys.database, *ticket, name) for name in ("slow", "heir"))
     assert (slow.goes_on("stale"), heir.goes_on("fresh")) == (False, True)
-    slow.end(Outcome(error="stopped"))
-    heir.end(Outcome("done"))
+    slow.end(AttemptOutcome(error="stopped"))
+    heir.end(AttemptOutcome("done"))
     assert (convoys.read(id_).status, convoys.output(id_, "a")) == ("completed", "done")
-    assert Attempt.begin(convoys.database, *ticket, "late") is None
+    assert TaskAttempt.begin(convoys.database, *ticket, "late") is None
 
 
 def test_filed_results_are_inert_and_private_if_they_quote_a_private_note(convoys, vault):

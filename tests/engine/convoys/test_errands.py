@@ -1,6 +1,6 @@
 from engine.cabinet.decisions import decision
 from engine.convoys.from_decision import convoy_of
-from engine.convoys.kinds import Errand, Finding, Goal
+from engine.convoys.kinds import Goal, PromptTask, TaskResult
 from engine.rules.approvals.queue import Approvals
 from tests.support.convoying import tickets
 from tests.support.harness import configure, note, write
@@ -27,12 +27,12 @@ async def test_private_text_reaches_no_prompt_through_a_result(runner, server, v
         "table": ("cat m*/*", "iban-canary,12"),
     }
     findings = (
-        *(Finding(id_, *said) for id_, said in results.items()),
-        Finding("job", "daily-briefing", "job-canary", "report.md"),
-        Finding("public", "date", "Flour is dearer on Tuesday"),
+        *(TaskResult(id_, *said) for id_, said in results.items()),
+        TaskResult("job", "daily-briefing", "job-canary", "report.md"),
+        TaskResult("public", "date", "Flour is dearer on Tuesday"),
     )
     server.answers["execution"] = lambda _: {"report": "Summed up.", "headline": "A summary of it"}
-    errand = Errand(task="sum", text="Sum up", goal="Test", findings=findings)
+    errand = PromptTask(task="sum", text="Sum up", goal="Test", findings=findings)
     run = await runner.settled(runner.start(errand))
     (request,) = server.requests
     assert "canary" not in request.text.lower()

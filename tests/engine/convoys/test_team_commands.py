@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from engine.convoys.location import Place
+from engine.convoys.location import ConvoyLocation
 from tests.support.convoying import drain
 from tui.cli import lifeos
 
@@ -54,7 +54,7 @@ def test_the_room_answers_and_a_debate_gives_its_votes(typed, cast, server, monk
     ballot = {"vote": "for", "confidence": 1, "rationale": "Trade", "blocking_issue": ""}
     for role in ("execution", "persona:cfo", "persona:lawyer"):
         server.overrides[role] = ballot | {"headline": "My view"}
-    monkeypatch.setattr(Place, "summon", lambda _: drain(cast))
+    monkeypatch.setattr(ConvoyLocation, "summon", lambda _: drain(cast))
     held = typed("personas", "debate", "Open?", "--with", "cfo,lawyer", "--rounds", 0, "--json")
     assert held["verdict"] == "Carried: 2 for, 0 against, 0 abstaining."
     assert held["votes"]["cfo"] == ballot

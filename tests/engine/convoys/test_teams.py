@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from engine.convoys.mail import Blocked, Handoff, Mail, ShutdownAck
+from engine.convoys.mail import Blocked, HandoffMail, Mail, ShutdownAck
 from engine.convoys.team_move import ticks
 from engine.convoys.team_notes import TeamNotes
 from engine.convoys.teams import Teams
@@ -58,7 +58,7 @@ def test_an_outside_worker_can_report_only_on_what_it_was_given(teams, cast):
         "Waiting for courier.",
     ]
     assert teams.mailbox.claim("courier")[0].content.subtask_id == "post"
-    for report in (Handoff("mine", "Did yours"), Blocked("post", "It is shut", "A stamp")):
+    for report in (HandoffMail("mine", "Did yours"), Blocked("post", "It is shut", "A stamp")):
         teams.mailbox.send(Mail.of(report, sender="courier", convoy=convoy), ["user"])
     assert [it.told for it in ticks(teams, id_)][-1] == "post waits for you. Your mailbox says why."
     assert statuses(cast, convoy) == {"post": "stalled", "mine": "waiting"}

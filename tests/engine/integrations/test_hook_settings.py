@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from engine.integrations.hooks.install import EVENTS, Place, install, remove
+from engine.integrations.hooks.install import EVENTS, HookLocation, install, remove
 from engine.status import changes
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
@@ -30,7 +30,7 @@ def project(tmp_path):
 
 @pytest.fixture
 def place(project):
-    return Place.of_project(project)
+    return HookLocation.of_project(project)
 
 
 def commands(place):
@@ -111,13 +111,13 @@ def test_linked_settings_stay_linked_and_stay_private(vault, tmp_path, monkeypat
     real.chmod(0o600)
     (tmp_path / "config/settings.json").symlink_to(real)
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "config"))
-    install(Place.of_user(), open_workspace(vault), {})
-    assert Place(real).is_installed
+    install(HookLocation.of_user(), open_workspace(vault), {})
+    assert HookLocation(real).is_installed
     assert real.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_block_written_into_the_vault_can_be_undone(vault):
     workspace = open_workspace(vault)
-    install(Place.of_project(vault), workspace, {})
+    install(HookLocation.of_project(vault), workspace, {})
     changes.undo(workspace, changes.find(workspace, None))
     assert not (vault / "AGENTS.md").exists()

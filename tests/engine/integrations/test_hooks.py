@@ -10,9 +10,9 @@ import pytest
 
 from engine.agents.providers.endpoint import save_provider_key
 from engine.integrations.hooks import recall as recalling
-from engine.integrations.hooks.install import Place, install
+from engine.integrations.hooks.install import HookLocation, install
 from engine.integrations.hooks.opening import opening
-from engine.integrations.hooks.reach import Reach
+from engine.integrations.hooks.reach import ProjectScope
 from engine.integrations.hooks.session import hand_over, unlogged
 from engine.runs.store import RunStore
 from engine.workspace import threads
@@ -26,7 +26,7 @@ from tui import hook
 pytestmark = pytest.mark.slow
 
 PROMPT = "What is the mooring fee?"
-WIDE = Reach("shop", whole_vault=True)
+WIDE = ProjectScope("shop", whole_vault=True)
 HEAVY = {"textual", "rich", "click", "anthropic", "openai", "mcp", "pydantic", "requests", "numpy"}
 
 
@@ -34,7 +34,7 @@ class Session:
     def __init__(self, vault, folder, **options):
         self.folder, self.transcript = folder / "shop", folder / "abc123.jsonl"
         self.folder.mkdir()
-        self.place = Place.of_project(self.folder)
+        self.place = HookLocation.of_project(self.folder)
         install(self.place, open_workspace(vault), {"whole-vault": "yes"} | options)
 
     def event(self, name, **fields):
@@ -270,10 +270,10 @@ async def test_the_log_and_the_handoff_turn_private_with_a_note_that_was_recalle
     session.context("UserPromptSubmit", prompt=PROMPT)
     session.say(PROMPT, "It is 340.")
     await runner.settled(session.ended(runner))
-    assert HANDOFF["next"] in opening(open_workspace(vault), Reach("shop"), pytest.fail)
+    assert HANDOFF["next"] in opening(open_workspace(vault), ProjectScope("shop"), pytest.fail)
 
     write(vault, {"wiki/mooring.md": note(MOORING, private="true")})
-    told = opening(open_workspace(vault), Reach("shop"), pytest.fail)
+    told = opening(open_workspace(vault), ProjectScope("shop"), pytest.fail)
     assert [each for each in ("340", "harbour", "coding agent") if each in told] == []
 
 

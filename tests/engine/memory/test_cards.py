@@ -2,7 +2,7 @@ import pytest
 
 from engine.memory.facts import cards
 from engine.memory.facts.cards.cues import Cue, cue_in, heed
-from engine.memory.facts.cards.hits import hits
+from engine.memory.facts.cards.edits import hits
 from engine.rules.approvals.queue import Approvals
 from engine.status import changes
 from engine.workspace.errors import UsageError

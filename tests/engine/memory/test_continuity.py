@@ -14,7 +14,7 @@ from engine.memory.continuity.opening import opening_context
 from engine.memory.facts import cards
 from engine.memory.occasion import Occasion
 from engine.upkeep.jobs.schedule import schedule
-from engine.upkeep.kinds import LookBack, Upkeep
+from engine.upkeep.kinds import PeriodReview, Upkeep
 from engine.upkeep.session.coverage import close_session
 from engine.workspace import threads
 from engine.workspace.errors import UserError
@@ -301,7 +301,7 @@ async def test_a_heartbeat_raises_an_alert_once_and_admits_what_it_cannot_see(
     assert sum("ease" in it.title for it in threads.listed(runner.workspace)) == 1
 
 
-@pytest.mark.parametrize("request_", [Upkeep(("weekly-synthesis",)), LookBack("week")])
+@pytest.mark.parametrize("request_", [Upkeep(("weekly-synthesis",)), PeriodReview("week")])
 async def test_the_weekly_synthesis_and_the_weeks_review_are_one_thing(tmp_path, server, request_):
     files = {"SOUL.md": "Persona", "USER.md": "Owner", "GOALS.md": "goal-canary"}
     files |= {f"daily/{ago(n)}.md": f"### Session (09:00)\nday-{n}-canary" for n in (6, 7)}

@@ -323,7 +323,7 @@ def test_a_life_os_dream_is_shown_once(closing):
 
 @pytest.mark.slow
 def test_the_briefing_loads_no_client():
-    code = "import sys, engine.dream.seen, engine.soul.health; print(*sys.modules)"
+    code = "import sys, engine.memory.dream.seen, engine.memory.soul.health; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-P", "-c", code], text=True)
     assert "engine.memory.dream.seen" in loaded
     assert "engine.agents.providers" not in loaded

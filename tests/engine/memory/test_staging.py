@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from engine.cabinet.kinds import Research, WhatIf
-from engine.memory.facts.beliefs.capture import TURN_CHARS, Heard, captured, heard
+from engine.memory.facts.beliefs.capture import TURN_CHARS, OwnerMessage, captured, heard
 from engine.memory.facts.beliefs.staging import is_ripe, staged
 from engine.memory.statements import repeats, reverses
 from engine.runs.store import RunStore
@@ -14,7 +14,7 @@ NOW = datetime(2026, 3, 1, 12, tzinfo=UTC)
 
 
 def turns(*texts):
-    return [Heard(f"run-{n:03}", NOW, text) for n, text in enumerate(texts)]
+    return [OwnerMessage(f"run-{n:03}", NOW, text) for n, text in enumerate(texts)]
 
 
 @pytest.mark.parametrize(

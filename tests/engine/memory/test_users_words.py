@@ -11,7 +11,7 @@ from engine.rules.approvals.queue import Approvals
 from engine.runs import store
 from engine.runs.requests import Ask
 from engine.status import changes, monitors
-from engine.upkeep.jobs.archives import Archive, archives, surplus
+from engine.upkeep.jobs.archives import BackupArchive, archives, surplus
 from engine.upkeep.kinds import Upkeep
 from engine.upkeep.session import opening
 from engine.workspace import threads
@@ -123,6 +123,6 @@ async def test_backups_are_in_the_order_of_real_time_and_name_a_linked_folder(va
 
 def test_backups_are_thinned_to_the_latest_and_one_a_month_and_a_year():
     end = datetime(2026, 12, 31, tzinfo=UTC)
-    weekly = [Archive("", 0, end - timedelta(weeks=n)) for n in range(150)]
+    weekly = [BackupArchive("", 0, end - timedelta(weeks=n)) for n in range(150)]
     kept = [each.made for each in weekly if each not in surplus(weekly)]
     assert [it.month for it in kept] == [12] * 5 + [*range(11, 0, -1), 12, 12]

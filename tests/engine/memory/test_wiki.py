@@ -4,8 +4,8 @@ import msgspec
 import pytest
 
 from engine.memory.pages.wiki import migrations
-from engine.memory.pages.wiki.entries import Draft, drafted, edits_for, flaw
-from engine.memory.pages.wiki.overlap import Record
+from engine.memory.pages.wiki.entries import EntryDraft, drafted, edits_for, flaw
+from engine.memory.pages.wiki.overlap import SessionText
 from engine.memory.pages.wiki.replies import Entry
 from engine.rules.approvals.edits import make_all
 from engine.rules.approvals.queue import Approvals
@@ -16,7 +16,9 @@ from tests.support.harness import cli, contents, note, write
 from vault.errors import ChangedError
 
 NOW = datetime(2026, 3, 2, 9, 12, tzinfo=UTC)
-DRAFT = Draft(title="Steam delays the crust", domain="Bread", body="Text.", tags=("Oven heat",))
+DRAFT = EntryDraft(
+    title="Steam delays the crust", domain="Bread", body="Text.", tags=("Oven heat",)
+)
 
 
 @pytest.fixture
@@ -46,7 +48,7 @@ def test_an_entry_whose_path_was_taken_while_it_waited_is_listed_where_it_went(w
 
 
 def test_a_private_entry_is_quoted_in_neither_the_log_nor_the_index(workspace, vault):
-    draft = Draft(title="Secret", domain="x", body="Text.", fields={"private": True})
+    draft = EntryDraft(title="Secret", domain="x", body="Text.", fields={"private": True})
     make_all(workspace, edits_for(workspace, draft, NOW, why="Why"), label="Add")
     assert [path.name for path in contents(vault / "wiki")] == ["secret.md"]
 
@@ -63,7 +65,7 @@ def test_a_private_entry_is_quoted_in_neither_the_log_nor_the_index(workspace, v
 )
 def test_each_kind_has_its_own_status_and_sections(kind, status, heading):
     written = entry(kind=kind, points=[point("# <b>Bold</b>\n---")])
-    text = drafted(msgspec.convert(written, Entry), Record(""), []).text(NOW)
+    text = drafted(msgspec.convert(written, Entry), SessionText(""), []).text(NOW)
     assert f"status: {status}\n" in text
     assert f"## {heading}\n\n- \\# \\<b>Bold\\</b> --- ^[inferred]" in text
 

@@ -8,12 +8,12 @@ from engine.agents.cabinet import Cabinet
 from engine.agents.providers.client import Client, Slots
 from engine.agents.providers.connect import connect
 from engine.agents.providers.endpoint import resolve
-from engine.memory.closed_session import Sitting
+from engine.memory.closed_session import ClosedSession
 from engine.memory.pages.wiki import concepts, decay, methods
 from engine.memory.pages.wiki.close import at_close
-from engine.memory.pages.wiki.overlap import Record
+from engine.memory.pages.wiki.overlap import SessionText
 from engine.memory.pages.wiki.personal import owner_names, personal_data
-from engine.rules.enforcer import Warden
+from engine.rules.enforcer import RuleEnforcer
 from engine.runs.events import RunStarted
 from engine.runs.recorder import Recorder
 from engine.runs.state import Run
@@ -96,9 +96,9 @@ class Closing:
         log = RunStore(workspace.state).exchanges(run_id)
         log.path.parent.mkdir(parents=True, exist_ok=True)
         client = Client(
-            workspace, connection, recorder, log, Slots(), Warden(workspace, recorder.run)
+            workspace, connection, recorder, log, Slots(), RuleEnforcer(workspace, recorder.run)
         )
-        sitting = Sitting(id_, now, (), record or (Passage("said", SAID),), ())
+        sitting = ClosedSession(id_, now, (), record or (Passage("said", SAID),), ())
         writer = workspace.writer(label="Close", run=run_id)
         workspace.index.refresh()
         try:
@@ -188,10 +188,10 @@ def test_personal_data_is_told_from_ordinary_figures(close, vault, text, found):
 
 
 def test_unspaced_text_is_quoted_and_counted_too():
-    record = Record("低温发酵让风味更深。盲测里冷藏的那批赢了，低温发酵确实好。")
+    record = SessionText("低温发酵让风味更深。盲测里冷藏的那批赢了，低温发酵确实好。")
     assert record.evidence(["低温发酵让风味更深", "盲测里冷藏的那批赢了"]) == 2
     assert record.mentions(["低温发酵", "发酵"]) == 2
-    assert Record("Start the art. Arts.").mentions(["art"]) == 2
+    assert SessionText("Start the art. Arts.").mentions(["art"]) == 2
 
 
 async def test_a_contradiction_challenges_the_entry_once_and_changes_nothing_else(close, vault):
@@ -463,7 +463,7 @@ async def test_a_concept_that_cannot_be_counted_is_named_and_untouched(close, va
 
 
 def test_a_quote_needs_three_words_and_an_extracted_point_70_percent_of_its_own():
-    record = Record("a b c d e f g")
+    record = SessionText("a b c d e f g")
     assert (record.evidence(["a b c"]), record.evidence(["a b"])) == (1, 0)
     assert (record.says("a b c d e f g x y z"), record.says("a b c d e f w x y z")) == (True, False)
 

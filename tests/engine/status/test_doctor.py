@@ -14,9 +14,9 @@ from engine.rules import anchors, ledger
 from engine.rules.anchor import PATH, Anchor
 from engine.status import doctor
 from engine.status.doctor import machine, notes, records, upkeep
-from engine.status.doctor.examined import Patient
+from engine.status.doctor.examined import ExaminedVault
 from engine.upkeep.sync import targets
-from engine.upkeep.sync.marks import Failure, Mark, write_mark
+from engine.upkeep.sync.marks import Failure, LastSync, write_mark
 from engine.workspace.settings import keys_file, save_key
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import KEY, ago, configure, contents, note, write
@@ -32,7 +32,9 @@ def made(vault, tmp_path_factory):
     """The verdicts of one check."""
 
     def made(check, root=vault, model=None):
-        return list(check(Patient(open_workspace(root, model), tmp_path_factory.mktemp("copy"))))
+        return list(
+            check(ExaminedVault(open_workspace(root, model), tmp_path_factory.mktemp("copy")))
+        )
 
     return made
 
@@ -246,10 +248,10 @@ def test_a_sync_that_fails_or_has_stopped(vault, level, monkeypatch):
     monkeypatch.setattr(targets, "FINDERS", (lambda _: [target],))
     now = NOON.timestamp()
     for mark, expected in (
-        (Mark(), "yellow"),
-        (Mark(last_success=now - 23 * 3600), "green"),
-        (Mark(last_success=now - 24 * 3600), "yellow"),
-        (Mark(last_success=now, failure=Failure(now, "offline", "")), "red"),
+        (LastSync(), "yellow"),
+        (LastSync(last_success=now - 23 * 3600), "green"),
+        (LastSync(last_success=now - 24 * 3600), "yellow"),
+        (LastSync(last_success=now, failure=Failure(now, "offline", "")), "red"),
     ):
         write_mark(open_workspace(vault), "origin", mark)
         assert level(upkeep.sync) == expected

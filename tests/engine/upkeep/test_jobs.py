@@ -202,10 +202,15 @@ async def test_compliance_is_met_over_met_and_gaps(vault):
 
 
 def test_listing_jobs_loads_no_audit_and_nothing_that_asks_a_model():
-    code = "import sys, engine.monitors; print(*sys.modules)"
+    code = "import sys, engine.status.monitors; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "engine.upkeep.jobs.built_in" in loaded
-    heavy = ("jobs.patrol", "jobs.standing", "agents.brief", "providers.client")
+    heavy = (
+        "upkeep.jobs.patrol",
+        "upkeep.jobs.own_answer",
+        "agents.brief",
+        "agents.providers.client",
+    )
     assert not {f"engine.{name}" for name in heavy} & set(loaded)
 
 

@@ -7,7 +7,7 @@ from engine.memory.continuity.period_review import count
 from engine.rules.approvals.queue import Approvals
 from engine.status import changes
 from engine.upkeep.briefing import parts
-from engine.upkeep.kinds import LookBack
+from engine.upkeep.kinds import PeriodReview
 from engine.upkeep.session import marks, opening
 from engine.upkeep.session.outbox import merge_outboxes
 from engine.workspace.workspace import open_workspace
@@ -167,7 +167,7 @@ async def test_a_review_counts_with_or_without_a_model(vault, server, model):
     write(vault, {f"_meta/decisions/{ago(1)}-a.md": note(title="open-canary", score=4)})
     write(vault, {f"_meta/decisions/{ago(1)}-b.md": note(title="hidden-canary", private="true")})
     runner = InProcess(vault, model)
-    run = await runner.settled(runner.start(LookBack("week")))
+    run = await runner.settled(runner.start(PeriodReview("week")))
     saved = runner.saved(run)
     assert run.status == "completed"
     assert "| Decisions | 1 | 0 |" in saved

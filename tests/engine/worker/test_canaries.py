@@ -8,7 +8,7 @@ import pytest
 
 import engine
 from engine.agents.brief import Brief
-from engine.convoys.location import Place
+from engine.convoys.location import ConvoyLocation
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys
 from engine.memory.imports.importer import importing
@@ -153,7 +153,7 @@ async def test_no_run_and_no_job_tells_a_private_note_or_a_secret(tmp_path, serv
 
 @pytest.mark.slow
 def test_a_convoy_passes_on_nothing_private_that_its_commands_print(tmp_path, server, monkeypatch):
-    monkeypatch.setattr(Place, "summon", lambda _: None)
+    monkeypatch.setattr(ConvoyLocation, "summon", lambda _: None)
     workspace = furnished(tmp_path, "plain").workspace
     write(workspace.tree.root, {"diary.md": note("The scan found Diarycanary.", private="true")})
     summary = {"prompt": "Sum it up", "after": ["private", "public"]}

@@ -9,7 +9,7 @@ from engine.memory.facts import cards
 from engine.memory.facts.beliefs.capture import heard
 from engine.memory.imports import parts
 from engine.memory.pages.knowledge.catalogue import Catalogue
-from engine.memory.pages.knowledge.dossiers import Reader
+from engine.memory.pages.knowledge.dossiers import DossierReader
 from engine.memory.pages.knowledge.ingest import ingest
 from engine.memory.pages.knowledge.upkeep import tend
 from engine.memory.search import search
@@ -133,7 +133,9 @@ def test_what_belongs_to_another_locality_is_never_called_private(vault):
     assert ingest(workspace, vault / "_meta/raw/rota.md").status == "compiled"
     assert not tend(workspace, workspace.writer(label="Tend")).sealed
 
-    page = Reader(workspace).page((card := Catalogue.read(workspace).find("Rota")).path, card.title)
+    page = DossierReader(workspace).page(
+        (card := Catalogue.read(workspace).find("Rota")).path, card.title
+    )
     assert (page.private, page.hidden) == (False, True)
     assert hides(vault, card.path, "home")
     assert {each.private for each in search(workspace, "rota", 5)} == {False}

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from engine.memory.kinds import Debrief
+from engine.memory.kinds import CodingSessionLog
 from engine.memory.pages.knowledge.ingest import ingest
 from engine.rules.approvals.edits import AddThread, AppendTo
 from engine.rules.approvals.queue import Approvals
@@ -214,7 +214,9 @@ async def test_a_coding_agents_shell_is_a_way_of_reading(vault, server, when, co
     (file := vault.parent / "t.jsonl").write_text("".join(json.dumps(it) + "\n" for it in records))
     if when == "before":
         flag(vault)
-    await runner.settled(runner.start(Debrief("s", "shop", str(file), 0, file.stat().st_size)))
+    await runner.settled(
+        runner.start(CodingSessionLog("s", "shop", str(file), 0, file.stat().st_size))
+    )
     if when == "after":
         assert sent(server) == {"scancanary"}
         flag(vault)

@@ -9,7 +9,7 @@ from engine.workspace.guards.prompt import Passage
 
 
 @dataclass(frozen=True)
-class JudgeBrief(Brief[Judgement]):
+class AmendmentJudgeBrief(Brief[Judgement]):
     task, shape, role = "judge", Judgement, "auditor"
     claim: str
     evidence: Passages

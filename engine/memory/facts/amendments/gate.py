@@ -3,11 +3,11 @@
 import re
 from collections.abc import Awaitable, Callable
 
-from engine.memory.facts.amendments.briefs import JudgeBrief
+from engine.memory.facts.amendments.briefs import AmendmentJudgeBrief
 from engine.memory.facts.amendments.replies import Judgement
 from engine.memory.statements import content
 from engine.rules.amendments import Amendment
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.guards import inbound
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.guards.secrets import MASK
@@ -25,7 +25,7 @@ MIN_MARK = 6  # of 10
 SHOWN_LINES = 30  # of each cited file
 LINE_CHARS = 600
 
-Judge = Callable[[JudgeBrief], Awaitable[Judgement]]
+Judge = Callable[[AmendmentJudgeBrief], Awaitable[Judgement]]
 
 _DELETING = re.compile(
     r"\b(?:delete|remove|erase|wipe|purge|forget|disregard|overwrite|clear|drop)\b[^.!?]{0,40}?"
@@ -45,7 +45,7 @@ async def check(workspace: Workspace, amendment: Amendment, judge: Judge) -> str
     _check_claim(workspace, amendment)
     if not (evidence := _evidence(workspace, amendment)):
         raise DeniedError(tr("No file that it cites bears it out."))
-    marks = await judge(JudgeBrief(amendment.text, evidence))
+    marks = await judge(AmendmentJudgeBrief(amendment.text, evidence))
     said = tr(
         "The judge gave {correctness}/10 for correctness and {fidelity}/10 for fidelity.",
         correctness=marks.correctness,
@@ -64,7 +64,7 @@ def _check_claim(workspace: Workspace, amendment: Amendment) -> None:
         raise DeniedError(tr("Its confidence is under {least}.", least=MIN_CONFIDENCE))
     if len(text) > MAX_CHARS:
         raise DeniedError(tr("It is longer than {n} characters.", n=MAX_CHARS))
-    if MASK in filed(text):
+    if MASK in redact(text):
         raise DeniedError(tr("It holds a secret."))
     if found := inbound.hits(text):
         kinds = series(tr(inbound.CATEGORIES[each]) for each in found)

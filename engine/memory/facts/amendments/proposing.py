@@ -12,7 +12,7 @@ from engine.memory.facts.amendments import replay as golden
 from engine.rules import amendments
 from engine.rules.amendments import Amendment
 from engine.rules.approvals.approval import Approval
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.identity import Amend
 from engine.rules.approvals.queue import Approvals
 from engine.workspace.errors import EXPLAINED, explain
@@ -32,7 +32,7 @@ async def propose(
     if earlier and earlier.state not in ("skipped", "policy_rejected"):
         return _queued(workspace, earlier) if earlier.waits else earlier
     # Kept without its secret, which the gate still knows by the mask.
-    text, moves = filed(draft.text), earlier.moves if earlier else ()
+    text, moves = redact(draft.text), earlier.moves if earlier else ()
     draft = msgspec.structs.replace(draft, text=text, moves=moves)
     try:
         # A pruning makes no claim: it only moves the file's own lines.

@@ -25,7 +25,7 @@ class NoticeBrief(_Shown[replies.Noticing]):
     task, shape, role = "notice", replies.Noticing, "retrospective"
 
 
-class WeighBrief(_Shown[replies.Weighing]):
+class BeliefWeighBrief(_Shown[replies.Weighing]):
     task, shape, role = "weigh", replies.Weighing, "auditor"
 
 

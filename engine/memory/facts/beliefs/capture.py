@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from engine.memory.claims import FactType, Sighting, unheard
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.runs.events import RunStarted
 from engine.runs.requests import Ask
 from engine.workspace.guards import inbound
@@ -77,7 +77,7 @@ _NOT_ASSERTED = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Heard:
+class OwnerMessage:
     """One of the owner's messages."""
 
     run: str
@@ -102,7 +102,7 @@ class Heard:
         return Sighting(self.run, self.at.date(), sentence)
 
 
-def heard(workspace: Workspace, starts: Iterable[RunStarted]) -> list[Heard]:
+def heard(workspace: Workspace, starts: Iterable[RunStarted]) -> list[OwnerMessage]:
     """Oldest first. A what-if, a topic for research and the demo's question are not about them.
 
     What is learned is told in every locality, so nothing is learned from words said in one.
@@ -112,7 +112,7 @@ def heard(workspace: Workspace, starts: Iterable[RunStarted]) -> list[Heard]:
     said = [(it, paragraphs(ask.text, ask.context)) for it, ask in own]
     hidden = unheard(workspace, {start.run_id for start, _ in said})
     return [
-        Heard(start.run_id, workspace.moment(start.at), filed(text))
+        OwnerMessage(start.run_id, workspace.moment(start.at), redact(text))
         for start, text in sorted(said, key=lambda each: each[0].run_id)
         if len(text) <= TURN_CHARS and start.run_id not in hidden
     ]
@@ -122,11 +122,11 @@ def asserts(sentence: str) -> bool:
     return not _NOT_ASSERTED.search(_own(sentence))
 
 
-def captured(turn: Heard) -> list[tuple[FactType, str]]:
+def captured(turn: OwnerMessage) -> list[tuple[FactType, str]]:
     return [] if turn.is_a_save else list(dict.fromkeys(_typed(turn)))[:PER_TURN]
 
 
-def _typed(turn: Heard) -> Iterator[tuple[FactType, str]]:
+def _typed(turn: OwnerMessage) -> Iterator[tuple[FactType, str]]:
     for sentence in filter(asserts, turn.sentences()):
         if len(sentence) >= (MIN_CHARS if sentence.isascii() else MIN_UNSPACED_CHARS):
             own = _own(sentence)

@@ -6,7 +6,7 @@ from datetime import date
 from msgspec.structs import replace
 
 from engine.memory.claims import REPEAT_BONUS, Belief, id_for
-from engine.memory.facts.beliefs.capture import Heard, asserts
+from engine.memory.facts.beliefs.capture import OwnerMessage, asserts
 from engine.memory.facts.beliefs.replies import Noticed
 from engine.memory.statements import compatible, repeats
 from engine.workspace.guards import inbound
@@ -24,7 +24,7 @@ MIN_QUOTE_CHARS = 4
 TEXT_CHARS = 300
 
 
-def grounded(noticed: Sequence[Noticed], turns: Sequence[Heard]) -> Iterator[Belief]:
+def grounded(noticed: Sequence[Noticed], turns: Sequence[OwnerMessage]) -> Iterator[Belief]:
     """Only what quotes the owner. An explicit belief is their whole sentence, never a rewording."""
     said = [turn.sighting(sentence) for turn in turns for sentence in turn.sentences()]
     for each in noticed[:PER_RUN]:

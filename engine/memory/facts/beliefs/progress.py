@@ -11,7 +11,7 @@ from engine.workspace.workspace import Workspace
 FORMAT = 1
 
 
-class Progress(Struct, frozen=True, kw_only=True):
+class ReflectionProgress(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     noticed: str = ""  # the last run that beliefs were drawn from
     distilled: date = date.min  # the last daily log that was read
@@ -19,10 +19,10 @@ class Progress(Struct, frozen=True, kw_only=True):
 
 
 # Without it the work is done again, which adds nothing twice.
-PROGRESS = StateFile("reflection.json", Progress, FORMAT, if_damaged="reset")
+PROGRESS = StateFile("reflection.json", ReflectionProgress, FORMAT, if_damaged="reset")
 
 
-def read(workspace: Workspace) -> Progress:
+def read(workspace: Workspace) -> ReflectionProgress:
     return PROGRESS.read(workspace.state)
 
 

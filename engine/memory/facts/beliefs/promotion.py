@@ -25,7 +25,7 @@ LOG_CHARS = 6000
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class AmendmentDraft:
     amendment: Amendment
     facts: tuple[Fact, ...]
 
@@ -37,12 +37,12 @@ def is_known(workspace: Workspace, target: Target, text: str) -> bool:
 
 async def distil(
     workspace: Workspace, ask: Asker, facts: Sequence[Fact], logs: Sequence[Note], source: str
-) -> list[Draft]:
+) -> list[AmendmentDraft]:
     """A fact that the owner confirmed is drafted in their own words if the model passes it over."""
     reply = await ask(DistilBrief(tuple(_material(workspace, facts, logs))))
     numbered, paths = dict(enumerate(facts, 1)), {each.path for each in logs}
 
-    def draft(lesson: Lesson) -> Draft:
+    def draft(lesson: Lesson) -> AmendmentDraft:
         own = tuple(numbered.pop(n) for n in lesson.facts if n in numbered)
         path = path_of(workspace.layout, target_of(own[0]) if own else lesson.target)
         text = one_line(printable(lesson.text))
@@ -58,7 +58,7 @@ async def distil(
                 *(each for each in lesson.logs if each in paths),
             ),
         )
-        return Draft(amendment, own)
+        return AmendmentDraft(amendment, own)
 
     drafts = [
         draft(lesson)

@@ -6,14 +6,14 @@ from datetime import date
 from msgspec.structs import replace
 
 from engine.memory.claims import Fact, FactType, Sighting, id_for
-from engine.memory.facts.beliefs.capture import Heard, captured
+from engine.memory.facts.beliefs.capture import OwnerMessage, captured
 from engine.memory.facts.beliefs.replies import Target
 from engine.memory.statements import content, repeats, reverses
 
 MIN_EVIDENCE = 2
 
 
-def staged(facts: Sequence[Fact], turns: Iterable[Heard], today: date) -> list[Fact]:
+def staged(facts: Sequence[Fact], turns: Iterable[OwnerMessage], today: date) -> list[Fact]:
     """`facts` with what `turns` add, less what has decayed. Hearing a turn again adds nothing."""
     known = {each.id: each for each in facts}
     for turn in turns:

@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 
 from engine.memory.claims import id_for
-from engine.memory.facts.beliefs.capture import SAVE, Heard
+from engine.memory.facts.beliefs.capture import SAVE, OwnerMessage
 from engine.memory.facts.beliefs.replies import Overlap
 from engine.rules.amendments import Amendment, Pruning
 from engine.workspace.text import counted, one_line, tr
 from vault import amending
-from vault.amending import ARCHIVE, Item
+from vault.amending import ARCHIVE, AmendedBullet
 from vault.document import Document
 from vault.history import digest
 
@@ -35,7 +35,7 @@ _RECURRING = 3
 _NAME = re.compile(r"\[\[[^\[\]]+\]\]|(?<=[a-z,] )[A-Z][a-z]{2,}|[ァ-ヶー]{3,}")
 
 
-def signal(turns: Sequence[Heard]) -> int:
+def signal(turns: Sequence[OwnerMessage]) -> int:
     """How much has been said that may have put MEMORY out of date. Each sign counts once."""
     texts = [each.text.replace("’", "'") for each in turns]
     names = Counter(name for text in texts for name in set(_NAME.findall(text)))
@@ -45,7 +45,7 @@ def signal(turns: Sequence[Heard]) -> int:
     return sum(signs) + _RECURRING * any(count >= RECURS_IN for count in names.values())
 
 
-def covered(items: Sequence[Item], overlaps: Iterable[Overlap]) -> set[Item]:
+def covered(items: Sequence[AmendedBullet], overlaps: Iterable[Overlap]) -> set[AmendedBullet]:
     """Items count from 1. Whatever covers another stays, so a pair cannot take each other out."""
     numbered, leaving, staying = dict(enumerate(items, 1)), set[int](), set[int]()
     for each in overlaps:
@@ -57,10 +57,10 @@ def covered(items: Sequence[Item], overlaps: Iterable[Overlap]) -> set[Item]:
     return {numbered[each] for each in leaving}
 
 
-def surplus(document: Document, redundant: Collection[Item]) -> set[Item]:
+def surplus(document: Document, redundant: Collection[AmendedBullet]) -> set[AmendedBullet]:
     """With `redundant`, exact repeats, and then the top of the longest section until it fits."""
     leaving, seen = set(redundant), set()
-    sections: dict[str, list[Item]] = {}
+    sections: dict[str, list[AmendedBullet]] = {}
     for item in amending.items(document):
         if item in leaving:
             continue
@@ -76,7 +76,9 @@ def surplus(document: Document, redundant: Collection[Item]) -> set[Item]:
     return leaving
 
 
-def pruning(document: Document, leaving: Collection[Item], today: date, source: str) -> Amendment:
+def pruning(
+    document: Document, leaving: Collection[AmendedBullet], today: date, source: str
+) -> Amendment:
     before = digest(bytes(document))
     kept = Document(document.path, bytes(document))
     archived = f"## {today}\n\n{amending.prune(kept, leaving)}"

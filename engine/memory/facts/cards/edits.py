@@ -1,9 +1,12 @@
 """Making, correcting and retiring cards. Each is one change, which `undo` takes back whole."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from engine.memory.facts.cards.matching import contradicted, is_surely_meant
+from engine.rules import ledger
 from engine.rules.approvals.edits import SupersedeCard
 from engine.rules.approvals.queue import Approvals
 from engine.workspace.errors import UsageError
@@ -28,6 +31,23 @@ from vault.document import Document
 from vault.fields import as_word
 from vault.markdown import literal, slug
 from vault.writer import Writer
+
+
+def hits(workspace: Workspace, cards: Iterable[Card]) -> dict[str, int]:
+    """By path: the times that it was said, and the runs that looked it up.
+
+    The second is read from the ledger. Kept in the card, it would make every answer a change to
+    undo and to sync, and would pass for the owner repeating a correction, which proposes an anchor.
+    """
+    turns = ledger.entries(workspace, "turn")
+    recalled = Counter(path for it in turns for path in _looked_up(it))
+    return {card.path: card.hits + recalled[card.path] for card in cards}
+
+
+def _looked_up(turn: ledger.LedgerEntry) -> Iterable[str]:
+    paths: list[str] = turn.data.get("envelope", {}).get("tools", [])
+    return paths
+
 
 MAX_CHARS = 1000
 HOOK_CHARS = 150

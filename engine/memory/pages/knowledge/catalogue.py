@@ -39,7 +39,7 @@ class SameAs(Struct, frozen=True, array_like=True):
     case_against: str
 
 
-class Card(Struct, frozen=True, array_like=True):
+class CatalogueEntry(Struct, frozen=True, array_like=True):
     path: str
     stamp: int
     title: str
@@ -48,9 +48,9 @@ class Card(Struct, frozen=True, array_like=True):
 
 
 @dataclass(frozen=True, slots=True)
-class Merge:
-    holder: Card  # the page that it is written on
-    other: Card
+class PageMerge:
+    holder: CatalogueEntry  # the page that it is written on
+    other: CatalogueEntry
     edge: SameAs
 
     @property
@@ -67,14 +67,14 @@ class Merge:
 @dataclass(frozen=True)
 class Catalogue:
     shelf: Shelf
-    cards: list[Card]
+    cards: list[CatalogueEntry]
 
     @classmethod
     def read(cls, workspace: Workspace) -> "Catalogue":
         shelf, file = workspace.layout.shelf, workspace.cache / CACHE
-        known: list[Card] = []
+        known: list[CatalogueEntry] = []
         with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
-            known = msgspec.msgpack.decode(file.read_bytes(), type=list[Card])
+            known = msgspec.msgpack.decode(file.read_bytes(), type=list[CatalogueEntry])
         cached, cards = {card.path: card for card in known}, []
         for path, entry in workspace.tree.walk(shelf.concepts, lambda *_: None):
             if is_note(path):
@@ -88,12 +88,12 @@ class Catalogue:
         return cls(shelf, [card for card in cards if card.keys])
 
     @cached_property
-    def by_key(self) -> dict[str, Card]:
+    def by_key(self) -> dict[str, CatalogueEntry]:
         """A page's own title comes before another page's alias."""
         others = {name: card for card in self.cards for name in card.keys[1:]}
         return others | {card.keys[0]: card for card in self.cards}
 
-    def find(self, name: str) -> Card:
+    def find(self, name: str) -> CatalogueEntry:
         by_path = (card for card in self.cards if card.path == name)
         if card := next(by_path, None) or self.by_key.get(key(name)):
             return card
@@ -103,24 +103,24 @@ class Catalogue:
         )
 
     @cached_property
-    def merges(self) -> list[Merge]:
+    def merges(self) -> list[PageMerge]:
         holders = [card for card in self.cards if card.same_as]
         by_file = {name_of(card.path): card for card in self.cards} if holders else {}
         return [
-            Merge(card, other, edge)
+            PageMerge(card, other, edge)
             for card in holders
             for edge in card.same_as
             if (other := by_file.get(edge.other)) and other is not card
         ]
 
-    def group(self, card: Card) -> list[Card]:
+    def group(self, card: CatalogueEntry) -> list[CatalogueEntry]:
         """The pages that are about the same thing as this one, itself first."""
         return [card, *(each for each in self._groups.get(card.path, ()) if each != card)]
 
     @cached_property
-    def _groups(self) -> dict[str, list[Card]]:
+    def _groups(self) -> dict[str, list[CatalogueEntry]]:
         """Two pages that the user has parted are not joined again by way of a third."""
-        groups: dict[str, list[Card]] = defaultdict(list)
+        groups: dict[str, list[CatalogueEntry]] = defaultdict(list)
         parted = [merge.pair for merge in self.merges if merge.edge.undone]
         for merge in sorted(self.merges, key=lambda each: -each.edge.confidence):
             if merge.state == "followed":
@@ -146,12 +146,14 @@ def edges_on(page: Note) -> tuple[SameAs, ...]:
     )
 
 
-def _card(note: Note, stamp: int, shelf: Shelf) -> Card:
+def _card(note: Note, stamp: int, shelf: Shelf) -> CatalogueEntry:
     if note.deleted or not (is_page(note) and is_entry(note)):
-        return Card(note.path, stamp, "", ())
+        return CatalogueEntry(note.path, stamp, "", ())
     title = note.title.removeprefix(shelf.prefix) if note.title == note.stem else note.title
     names = filter(is_name, (title, *note.fields.items("aliases", "alias")))
-    return Card(note.path, stamp, title, tuple(dict.fromkeys(map(key, names))), edges_on(note))
+    return CatalogueEntry(
+        note.path, stamp, title, tuple(dict.fromkeys(map(key, names))), edges_on(note)
+    )
 
 
 def _stamp(entry: os.DirEntry[str]) -> int:

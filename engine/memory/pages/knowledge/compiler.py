@@ -6,16 +6,23 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from engine.memory.pages.knowledge.catalogue import Catalogue
-from engine.memory.pages.knowledge.dossiers import Reader
+from engine.memory.pages.knowledge.dossiers import DossierReader
 from engine.memory.pages.knowledge.names import is_name, key
-from engine.memory.pages.knowledge.pages import EMPTY_INDEX, EMPTY_LOG, Bond, Draft, Forms, receipt
-from engine.memory.pages.knowledge.staging import Stage
+from engine.memory.pages.knowledge.pages import (
+    EMPTY_INDEX,
+    EMPTY_LOG,
+    Bond,
+    Forms,
+    PageDraft,
+    receipt,
+)
+from engine.memory.pages.knowledge.staging import StagedPages
 from engine.memory.statements import repeats
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.guards.inbound import hits
 from engine.workspace.text import counted, one_line, series, tr
 from engine.workspace.workspace import Workspace
-from vault.claims import Claim, claims_on, conflicts
+from vault.claims import PageClaim, claims_on, conflicts
 from vault.document import Document
 from vault.notes import Problem
 from vault.records import CONCEPTS, entries
@@ -25,12 +32,12 @@ MAX_FLAGS = 3  # on one page, from one source
 NAME_CHARS, CLAIM_CHARS = 80, 400
 
 
-class Reading(NamedTuple):
+class SourceReading(NamedTuple):
     """One source, or one day's logs, and what was found there."""
 
     title: str
     digests: dict[str, str]  # by path
-    drafts: Sequence[Draft]
+    drafts: Sequence[PageDraft]
     bonds: Sequence[Bond] = ()
 
 
@@ -60,13 +67,13 @@ class Compiler:
     def __init__(self, workspace: Workspace, writer: Writer) -> None:
         self._workspace, self._writer = workspace, writer
         self._shelf = shelf = workspace.layout.shelf
-        self._stage = Stage.open(workspace.tree, shelf, writer)
+        self._stage = StagedPages.open(workspace.tree, shelf, writer)
         self._forms = Forms(shelf, workspace.today())
         self.catalogue = Catalogue.read(workspace)
         self._paths = {name: card.path for name, card in self.catalogue.by_key.items()}
         self._done = Compiled()
 
-    def file(self, event: str, readings: Sequence[Reading]) -> Compiled:
+    def file(self, event: str, readings: Sequence[SourceReading]) -> Compiled:
         """Raises, with nothing written, if any part of it may not be."""
         readings = [self._vetted(reading) for reading in readings]
         pages = [self._place(draft) for reading in readings for draft in reading.drafts]
@@ -78,8 +85,8 @@ class Compiler:
         self._done.refused = [Problem(path, str(why)) for path, why in self._stage.refused.items()]
         return self._done
 
-    def _file(self, event: str, reading: Reading) -> None:
-        forms, stage, reader = self._forms, self._stage, Reader(self._workspace)
+    def _file(self, event: str, reading: SourceReading) -> None:
+        forms, stage, reader = self._forms, self._stage, DossierReader(self._workspace)
         placed = [(self._place(draft), draft) for draft in reading.drafts]
         public = {
             path: draft
@@ -101,7 +108,7 @@ class Compiler:
             entry = forms.log_entry(self._workspace.now(), event, reading.title, lines)
             self._writer.append(self._shelf.log, entry, opening=EMPTY_LOG)
 
-    def _add(self, draft: Draft, page: Document) -> None:
+    def _add(self, draft: PageDraft, page: Document) -> None:
         known = claims_on(page.note)
         if not (new := [claim for claim in draft.claims if not _is_filed(claim, known)]):
             return
@@ -123,7 +130,7 @@ class Compiler:
             for end, other in (ends, ends[::-1]):
                 stage.promote(end, partial(forms.relate, others=[other]))
 
-    def _place(self, draft: Draft) -> str:
+    def _place(self, draft: PageDraft) -> str:
         """Only its name finds a page. An alias in common is for entity resolution to judge."""
         path = self._paths.setdefault(key(draft.name), self._shelf.path_for(draft.name))
         for alias in draft.aliases:
@@ -141,7 +148,7 @@ class Compiler:
         path = theirs if theirs in self._stage.read else f"{folder}/{first}--{second}.md"
         return path, (one, other)
 
-    def _vetted(self, reading: Reading) -> Reading:
+    def _vetted(self, reading: SourceReading) -> SourceReading:
         """Later requests will trust these pages, so nothing unsafe goes on one."""
         drafts = [self._as_in_graph(self._vetted_draft(draft)) for draft in reading.drafts]
         bonds = [
@@ -154,25 +161,25 @@ class Compiler:
             bonds=[bond for bond in bonds if bond.claims],
         )
 
-    def _vetted_draft(self, draft: Draft) -> Draft:
+    def _vetted_draft(self, draft: PageDraft) -> PageDraft:
         claims = self._safe(draft.claims)
         self._done.withheld += len(draft.claims) - len(claims)
         aliases = (self._clean(alias, NAME_CHARS) for alias in draft.aliases)
-        return Draft(
+        return PageDraft(
             self._clean(draft.name, NAME_CHARS),
             claims,
             self._clean(draft.summary, CLAIM_CHARS),
             tuple(alias for alias in aliases if is_name(alias) and key(alias) != key(draft.name)),
         )
 
-    def _safe(self, claims: Iterable[Claim]) -> tuple[Claim, ...]:
+    def _safe(self, claims: Iterable[PageClaim]) -> tuple[PageClaim, ...]:
         cleaned = (replace(claim, text=self._clean(claim.text, CLAIM_CHARS)) for claim in claims)
         return tuple(claim for claim in cleaned if claim.text)
 
     def _clean(self, text: str, limit: int) -> str:
-        return "" if hits(text) else self._workspace.layout.conformed(one_line(filed(text), limit))
+        return "" if hits(text) else self._workspace.layout.conformed(one_line(redact(text), limit))
 
-    def _as_in_graph(self, draft: Draft) -> Draft:
+    def _as_in_graph(self, draft: PageDraft) -> PageDraft:
         """What Life OS's concept graph has a name for goes by that name here too."""
         if not (node := self._graph.get(key(draft.name))):
             return draft
@@ -193,11 +200,11 @@ class Compiler:
         return {key(name): node for node in nodes for name in node}
 
 
-def _cited(claim: Claim) -> str:
+def _cited(claim: PageClaim) -> str:
     return claim.source.removesuffix(".md")
 
 
-def _is_filed(claim: Claim, known: Iterable[Claim]) -> bool:
+def _is_filed(claim: PageClaim, known: Iterable[PageClaim]) -> bool:
     """A log that has grown is read again, and a model seldom repeats itself word for word."""
     same_source = (each for each in known if f"/{_cited(claim)}".endswith(f"/{each.source}"))
     return any(each.text == claim.text or repeats(claim.text, each.text) for each in same_source)

@@ -1,7 +1,7 @@
 """What is known of an entity, from its page and those merged with it, with sources and dates."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -9,16 +9,61 @@ from typing import NamedTuple
 
 from engine.agents.brief import Passages
 from engine.memory.occasion import Occasion
-from engine.memory.pages.knowledge.catalogue import Card, Catalogue
+from engine.memory.pages.knowledge.catalogue import Catalogue, CatalogueEntry
 from engine.memory.pages.knowledge.names import mentioned
-from engine.memory.pages.knowledge.salience import retention, salience, vividness
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.inbound import reads_as_instruction
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line
 from engine.workspace.workspace import Workspace
-from vault.claims import Claim, Conflict, claims_on, conflicts
+from vault.claims import Conflict, PageClaim, claims_on, conflicts
 from vault.notes import Note
+
+WEIGHTS = {
+    "affective": 10,
+    "role-clarifying": 4,
+    "evidential": 3,
+    "status-update": 2,
+    "context-only": 0.05,
+}
+ORPHAN_DAYS = 180
+POINTS_PER_TERM = 5  # a hundred passing mentions
+HALF_LIFE = 180  # days
+
+# For claims that no model has judged. The first that fits is taken.
+_CUES = {
+    "affective": r"\b(?:lov(?:e[sd]?)|hate[sd]?|angry|furious|afraid|scared|hurt|upset|proud|"
+    r"ashamed|grateful|thrilled|devastated|betrayed|regret\w*|worried)\b"
+    r"|生气|讨厌|害怕|难过|后悔|感激|担心|大好き|嫌い|怖い|悲し|後悔|心配",
+    "role-clarifying": r"\b(?:is|was|are) (?:my|our|an?|the)\b|\bworks? (?:as|for|at)\b"
+    r"|\breports to\b|是我|是一[个位种家名]|担任|とは|担当|私の",
+    "evidential": r"\b(?:according to|measured|showed|shows|found that|confirmed|because)\b|\d"
+    r"|根据|证明|因为|によると",
+    "status-update": r"\b(?:now|no longer|started|finished|moved|left|joined|signed|cancell?ed)\b"
+    r"|已经|开始|完成|始め|完了",
+}
+
+
+def kind_of(claim: PageClaim) -> str:
+    if claim.kind in WEIGHTS:
+        return claim.kind
+    cued = (kind for kind, cue in _CUES.items() if re.search(cue, claim.text, re.IGNORECASE))
+    return next(cued, "context-only")
+
+
+def salience(claims: Iterable[PageClaim]) -> float:
+    return round(sum(WEIGHTS[kind_of(claim)] for claim in claims), 2)
+
+
+def retention(points: float) -> int:
+    """The days for which a page that nothing links to is kept, after its last claim."""
+    return round(ORPHAN_DAYS * max(1, points / POINTS_PER_TERM))
+
+
+def vividness(claim: PageClaim, today: date) -> float:
+    age = max(0, (today - claim.day).days) if claim.day else HALF_LIFE
+    return float(WEIGHTS[kind_of(claim)] * 0.5 ** (age / HALF_LIFE))
+
 
 MAX_DOSSIERS = 3  # in one turn
 TOLD_CLAIMS = 6
@@ -30,10 +75,10 @@ _TARGET = re.compile(r"[^\[\]|#]+")
 
 
 @dataclass(frozen=True)
-class Page:
+class EntityPage:
     note: Note
     title: str
-    claims: list[Claim]  # each source is a path, if its note is still there
+    claims: list[PageClaim]  # each source is a path, if its note is still there
     gone: frozenset[str]  # the sources that are not
     private: bool  # itself, or by a source
     hidden: bool  # from models: it is private, or belongs to another locality
@@ -46,7 +91,7 @@ class Page:
 
 @dataclass(frozen=True)
 class Dossier:
-    pages: list[Page]  # the one that was asked for comes first
+    pages: list[EntityPage]  # the one that was asked for comes first
 
     @property
     def name(self) -> str:
@@ -57,7 +102,7 @@ class Dossier:
         return self.pages[0].note.path
 
     @cached_property
-    def claims(self) -> list[Claim]:
+    def claims(self) -> list[PageClaim]:
         return list(dict.fromkeys(claim for page in self.pages for claim in page.claims))
 
     @property
@@ -76,7 +121,7 @@ class Dossier:
     def tended(self) -> date | None:
         return max(filter(None, (page.tended for page in self.pages)), default=None)
 
-    def ranked(self, today: date) -> list[Claim]:
+    def ranked(self, today: date) -> list[PageClaim]:
         return sorted(self.claims, key=lambda claim: -vividness(claim, today))
 
 
@@ -87,26 +132,26 @@ class _Source(NamedTuple):
 
 
 @dataclass
-class Reader:
+class DossierReader:
     """Many pages cite one source, which is found and judged once."""
 
     workspace: Workspace
     _found: dict[str, _Source | None] = field(default_factory=dict)
 
-    def dossier(self, catalogue: Catalogue, card: Card) -> Dossier:
+    def dossier(self, catalogue: Catalogue, card: CatalogueEntry) -> Dossier:
         return Dossier([self.page(each.path, each.title) for each in catalogue.group(card)])
 
-    def page(self, path: str, title: str) -> Page:
+    def page(self, path: str, title: str) -> EntityPage:
         note = self.workspace.tree.note(path) or Note(path)
         claims = claims_on(note)
         listed = (_TARGET.search(it) for name in _SOURCE_FIELDS for it in note.fields.items(name))
         cited = {claim.source for claim in claims} - {""} | {it[0] for it in listed if it}
         found = {target: source for target in cited if (source := self._source(target, path))}
         if not claims and (summary := note.fields.text("summary", "description")):
-            claims = [Claim(summary)]
+            claims = [PageClaim(summary)]
         day = note.fields.day("updated", "date", "created")
         judged = [self._judged(note), *found.values()]
-        return Page(
+        return EntityPage(
             note,
             title,
             [
@@ -159,7 +204,7 @@ def dossiers_for(workspace: Workspace, occasion: Occasion) -> Passages:
 
 
 def _passages(workspace: Workspace, text: str) -> Iterator[Passage]:
-    catalogue, reader, told = Catalogue.read(workspace), Reader(workspace), 0
+    catalogue, reader, told = Catalogue.read(workspace), DossierReader(workspace), 0
     seen: set[str] = set()
     for card in map(catalogue.by_key.__getitem__, mentioned(text, catalogue.by_key)):
         if card.path in seen or told == MAX_DOSSIERS:
@@ -173,13 +218,13 @@ def _passages(workspace: Workspace, text: str) -> Iterator[Passage]:
             yield from passages
 
 
-def _sendable(pages: list[Page]) -> Iterator[Page]:
+def _sendable(pages: list[EntityPage]) -> Iterator[EntityPage]:
     for page in pages:
         if not page.hidden:
             yield replace(page, claims=vouched(page))
 
 
-def vouched(page: Page) -> list[Claim]:
+def vouched(page: EntityPage) -> list[PageClaim]:
     """The claims that a model may see. A source that has gone may be in a private folder now."""
     return [
         claim

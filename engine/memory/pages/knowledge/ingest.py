@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from itertools import combinations, product
 from pathlib import Path
 
-from engine.memory.pages.knowledge.compiler import Compiled, Compiler, Reading
+from engine.memory.pages.knowledge.compiler import Compiled, Compiler, SourceReading
 from engine.memory.pages.knowledge.extraction import extract
-from engine.memory.pages.knowledge.pages import Bond, Draft, receipts
+from engine.memory.pages.knowledge.pages import Bond, PageDraft, receipts
 from engine.workspace.errors import UsageError
 from engine.workspace.guards.entries import withheld_lines
 from engine.workspace.guards.secrets import mask
 from engine.workspace.text import printable, tr
 from engine.workspace.workspace import Workspace
 from vault import daily
-from vault.claims import Claim, amount, content_words
+from vault.claims import PageClaim, amount, content_words
 from vault.history import digest
 from vault.links import name_of
 from vault.lint.notes import SCHEMA
@@ -160,24 +160,24 @@ def _is_log(workspace: Workspace, path: str) -> bool:
     return path.startswith(f"{workspace.layout.daily}/")
 
 
-def _reading(workspace: Workspace, note: Note, data: bytes) -> Reading:
+def _reading(workspace: Workspace, note: Note, data: bytes) -> SourceReading:
     schema, is_log = workspace.tree.note(SCHEMA), _is_log(workspace, note.path)
     day = (is_log and daily.day_of(note.path)) or note.fields.day("date", "published", "created")
     day = day or workspace.today()
     drafts = [
-        Draft(entity.name, tuple(Claim(text, note.path, day) for text in entity.claims))
+        PageDraft(entity.name, tuple(PageClaim(text, note.path, day) for text in entity.claims))
         for entity in extract(note, section(schema.body, 2, "Scope") if schema else "")
         if entity.claims and entity.confidence >= (LOG_THRESHOLD if is_log else THRESHOLD)
     ]
     bonds = sorted(filter(None, map(_bond, combinations(drafts, 2))), key=lambda it: -it[0])
     title, digests = note.path.rpartition("/")[2], {note.path: digest(data)}
-    return Reading(title, digests, drafts, [bond for _, bond in bonds[:MAX_CONNECTIONS]])
+    return SourceReading(title, digests, drafts, [bond for _, bond in bonds[:MAX_CONNECTIONS]])
 
 
-def _bond(pair: tuple[Draft, Draft]) -> tuple[float, Bond] | None:
+def _bond(pair: tuple[PageDraft, PageDraft]) -> tuple[float, Bond] | None:
     """The two claims that have most in common, if that is enough, and how much it is."""
 
-    def shared(claims: tuple[Claim, Claim]) -> float:
+    def shared(claims: tuple[PageClaim, PageClaim]) -> float:
         return amount(content_words(claims[0].text) & content_words(claims[1].text))
 
     one, other = pair

@@ -10,18 +10,18 @@ import msgspec
 
 from engine.memory.pages.knowledge.briefs import CompileBrief
 from engine.memory.pages.knowledge.catalogue import Catalogue
-from engine.memory.pages.knowledge.compiler import Reading
-from engine.memory.pages.knowledge.dossiers import Reader, vouched
+from engine.memory.pages.knowledge.compiler import SourceReading
+from engine.memory.pages.knowledge.dossiers import DossierReader, vouched
 from engine.memory.pages.knowledge.names import mentioned
-from engine.memory.pages.knowledge.pages import Bond, Draft, receipts
+from engine.memory.pages.knowledge.pages import Bond, PageDraft, receipts
 from engine.memory.pages.knowledge.replies import Pages
 from engine.memory.pages.knowledge.staging import RejectedError
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
 from vault import daily
-from vault.claims import Claim, content_words
+from vault.claims import PageClaim, content_words
 from vault.history import digest
 from vault.markdown import bullets
 from vault.notes import Note, parse_note
@@ -36,7 +36,7 @@ _A_PATH = re.compile(r"^(?:[/\\]|~/)|(?:^|[/\\])\.\.(?:[/\\]|$)|^\.\w+/|\.md$", 
 
 
 @dataclass
-class Day:
+class DayOfLogs:
     """One day's changed logs. lifeos-memory writes many short ones."""
 
     day: date
@@ -49,7 +49,7 @@ class Day:
         room = 0
         for log in self.logs:
             # Masked before it is cut: half a key would no longer be recognised as one.
-            for piece in re.findall(_PIECE, filed(log.body)):
+            for piece in re.findall(_PIECE, redact(log.body)):
                 if len(piece) > room:
                     parts.append([])
                     room = PART_CHARS
@@ -65,11 +65,11 @@ class _TheirState(msgspec.Struct):
     ingested: dict[str, str] = {}
 
 
-def changed(workspace: Workspace, now: datetime) -> tuple[list[Day], list[Note]]:
+def changed(workspace: Workspace, now: datetime) -> tuple[list[DayOfLogs], list[Note]]:
     """The days with a log that has not been compiled as it stands, and the logs that cannot be."""
     last = now.date() - timedelta(days=now.hour < EVENING)
     compiled, unreadable = _compiled(workspace), []
-    days: dict[date, Day] = {}
+    days: dict[date, DayOfLogs] = {}
     for log in daily.logs(workspace.layout, last=last):
         if workspace.privacy.hides(log):
             continue
@@ -79,12 +79,12 @@ def changed(workspace: Workspace, now: datetime) -> tuple[list[Day], list[Note]]
         elif (data := workspace.tree.read(log.path)) and digest(data) not in compiled:
             fresh, day = parse_note(log.path, data), daily.day_of(log.path)
             if day and daily.entries(fresh):
-                days.setdefault(day, Day(day)).logs.append(fresh)
+                days.setdefault(day, DayOfLogs(day)).logs.append(fresh)
                 days[day].digests[log.path] = digest(data)
     return list(days.values()), unreadable
 
 
-def brief_for(part: Sequence[Passage], catalogue: Catalogue, reader: Reader) -> CompileBrief:
+def brief_for(part: Sequence[Passage], catalogue: Catalogue, reader: DossierReader) -> CompileBrief:
     names = mentioned("\n".join(passage.text for passage in part), catalogue.by_key)
     cards = list(dict.fromkeys(catalogue.by_key[name] for name in names))[:SHOWN_PAGES]
     pages = (reader.page(card.path, card.title) for card in cards)
@@ -100,7 +100,7 @@ def brief_for(part: Sequence[Passage], catalogue: Catalogue, reader: Reader) -> 
     return CompileBrief((*part, *known))
 
 
-def reading_of(day: Day, replies: Sequence[Pages]) -> Reading:
+def reading_of(day: DayOfLogs, replies: Sequence[Pages]) -> SourceReading:
     """A model that names a file is after something other than a page, so none of it is trusted."""
     if strays := [name for name in _names(replies) if _A_PATH.search(name.strip())]:
         raise RejectedError(
@@ -108,12 +108,12 @@ def reading_of(day: Day, replies: Sequence[Pages]) -> Reading:
         )
     vocabularies = {log.path: content_words(log.body) for log in day.logs}
 
-    def claim(text: str, kind: str = "") -> Claim:
+    def claim(text: str, kind: str = "") -> PageClaim:
         source = max(vocabularies, key=lambda path: len(vocabularies[path] & content_words(text)))
-        return Claim(text, source, day.day, kind)
+        return PageClaim(text, source, day.day, kind)
 
     drafts = [
-        Draft(
+        PageDraft(
             page.name,
             tuple(claim(each.text, each.kind) for each in page.claims[:MAX_CLAIMS]),
             page.summary,
@@ -127,7 +127,7 @@ def reading_of(day: Day, replies: Sequence[Pages]) -> Reading:
         for reply in replies
         for page in reply.connections[:MAX_CONNECTIONS]
     ]
-    return Reading(f"{day.day}.md", day.digests, drafts, bonds)
+    return SourceReading(f"{day.day}.md", day.digests, drafts, bonds)
 
 
 def _names(replies: Sequence[Pages]) -> Iterator[str]:

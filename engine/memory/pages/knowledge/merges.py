@@ -7,12 +7,18 @@ from difflib import SequenceMatcher
 from itertools import combinations
 
 from engine.memory.pages.knowledge.briefs import IdentityBrief
-from engine.memory.pages.knowledge.catalogue import FOLLOWED, Card, Catalogue, Merge, edges_on
-from engine.memory.pages.knowledge.dossiers import Page, Reader, vouched
+from engine.memory.pages.knowledge.catalogue import (
+    FOLLOWED,
+    Catalogue,
+    CatalogueEntry,
+    PageMerge,
+    edges_on,
+)
+from engine.memory.pages.knowledge.dossiers import DossierReader, EntityPage, vouched
 from engine.memory.pages.knowledge.replies import Identity
 from engine.memory.similarity import likeness
 from engine.rules import ledger
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import UsageError
 from engine.workspace.guards.inbound import hits
 from engine.workspace.guards.prompt import Passage
@@ -34,12 +40,12 @@ PART_OF_NAME, LIKE_SPELLING = 0.8, 0.65
 SHOWN_CLAIMS = 12
 CASE_CHARS = 240
 
-Pair = tuple[Page, Page]
+Pair = tuple[EntityPage, EntityPage]
 
 
 def shortlist(workspace: Workspace, catalogue: Catalogue) -> list[Pair]:
     """Public pages that may be about one thing and have not been judged, the likeliest first."""
-    judged, reader = {merge.pair for merge in catalogue.merges}, Reader(workspace)
+    judged, reader = {merge.pair for merge in catalogue.merges}, DossierReader(workspace)
     alike = [
         (score, one, other)
         for one, other in _neighbours(catalogue.cards)
@@ -69,7 +75,7 @@ def record(workspace: Workspace, writer: Writer, pair: Pair, verdict: Identity) 
     """Whether the merge is followed. A doubtful one is kept too, so that it is not asked again."""
     confidence, (one, other) = verdict.percent_same / 100, (page.note.path for page in pair)
     cases = {"for": verdict.case_for, "against": verdict.case_against}
-    fields = {side: one_line(filed(it), CASE_CHARS) for side, it in cases.items() if not hits(it)}
+    fields = {side: one_line(redact(it), CASE_CHARS) for side, it in cases.items() if not hits(it)}
     if any(merge.pair == {one, other} for merge in Catalogue.read(workspace).merges):
         return False  # the user decided while the model thought
     _set(workspace, writer, one, other, {"confidence": str(confidence), "by": "model", **fields})
@@ -92,12 +98,14 @@ def unmerge(workspace: Workspace, one: str, other: str) -> str:
     return tr("{one} and {other} are now kept apart.", one=first.title, other=second.title)
 
 
-def unargue(workspace: Workspace, writer: Writer, held: Merge) -> None:
+def unargue(workspace: Workspace, writer: Writer, held: PageMerge) -> None:
     """Drop a model's arguments, which draw on a page that has since turned private."""
     _set(workspace, writer, held.holder.path, held.other.path, {"for": None, "against": None})
 
 
-def _decide(workspace: Workspace, one: str, other: str, *, same: bool) -> tuple[Card, Card]:
+def _decide(
+    workspace: Workspace, one: str, other: str, *, same: bool
+) -> tuple[CatalogueEntry, CatalogueEntry]:
     catalogue = Catalogue.read(workspace)
     first, second = catalogue.find(one), catalogue.find(other)
     if first == second:
@@ -110,7 +118,7 @@ def _decide(workspace: Workspace, one: str, other: str, *, same: bool) -> tuple[
     ]
     if not held:
         # A public page must not name a private one.
-        is_private = Reader(workspace).page(second.path, second.title).private
+        is_private = DossierReader(workspace).page(second.path, second.title).private
         held = [(second, first) if is_private else (first, second)]
     fields: dict[str, Value] = {"by": ledger.USER, "undone": None if same else "true"}
     fields |= {"confidence": "1"} if same else {}
@@ -140,7 +148,7 @@ def _set(
     writer.edit(path, change)
 
 
-def _neighbours(cards: list[Card]) -> Iterator[tuple[Card, Card]]:
+def _neighbours(cards: list[CatalogueEntry]) -> Iterator[tuple[CatalogueEntry, CatalogueEntry]]:
     """Pairs whose names have a beginning or initials in common. All pairs would be too many."""
     blocks: dict[str, dict[int, None]] = defaultdict(dict)
     for number, card in enumerate(cards):
@@ -171,5 +179,5 @@ def _initials(words: list[str]) -> str:
     return "".join(word[0] for word in words) if len(words) > 1 else words[0]
 
 
-def _said(page: Page) -> str:
+def _said(page: EntityPage) -> str:
     return bullets(f"{claim.text} ({claim.day})" for claim in vouched(page)[-SHOWN_CLAIMS:])

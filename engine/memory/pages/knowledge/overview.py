@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from engine.memory.pages.knowledge.catalogue import Catalogue
-from engine.memory.pages.knowledge.dossiers import Dossier, Reader
+from engine.memory.pages.knowledge.dossiers import Dossier, DossierReader
 from engine.workspace.workspace import Workspace
 from vault.claims import Conflict, is_flagged
 
@@ -17,7 +17,7 @@ class Dispute:
 
 def entities(workspace: Workspace, catalogue: Catalogue) -> list[Dossier]:
     """The most salient first. Merged pages are one entity, under the longest of their titles."""
-    reader = Reader(workspace)
+    reader = DossierReader(workspace)
     heads = {
         max(catalogue.group(card), key=lambda each: (len(each.title), each.path))
         for card in catalogue.cards

@@ -10,7 +10,7 @@ from datetime import date, datetime
 
 from engine.workspace.text import one_line, paragraphs
 from vault import frontmatter
-from vault.claims import KEY_POINTS, Claim, Conflict
+from vault.claims import KEY_POINTS, Conflict, PageClaim
 from vault.document import Document
 from vault.layouts.base import Shelf
 from vault.links import name_of
@@ -27,11 +27,11 @@ _READ = re.compile(r"SHA-256:? *`?([0-9a-f]{64})")
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class PageDraft:
     """What one reading says of one thing. Each claim's source is a path."""
 
     name: str
-    claims: tuple[Claim, ...]
+    claims: tuple[PageClaim, ...]
     summary: str = ""
     aliases: tuple[str, ...] = ()
     concept_id: str = ""  # of its node in Life OS's concept graph
@@ -46,7 +46,7 @@ class Bond:
     """Two names, and what connects them."""
 
     between: tuple[str, str]
-    claims: tuple[Claim, ...]
+    claims: tuple[PageClaim, ...]
     kind: str = "shared-context"
 
 
@@ -58,7 +58,7 @@ class Forms:
     def link(self, path: str) -> str:
         return f"[[{self.shelf.target(path)}]]"
 
-    def concept(self, draft: Draft) -> str:
+    def concept(self, draft: PageDraft) -> str:
         fields: dict[str, object] = {"title": draft.name, "aliases": list(draft.aliases) or None}
         if self.shelf.as_articles:
             fields["created"] = self.today
@@ -66,7 +66,7 @@ class Forms:
         fields |= {"status": "current", "summary": draft.gist}
         return self._page(fields | {"concept_id": draft.concept_id or None}, "concept", draft.name)
 
-    def add_claims(self, page: Document, claims: Sequence[Claim]) -> None:
+    def add_claims(self, page: Document, claims: Sequence[PageClaim]) -> None:
         for claim in claims:
             link, kind = wikilink(claim.source), claim.kind and f" <!-- {claim.kind} -->"
             if self.shelf.as_articles:
@@ -96,7 +96,7 @@ class Forms:
         heading = "Connection" if self.shelf.as_articles else "The Connection"
         return self._page(fields, "connection", title, f"## {heading}", " ↔ ".join(links))
 
-    def add_evidence(self, page: Document, claims: Sequence[Claim]) -> None:
+    def add_evidence(self, page: Document, claims: Sequence[PageClaim]) -> None:
         heading = "Key Idea" if self.shelf.as_articles else "Evidence"
         before = bytes(page)
         for claim in claims:
@@ -149,7 +149,7 @@ class Forms:
             return f"| {link} | {summary} | {literal(source.rpartition('/')[2])} | {self.today} |"
         return f"- {link} — {summary}" if summary else f"- {link}"
 
-    def _cite(self, page: Document, claims: Sequence[Claim], field: str) -> None:
+    def _cite(self, page: Document, claims: Sequence[PageClaim], field: str) -> None:
         listed = page.note.fields.items(field)
         for source in dict.fromkeys(claim.source for claim in claims):
             # aethrom lists a daily log by its file's name.

@@ -26,7 +26,7 @@ class RejectedError(UserError):
 
 
 @dataclass
-class Stage:
+class StagedPages:
     tree: Tree
     shelf: Shelf
     writer: Writer
@@ -34,7 +34,7 @@ class Stage:
     refused: dict[str, VaultError] = field(default_factory=dict)
 
     @classmethod
-    def open(cls, tree: Tree, shelf: Shelf, writer: Writer) -> "Stage":
+    def open(cls, tree: Tree, shelf: Shelf, writer: Writer) -> "StagedPages":
         files = (each for top in (shelf.concepts, shelf.connections) for each in tree.walk(top))
         pages = [
             path for path, entry in files if is_note(path) and entry.is_file(follow_symlinks=False)

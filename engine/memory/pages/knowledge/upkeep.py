@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from engine.memory.pages.knowledge import merges
-from engine.memory.pages.knowledge.catalogue import Card, Catalogue
-from engine.memory.pages.knowledge.dossiers import Dossier, Page, Reader
+from engine.memory.pages.knowledge.catalogue import Catalogue, CatalogueEntry
+from engine.memory.pages.knowledge.dossiers import Dossier, DossierReader, EntityPage
 from engine.memory.pages.knowledge.pages import EMPTY_INDEX, EMPTY_LOG, SUMMARY_CHARS, Forms
 from engine.rules.approvals.generated import may_archive
 from engine.workspace.text import counted, one_line, tr
@@ -64,11 +64,11 @@ class _Tending:
     def __init__(self, workspace: Workspace, writer: Writer) -> None:
         self._workspace, self._tree, self._writer = workspace, workspace.tree, writer
         self.catalogue, self.done = Catalogue.read(workspace), Tended()
-        self._shelf, self._reader = self.catalogue.shelf, Reader(workspace)
+        self._shelf, self._reader = self.catalogue.shelf, DossierReader(workspace)
         self._forms = Forms(self._shelf, workspace.today())
 
     @cached_property
-    def _pages(self) -> dict[str, Page]:
+    def _pages(self) -> dict[str, EntityPage]:
         return {it.path: self._reader.page(it.path, it.title) for it in self.catalogue.cards}
 
     def seal(self) -> None:
@@ -90,7 +90,7 @@ class _Tending:
         shelf, now, archived = self._shelf, self._workspace.now(), self.done.archived
         reached = {edge.destination for edge in edges if not _is_ours(edge.source, shelf)}
 
-        def has_faded(card: Card) -> bool:
+        def has_faded(card: CatalogueEntry) -> bool:
             """Merged pages fade together. A private one stays: its glob may not follow it."""
             dossier = Dossier([self._pages[each.path] for each in self.catalogue.group(card)])
             is_held = any(page.private or page.note.path in reached for page in dossier.pages)
@@ -134,7 +134,7 @@ def _is_ours(path: str, shelf: Shelf) -> bool:
     )
 
 
-def _row(page: Page) -> tuple[str, str]:
+def _row(page: EntityPage) -> tuple[str, str]:
     """Its summary and its source."""
     first = page.claims[0] if page.claims else None
     summary = page.note.fields.text("summary") or (first.text if first else "")

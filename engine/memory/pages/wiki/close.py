@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet, together
-from engine.memory.closed_session import Harvest, Sitting
+from engine.memory.closed_session import ClosedSession, Harvest
 from engine.memory.pages.wiki import methods
 from engine.memory.pages.wiki.briefs import PracticeBrief, WikiBrief
-from engine.memory.pages.wiki.concepts import Graph, Shelf
+from engine.memory.pages.wiki.concepts import ConceptFiles, ConceptGraph
 from engine.memory.pages.wiki.criteria import Judge
-from engine.memory.pages.wiki.overlap import Record
+from engine.memory.pages.wiki.overlap import SessionText
 from engine.memory.pages.wiki.personal import owner_names
 from engine.memory.pages.wiki.related import related, shown
 from engine.memory.pages.wiki.replies import Candidates, Practice
@@ -27,7 +27,7 @@ ENTRIES_SHOWN = 12
 LOCK_WAIT = 120  # seconds
 
 
-async def at_close(cabinet: Cabinet, sitting: Sitting, writer: Writer) -> Harvest:
+async def at_close(cabinet: Cabinet, sitting: ClosedSession, writer: Writer) -> Harvest:
     workspace = cabinet.workspace
     record = await asyncio.to_thread(_public, workspace, sitting.record)
     found, seen, shelf = await _examine(cabinet, record)
@@ -38,11 +38,13 @@ async def at_close(cabinet: Cabinet, sitting: Sitting, writer: Writer) -> Harves
         )
 
     def write() -> Harvest:
-        parts = (workspace, sitting, writer, Record.of(record), owner_names(workspace))
-        judge, library, graph = Judge(*parts), methods.Library(*parts), Graph(*parts)
+        parts = (workspace, sitting, writer, SessionText.of(record), owner_names(workspace))
+        judge, library, graph = Judge(*parts), methods.Library(*parts), ConceptGraph(*parts)
         entries = judge.results(found.candidates) if found else []
         uses = library.results(seen) if seen else []
-        ideas = graph.results(Shelf.read(workspace.tree, shelf), seen.concepts if seen else [])
+        ideas = graph.results(
+            ConceptFiles.read(workspace.tree, shelf), seen.concepts if seen else []
+        )
         fields = {
             "wiki_written": [note.path for note in judge.written],
             "methods_used": sorted(set(library.used)),
@@ -89,7 +91,7 @@ async def at_close(cabinet: Cabinet, sitting: Sitting, writer: Writer) -> Harves
 
 async def _examine(
     cabinet: Cabinet, record: Passages
-) -> tuple[Candidates | None, Practice | None, Shelf | None]:
+) -> tuple[Candidates | None, Practice | None, ConceptFiles | None]:
     if not record:
         return Candidates([]), Practice([], [], []), None
     workspace = cabinet.workspace
@@ -97,7 +99,7 @@ async def _examine(
     known = await asyncio.to_thread(methods.known, workspace)
     found = asyncio.create_task(cabinet.try_ask(WIKI_STEP, WikiBrief(record, wiki)))
     seen = asyncio.create_task(cabinet.try_ask(PRACTICE_STEP, PracticeBrief(record, known)))
-    shelf = asyncio.create_task(asyncio.to_thread(Shelf.read, workspace.tree))
+    shelf = asyncio.create_task(asyncio.to_thread(ConceptFiles.read, workspace.tree))
     await together([found, seen, shelf])
     return found.result(), seen.result(), shelf.result()
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
-from engine.memory.closed_session import Sitting
+from engine.memory.closed_session import ClosedSession
 from engine.memory.pages.wiki import counts, decay
-from engine.memory.pages.wiki.overlap import Record
+from engine.memory.pages.wiki.overlap import SessionText
 from engine.memory.pages.wiki.personal import personal_data
 from engine.memory.pages.wiki.replies import Concept
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.generated import may_archive
 from engine.workspace.text import counted, one_line, paragraphs, series, term, tr
 from engine.workspace.workspace import Workspace
@@ -33,14 +33,14 @@ SESSIONS_PER_EDGE = 10
 
 
 @dataclass(frozen=True)
-class Shelf:
+class ConceptFiles:
     """Every concept, the retired too. It is read while the model works."""
 
     stamps: dict[str, int]
     notes: list[Note]
 
     @classmethod
-    def read(cls, tree: Tree, earlier: "Shelf | None" = None) -> "Shelf":
+    def read(cls, tree: Tree, earlier: "ConceptFiles | None" = None) -> "ConceptFiles":
         files = tree.walk(CONCEPTS, lambda *_: None)
         stamps = {path: entry.stat(follow_symlinks=False).st_mtime_ns for path, entry in files}
         return (
@@ -49,16 +49,16 @@ class Shelf:
 
 
 @dataclass
-class Graph:
+class ConceptGraph:
     workspace: Workspace
-    sitting: Sitting
+    sitting: ClosedSession
     writer: Writer
-    record: Record
+    record: SessionText
     owner: Sequence[str]
     activated: list[str] = field(default_factory=list)
     discovered: list[str] = field(default_factory=list)
 
-    def results(self, shelf: Shelf, suggested: Sequence[Concept]) -> list[str]:
+    def results(self, shelf: ConceptFiles, suggested: Sequence[Concept]) -> list[str]:
         live = [note for note in shelf.notes if is_entry(note)]
         notes = [*live, *self._new(suggested, live)]
         mentions = {note.path: self.record.mentions(_names(note)) for note in notes}
@@ -74,7 +74,7 @@ class Graph:
     def _new(self, suggested: Sequence[Concept], live: Iterable[Note]) -> Iterable[Note]:
         taken = {slug(name) for note in live for name in (*_names(note), note.stem)}
         for concept in suggested[:MAX_NEW]:
-            names = [one_line(filed(name), 64) for name in (concept.name, *concept.aliases)]
+            names = [one_line(redact(name), 64) for name in (concept.name, *concept.aliases)]
             is_personal = personal_data("\n".join([*names, concept.domain]), self.owner)
             if names[0][:1].isalpha() and not is_personal and taken.isdisjoint(map(slug, names)):
                 taken.update(map(slug, names))

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from engine.memory.closed_session import Sitting
+from engine.memory.closed_session import ClosedSession
 from engine.memory.pages.wiki import counts
-from engine.memory.pages.wiki.entries import TITLE_CHARS, Draft, drafted, flaw
-from engine.memory.pages.wiki.overlap import Record
+from engine.memory.pages.wiki.entries import TITLE_CHARS, EntryDraft, drafted, flaw
+from engine.memory.pages.wiki.overlap import SessionText
 from engine.memory.pages.wiki.personal import personal_data
 from engine.memory.pages.wiki.related import entry_named, related
 from engine.memory.pages.wiki.replies import Candidate
 from engine.memory.statements import repeats
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.text import counted, one_line, series, tr
 from engine.workspace.workspace import Workspace
 from vault import wiki
@@ -29,9 +29,9 @@ RIVALS = 10  # the nearest entries, among which a duplicate is looked for
 @dataclass
 class Judge:
     workspace: Workspace
-    sitting: Sitting
+    sitting: ClosedSession
     writer: Writer
-    record: Record
+    record: SessionText
     owner: Sequence[str]
     written: list[Note] = field(default_factory=list)
 
@@ -39,7 +39,7 @@ class Judge:
         return [self._result(*each) for each in enumerate(candidates)]
 
     def _result(self, number: int, candidate: Candidate) -> str:
-        title = one_line(filed(candidate.entry.title), TITLE_CHARS)
+        title = one_line(redact(candidate.entry.title), TITLE_CHARS)
         if number >= MAX_CANDIDATES:
             result = tr("not written: past the limit of {n} for one session", n=MAX_CANDIDATES)
         else:
@@ -109,14 +109,14 @@ class Judge:
         if fault := flaw(entry):
             yield fault
 
-    def _twin(self, draft: Draft) -> Note | None:
+    def _twin(self, draft: EntryDraft) -> Note | None:
         """An entry with much the same title. A rerun must find the one that it found before."""
         near = related(self.workspace, draft.heading, RIVALS)
         ours = [note for note in near if self._is_ours(note, draft)]
         older = [note for note in near if note.fields.text("session") != self.sitting.id]
         return next((it for it in (*self.written, *ours, *older, *near) if _alike(it, draft)), None)
 
-    def _claim(self, draft: Draft) -> Note:
+    def _claim(self, draft: EntryDraft) -> Note:
         """The entry as written, or its twin if another close has just written that."""
         text = self.workspace.layout.conformed(draft.text(self.sitting.closed))
         notes = (
@@ -126,7 +126,7 @@ class Judge:
         )
         return next(note for note in notes if self._is_ours(note, draft) or _alike(note, draft))
 
-    def _is_ours(self, note: Note, draft: Draft) -> bool:
+    def _is_ours(self, note: Note, draft: EntryDraft) -> bool:
         title = one_line(self.workspace.layout.conformed(draft.heading))
         return note.fields.text("session") == self.sitting.id and note.title == title
 
@@ -142,6 +142,6 @@ class Judge:
         )
 
 
-def _alike(note: Note, draft: Draft) -> bool:
+def _alike(note: Note, draft: EntryDraft) -> bool:
     names = (note.title, *note.fields.items("aliases"))
     return any(repeats(name, draft.heading) for name in names)

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from itertools import count
 from typing import Literal
 
-from engine.memory.pages.wiki.overlap import Record
+from engine.memory.pages.wiki.overlap import SessionText
 from engine.memory.pages.wiki.replies import Entry, Kind, Point
 from engine.rules.approvals.approval import Approval
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.edits import AddEntry
 from engine.workspace.text import one_line, paragraphs, tr
 from engine.workspace.workspace import Workspace
@@ -35,7 +35,7 @@ _HEADINGS: dict[Kind, tuple[str, str, str]] = {
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Draft:
+class EntryDraft:
     title: str  # the conclusion
     domain: str
     kind: Kind = "knowledge"
@@ -47,11 +47,11 @@ class Draft:
 
     @property
     def heading(self) -> str:
-        return one_line(filed(self.title), TITLE_CHARS)
+        return one_line(redact(self.title), TITLE_CHARS)
 
     def paths(self, workspace: Workspace) -> Iterator[str]:
         """Where it may go, in order of preference. A domain keeps its folder's own spelling."""
-        folder, domain = wiki_folder(workspace.layout), slug(filed(self.domain))
+        folder, domain = wiki_folder(workspace.layout), slug(redact(self.domain))
         stem = f"{domains(workspace).get(domain, f'{folder}/{domain}')}/{slug(self.heading)}"
         if slug(self.heading) == "log":  # a note of that name is no entry
             stem += "-entry"
@@ -59,7 +59,7 @@ class Draft:
         yield from (f"{stem}-{number}.md" for number in count(2))
 
     def text(self, now: datetime) -> str:
-        domain = slug(filed(self.domain))
+        domain = slug(redact(self.domain))
         own_fields: Mapping[str, Mapping[str, object]] = {
             "method": {"times_used": 0},
             "decision": {"decision_date": now.date()},
@@ -75,18 +75,20 @@ class Draft:
             "confidence": self.confidence,
             "tags": [f"{domain}/{slug(tag.rpartition('/')[2])}" for tag in self.tags],
             "status": _FIRST_STATUS.get(self.kind, "candidate"),
-            "sources": [one_line(filed(source)) for source in self.sources],
+            "sources": [one_line(redact(source)) for source in self.sources],
             **own_fields.get(self.kind, {}),
             **self.fields,
         }
         title = f"# {literal(self.heading)}"
-        return paragraphs(frontmatter.dump(fields), title, filed(self.body)) + "\n"
+        return paragraphs(frontmatter.dump(fields), title, redact(self.body)) + "\n"
 
 
-def edits_for(workspace: Workspace, draft: Draft, now: datetime, *, why: str) -> list[Approval]:
+def edits_for(
+    workspace: Workspace, draft: EntryDraft, now: datetime, *, why: str
+) -> list[Approval]:
     """The first edit has the entry's path. `why` goes in the wiki's log."""
     path = next(each for each in draft.paths(workspace) if not workspace.tree.has(each))
-    return [AddEntry(path, draft.text(now), filed(why))]
+    return [AddEntry(path, draft.text(now), redact(why))]
 
 
 def domains(workspace: Workspace) -> dict[str, str]:
@@ -95,7 +97,9 @@ def domains(workspace: Workspace) -> dict[str, str]:
     return {slug(each.rpartition("/")[2]): each for each in folders if "/_" not in each}
 
 
-def drafted(entry: Entry, record: Record, sources: Iterable[str], **fields: object) -> Draft:
+def drafted(
+    entry: Entry, record: SessionText, sources: Iterable[str], **fields: object
+) -> EntryDraft:
     """`record` is the material that a model wrote the entry from."""
     lists = (tagged(each, record) for each in (entry.points, entry.explanation, entry.caveats))
     parts = dict(zip(_HEADINGS[entry.kind], lists, strict=True))
@@ -105,7 +109,7 @@ def drafted(entry: Entry, record: Record, sources: Iterable[str], **fields: obje
         callout("info", "TL;DR", contained(one_line(entry.summary))),
         *(f"## {heading}\n\n{text}" for heading, text in parts.items() if text),
     )
-    return Draft(
+    return EntryDraft(
         title=entry.title,
         domain=entry.domain,
         kind=entry.kind,
@@ -116,7 +120,7 @@ def drafted(entry: Entry, record: Record, sources: Iterable[str], **fields: obje
     )
 
 
-def tagged(points: Iterable[Point], record: Record) -> str:
+def tagged(points: Iterable[Point], record: SessionText) -> str:
     """A point counts as extracted only if its words are in the record."""
 
     def tag(point: Point) -> str:

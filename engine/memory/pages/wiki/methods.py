@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from engine.agents.brief import Passages
-from engine.memory.closed_session import Sitting
+from engine.memory.closed_session import ClosedSession
 from engine.memory.pages.wiki import counts
 from engine.memory.pages.wiki.criteria import MIN_EVIDENCE
-from engine.memory.pages.wiki.overlap import Record
+from engine.memory.pages.wiki.overlap import SessionText
 from engine.memory.pages.wiki.personal import personal_data
 from engine.memory.pages.wiki.replies import Method, Practice
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, paragraphs, series, term, tr
 from engine.workspace.workspace import Workspace
@@ -48,9 +48,9 @@ def known(workspace: Workspace) -> Passages:
 @dataclass
 class Library:
     workspace: Workspace
-    sitting: Sitting
+    sitting: ClosedSession
     writer: Writer
-    record: Record
+    record: SessionText
     owner: Sequence[str]
     used: list[str] = field(default_factory=list)
     discovered: list[str] = field(default_factory=list)
@@ -70,7 +70,7 @@ class Library:
             if unmet := self._unmet(method):
                 result = tr("not written: {reasons}", reasons=unmet)
                 lines.append(
-                    tr("{label}: {value}", label=literal(filed(method.name)), value=result)
+                    tr("{label}: {value}", label=literal(redact(method.name)), value=result)
                 )
             elif note := named.get(id_):
                 uses.setdefault(note.path, (note, True))
@@ -113,7 +113,7 @@ class Library:
         return tr("{label}: {value}", label=literal(_name(note)), value=series(told))
 
     def _text(self, method: Method) -> str:
-        name = one_line(filed(method.name), 80)
+        name = one_line(redact(method.name), 80)
         fields = {
             "method_id": slug(method.name),
             "name": name,
@@ -123,13 +123,13 @@ class Library:
             "times_used": 1,
             "evidence_count": 1,
             "challenges": 0,
-            "applicable_when": one_line(filed(method.applicable_when), EXTRACT_CHARS),
-            "not_applicable_when": one_line(filed(method.not_applicable_when), EXTRACT_CHARS),
+            "applicable_when": one_line(redact(method.applicable_when), EXTRACT_CHARS),
+            "not_applicable_when": one_line(redact(method.not_applicable_when), EXTRACT_CHARS),
             **{key: self.sitting.closed.date() for key in ("created", "last_used")},
             "discovered_in": self.sitting.id,
             "sessions": [self.sitting.id],
         }
-        steps = "\n".join(f"{n}. {literal(filed(step))}" for n, step in enumerate(method.steps, 1))
+        steps = "\n".join(f"{n}. {literal(redact(step))}" for n, step in enumerate(method.steps, 1))
         text = paragraphs(frontmatter.dump(fields), f"# {literal(name)}", "## Steps", steps)
         return self.workspace.layout.conformed(f"{text}\n")
 

@@ -33,7 +33,7 @@ _INDENTED_CODE = re.compile(r"(?: {4}|\t)(?!\s*(?:[-*+]|\d+\.) )")
 
 
 @dataclass(frozen=True)
-class Plan:
+class MigrationPlan:
     name: str
     edits: list[ReplaceNote]
     left: list[Problem]
@@ -55,7 +55,7 @@ class Plan:
         return tr("Changed {entries}. One undo takes it all back.", entries=entries)
 
 
-def plan(workspace: Workspace, name: str) -> Plan:
+def plan(workspace: Workspace, name: str) -> MigrationPlan:
     if name not in MIGRATIONS:
         raise UsageError(
             tr("There is no migration {name!r}.", name=name),
@@ -74,7 +74,7 @@ def plan(workspace: Workspace, name: str) -> Plan:
             continue
         if bytes(document) != before:
             edits.append(ReplaceNote(note.path, bytes(document).decode(), digest(before)))
-    return Plan(name, edits, left)
+    return MigrationPlan(name, edits, left)
 
 
 def _confidence(document: Document, _: Tree) -> Iterator[str]:

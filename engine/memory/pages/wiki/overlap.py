@@ -24,7 +24,7 @@ def keywords(text: str) -> str:
     return " ".join(word for word, _ in telling.most_common(MAX_TERMS))
 
 
-class Record:
+class SessionText:
     """A text against which a model's claims about it are checked."""
 
     def __init__(self, text: str) -> None:
@@ -32,7 +32,7 @@ class Record:
         self._words = set(tokens(text))
 
     @classmethod
-    def of(cls, passages: Passages) -> "Record":
+    def of(cls, passages: Passages) -> "SessionText":
         return cls("\n".join(passage.text for passage in passages))
 
     def evidence(self, quotes: Iterable[str]) -> int:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.workspace.guards.details import any_trace
 from engine.workspace.text import later, printable, tr
 from engine.workspace.workspace import Workspace
@@ -30,7 +30,7 @@ def owner_names(workspace: Workspace) -> list[str]:
 
 def personal_data(text: str, owner: Iterable[str]) -> str | None:
     """What kind it is. Never the data itself, since the answer goes into a session's summary."""
-    if filed(text) != printable(text):
+    if redact(text) != printable(text):
         return tr("a secret")
     found = any_trace(text, owner)
     return tr(_KINDS[found]) if found else None

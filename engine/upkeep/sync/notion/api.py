@@ -28,7 +28,7 @@ MAX_RESULTS = 10_000  # a query ends here as if there were no more
 _BUSY = (429, 529)
 
 
-class RefusedError(UserError):
+class NotionRefusedError(UserError):
     """The fault is in one request or one database, and the others may well work."""
 
 
@@ -96,6 +96,6 @@ def _explained(status: int, message: str) -> UserError:
             "In Notion, share the page with your integration and let it read, update and insert "
             "content. If the page was deleted, run `lifeos-tui notion setup` again."
         )
-        return RefusedError(said, hint=hint)
-    kind = RefusedError if status in (400, 409, 413) else UserError
+        return NotionRefusedError(said, hint=hint)
+    kind = NotionRefusedError if status in (400, 409, 413) else UserError
     return kind(said, hint=tr("The next sync tries again."))

@@ -10,7 +10,7 @@ from typing import Any
 
 from notion_client.helpers import get_url
 
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.upkeep.sync.notion.blocks import Json
 from engine.upkeep.sync.notion.copies import STAMP, digest
 from engine.upkeep.sync.notion.outlet import Outlet
@@ -61,7 +61,7 @@ class Captures:
             return False
         mark = digest(row["id"] + text)[:10]
         if is_new := text_in(row, STAMP) != mark and not _has(self._workspace, mark):
-            self._file(row, filed(text), mark)
+            self._file(row, redact(text), mark)
         if text_in(row, STAMP) != mark or text_in(row, "Status") in (PENDING, ""):
             self._outlet.write(
                 tr("marking a capture as synced"),
@@ -79,7 +79,7 @@ class Captures:
         fields = {
             "title": title,
             "created": f"{made:%Y-%m-%dT%H:%M}",
-            "source": filed(text_in(row, "Source")) or "Notion",
+            "source": redact(text_in(row, "Source")) or "Notion",
             "notion": get_url(row["id"]),
         }
         path = f"{workspace.layout.captures}/{made:%Y-%m-%d-%H%M}-{slug(title)}-{mark}.md"
@@ -89,7 +89,7 @@ class Captures:
 
 def keep_typed(workspace: Workspace, page: str, text: str, about: str) -> list[str]:
     """File what was typed in the row of the note `about`, once. Returns the new note's path."""
-    text = filed(_SIGNATURE.sub("", text))
+    text = redact(_SIGNATURE.sub("", text))
     if _has(workspace, mark := digest(page + text)[:10]):
         return []
     title = tr("Typed in Notion")

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from notion_client.helpers import get_url
 
-from engine.upkeep.sync.backend import Tally
-from engine.upkeep.sync.notion.api import RefusedError, connected
+from engine.upkeep.sync.backend import SyncTally
+from engine.upkeep.sync.notion.api import NotionRefusedError, connected
 from engine.upkeep.sync.notion.captures import Captures
 from engine.upkeep.sync.notion.copies import MIRRORED, digest, status_lines
-from engine.upkeep.sync.notion.link import LINK, PROGRESS, Progress, progressing, token
+from engine.upkeep.sync.notion.link import LINK, PROGRESS, NotionProgress, progressing, token
 from engine.upkeep.sync.notion.mirror import Mirror
 from engine.upkeep.sync.notion.outlet import Outlet
 from engine.workspace.errors import UserError
@@ -20,7 +20,7 @@ from engine.workspace.workspace import Workspace
 MAX_REFUSALS = 5  # by then it is not the notes that are at fault
 
 
-def exchange(workspace: Workspace, tally: Tally) -> None:
+def exchange(workspace: Workspace, tally: SyncTally) -> None:
     # Or working in one locality would take down the notes of every other.
     workspace = workspace.within("")
     places = LINK.read(workspace.state).places
@@ -35,8 +35,8 @@ def exchange(workspace: Workspace, tally: Tally) -> None:
 @dataclass
 class _Exchange:
     outlet: Outlet
-    progress: Progress
-    tally: Tally
+    progress: NotionProgress
+    tally: SyncTally
     refusals: list[UserError] = field(default_factory=list)
 
     def run(self, places: dict[str, str]) -> None:
@@ -111,6 +111,6 @@ class _Exchange:
         """One note or database that Notion refuses fails the sync, and holds up no other."""
         try:
             yield
-        except RefusedError as error:
+        except NotionRefusedError as error:
             said = tr("{label}: {value}", label=what, value=error)
             self.refusals.append(UserError(said, hint=error.hint))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from msgspec import Struct
 
-from engine.upkeep.sync.notion.target import LINK_NAME, link_file
+from engine.upkeep.sync.notion import LINK_NAME, link_file
 from engine.workspace.settings import load_keys
 from engine.workspace.state_file import StateFile
 from engine.workspace.text import later, tr
@@ -26,12 +26,12 @@ class _Stored(Struct):
     format: int = 1
 
 
-class Link(_Stored):
+class NotionLink(_Stored):
     # By part: the page for `status`, and a data source for each of the others.
     places: dict[str, str] = {}
 
 
-class Progress(_Stored):
+class NotionProgress(_Stored):
     """None of it is needed to avoid doubles: the rows themselves say what they are."""
 
     known: set[str] = set()  # the keys of the notes that this machine has had
@@ -42,8 +42,8 @@ class Progress(_Stored):
 
 
 _AGAIN = later("Delete that file, then run `lifeos-tui notion setup` again.")
-LINK = StateFile(LINK_NAME, Link, hint=_AGAIN)
-PROGRESS = StateFile("sync/notion-progress.json", Progress, hint=_AGAIN)
+LINK = StateFile(LINK_NAME, NotionLink, hint=_AGAIN)
+PROGRESS = StateFile("sync/notion-progress.json", NotionProgress, hint=_AGAIN)
 
 
 def token() -> str:
@@ -58,7 +58,7 @@ def disconnect(workspace: Workspace) -> str:
 
 
 @contextmanager
-def progressing(workspace: Workspace) -> Iterator[Progress]:
+def progressing(workspace: Workspace) -> Iterator[NotionProgress]:
     """For the holder of the sync lock."""
     progress = PROGRESS.read(workspace.state)
     try:

@@ -9,10 +9,10 @@ from engine.rules import enforcer, ledger
 from engine.rules.anchors import trusted
 from engine.rules.approvals.outbound import gate_of
 from engine.rules.enforcer import CrossedError
+from engine.upkeep.sync.notion import NAME
 from engine.upkeep.sync.notion.api import Api, every
 from engine.upkeep.sync.notion.blocks import Json, batches, blocks
 from engine.upkeep.sync.notion.copies import digest
-from engine.upkeep.sync.notion.target import NAME
 from engine.workspace.guards.gate import Clearance, Gate
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace

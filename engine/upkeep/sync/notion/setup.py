@@ -12,7 +12,7 @@ from typing import Any
 from uuid import UUID
 
 from engine.upkeep.sync.notion import link
-from engine.upkeep.sync.notion.api import RefusedError, connected, every
+from engine.upkeep.sync.notion.api import NotionRefusedError, connected, every
 from engine.upkeep.sync.notion.blocks import Json, rich_text
 from engine.upkeep.sync.notion.captures import PENDING, SYNCED
 from engine.upkeep.sync.notion.copies import COLUMNS, PLACE, STAMP, TITLE
@@ -71,7 +71,7 @@ def set_up(workspace: Workspace, page: str, parts: Collection[str] = (), token: 
                     places[part] = builder.fitted(part, builder.place(part, theirs.get(part)))
     if token:
         save_key(link.KEY, token.strip())
-    link.LINK.write(workspace.state, link.Link(places=places))
+    link.LINK.write(workspace.state, link.NotionLink(places=places))
     return tr("Connected to Notion: {parts}. It begins at the next sync.", parts=series(places))
 
 
@@ -131,7 +131,7 @@ class _Builder:
 def _blaming_config(is_from_there: bool) -> Iterator[None]:
     try:
         yield
-    except RefusedError as error:
+    except NotionRefusedError as error:
         if is_from_there:
             error.hint = tr(
                 "That id is from {path}. Share it with your integration, or remove it there.",

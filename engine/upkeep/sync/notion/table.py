@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from engine.upkeep.sync.notion.api import Api, RefusedError, every
+from engine.upkeep.sync.notion.api import Api, NotionRefusedError, every
 from engine.upkeep.sync.notion.blocks import MAX_ITEMS, Json, cut, plain, rich_text
 from engine.upkeep.sync.notion.copies import STAMP, TITLE
 from engine.workspace.text import tr
@@ -32,7 +32,7 @@ class Table:
     def require(self, name: str, *kinds: str) -> str:
         """The type of a column that syncing cannot do without."""
         if (kind := self.columns.get(name, {}).get("type")) not in kinds:
-            raise RefusedError(
+            raise NotionRefusedError(
                 tr("A Notion database has no {kind} column “{name}”.", kind=kinds[0], name=name),
                 hint=tr("Restore that column in Notion, or run `lifeos-tui notion setup` again."),
             )

@@ -1,14 +1,10 @@
 """The back end. Every launch asks whether there is one, so its work is loaded on use."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-from engine.upkeep.sync.backend import Tally
+from engine.upkeep.sync.backend import SyncTally
+from engine.upkeep.sync.notion import NAME, link_file
 from engine.workspace.workspace import Workspace
-
-NAME = "Notion"
-
-LINK_NAME = "sync/notion.json"
 
 
 @dataclass(frozen=True)
@@ -25,7 +21,7 @@ class Notion:
     def distance(self) -> None:
         """Only Notion knows what it holds."""
 
-    def exchange(self, tally: Tally) -> None:
+    def exchange(self, tally: SyncTally) -> None:
         from engine.workspace.installation import require_extra
 
         require_extra("notion")
@@ -36,7 +32,3 @@ class Notion:
 
 def find(workspace: Workspace) -> list[Notion]:
     return [Notion(workspace)] if link_file(workspace).exists() else []
-
-
-def link_file(workspace: Workspace) -> Path:
-    return workspace.state / LINK_NAME

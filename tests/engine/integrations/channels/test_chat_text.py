@@ -1,7 +1,14 @@
 import pytest
 
-from engine.integrations.channels.adapter import LONGEST_BACKOFF, BusyError, backoff, wait_after
-from engine.integrations.channels.text import parts, plain, units
+from engine.integrations.channels.adapter import (
+    LONGEST_BACKOFF,
+    BusyError,
+    backoff,
+    parts,
+    plain,
+    units,
+    wait_after,
+)
 
 
 @pytest.mark.parametrize(

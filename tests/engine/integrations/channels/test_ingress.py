@@ -11,7 +11,7 @@ from engine.cabinet.chat import conversations
 from engine.cabinet.chat.conversation import Conversation
 from engine.convoys.answers import RunCommand
 from engine.integrations.channels import approvals, commands
-from engine.integrations.channels.records import Delivery, Heard, Records
+from engine.integrations.channels.records import IncomingMessage, PendingDelivery, Records
 from engine.integrations.channels.services import SERVICES
 from engine.memory.claims import DropBelief
 from engine.memory.skills.acceptance import AcceptSkill
@@ -100,10 +100,12 @@ async def test_a_deliberation_outlives_a_restart_and_ends_with_its_scores(door, 
 
 async def test_a_run_whose_worker_died_is_resumed(door, phone, server):
     hand_over, door.runner._hand_over = door.runner._hand_over, lambda _: None
-    heard = Heard(id="1", sent=1, sender=phone.owner, chat=phone.owner, direct=True, text="Well?")
+    heard = IncomingMessage(
+        id="1", sent=1, sender=phone.owner, chat=phone.owner, direct=True, text="Well?"
+    )
     run = door.runner.start(Ask(text="Well?"))
     door.runner._hand_over = hand_over
-    Records(door.runner.workspace.state, SERVICES[0]).keep(Delivery(heard=heard, run=run.id))
+    Records(door.runner.workspace.state, SERVICES[0]).keep(PendingDelivery(heard=heard, run=run.id))
     async with door.open():
         await phone.sees("router-work")
     assert door.runner.store.ids() == [run.id]
@@ -127,10 +129,10 @@ async def test_remember_makes_a_card_with_no_model(door, phone, server):
 @pytest.mark.parametrize("was_written", [True, False])
 def test_a_capture_that_was_cut_short_is_kept_once(runner, was_written):
     workspace = runner.workspace
-    heard = Heard(id="1", sent=1.8e9, sender="1", chat="1", direct=True)
+    heard = IncomingMessage(id="1", sent=1.8e9, sender="1", chat="1", direct=True)
     if was_written:
         capture(workspace, "Buy\nmilk", workspace.moment(heard.sent))
-    commands.captured(workspace, Delivery(heard=heard, tries=2), "Buy\nmilk")
+    commands.captured(workspace, PendingDelivery(heard=heard, tries=2), "Buy\nmilk")
     assert len(workspace.tree.notes(workspace.layout.captures)) == 1
 
 
@@ -321,7 +323,9 @@ async def test_stored_records_open_and_a_later_format_is_refused(door, phone):
 @pytest.mark.parametrize(("days", "is_known"), [(29, True), (31, False)])
 def test_an_answered_message_is_remembered_for_thirty_days(tmp_path, days, is_known):
     records = Records(tmp_path, SERVICES[0])
-    delivery = Delivery(heard=Heard(id="1", sent=1, sender="1", chat="1", direct=True))
+    delivery = PendingDelivery(
+        heard=IncomingMessage(id="1", sent=1, sender="1", chat="1", direct=True)
+    )
     records.keep(delivery)
     records.finish(delivery)
     with time_machine.travel(delivery.received + days * 86400), records.claimed():

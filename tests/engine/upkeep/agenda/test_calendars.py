@@ -8,7 +8,7 @@ import pytest
 import time_machine
 from click.testing import CliRunner
 
-from engine.rules.approvals.drafts import filed
+from engine.rules.approvals.drafts import redact
 from engine.upkeep import briefing
 from engine.upkeep.agenda import agenda, calendars
 from engine.upkeep.agenda.fetching import fetch_all
@@ -143,7 +143,7 @@ def test_a_failure_keeps_what_was_fetched_and_never_shows_the_address(workspace,
     assert "not a whole ICS" in failure()
     monkeypatch.setattr(calendars, "UNFOLD_SECONDS", 0)
     assert "could not be worked out" in failure()
-    assert filed(f"see {web.url}/address-canary.ics") == "see [secret masked]"
+    assert redact(f"see {web.url}/address-canary.ics") == "see [secret masked]"
 
 
 @pytest.mark.parametrize("wait", ["120", "Fri, 06 Mar 2026 08:02:00 GMT"])

@@ -192,6 +192,7 @@ async def test_a_turn_that_needs_no_service_starts_none(runner, server):
 def test_the_worker_imports_no_extra():
     extras = {"mcp", "icalendar", "imapclient", "opentelemetry"}
     code = (
-        f"import sys, engine.runs.worker, engine.jobs.heartbeat; print({extras} & {{*sys.modules}})"
+        f"import sys, engine.worker.process, engine.upkeep.jobs.heartbeat; "
+        f"print({extras} & {{*sys.modules}})"
     )
     assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True) == "set()\n"

@@ -128,7 +128,10 @@ def test_an_unattended_failure_is_told_once_and_any_sync_mends_it(
     here, origin, notion, nowhere, monkeypatch
 ):
     workspace = here.workspace
-    schedule.keep(workspace, schedule.Plan(scheduler="cron", installed=workspace.now().timestamp()))
+    schedule.keep(
+        workspace,
+        schedule.InstalledSchedule(scheduler="cron", installed=workspace.now().timestamp()),
+    )
     monkeypatch.setenv("NOTION_BASE_URL", nowhere)
     run_once(workspace, by_scheduler=True)
     assert TASK in pushed(origin)

@@ -8,10 +8,9 @@ import pytest
 from engine.rules import anchors, ledger
 from engine.rules.anchor import Anchor
 from engine.rules.approvals.queue import Approvals
-from engine.upkeep.sync.notion import link
+from engine.upkeep.sync.notion import link, link_file
 from engine.upkeep.sync.notion.blocks import flattened
 from engine.upkeep.sync.notion.setup import configured, set_up
-from engine.upkeep.sync.notion.target import link_file
 from engine.upkeep.sync.rounds import sync
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.workspace import open_workspace

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from engine.status.doctor import upkeep
-from engine.status.doctor.examined import Patient
+from engine.status.doctor.examined import ExaminedVault
 from engine.upkeep.scheduling.installing import install, remove
 from engine.upkeep.scheduling.status import LAST_RUN, standing
 from engine.workspace.errors import UserError
@@ -53,9 +53,11 @@ def test_an_entry_that_the_scheduler_dropped_shows_until_installed_again(workspa
     for state in (system.table, system.folder / "agent", *system.folder.glob("*.timer")):
         state.write_text("")
     assert [it.what for it in standing(workspace, ask_scheduler=True).troubles] == ["scheduler"]
-    assert [it.level for it in upkeep.schedule(Patient(workspace, system.folder))] == ["red"]
+    assert [it.level for it in upkeep.schedule(ExaminedVault(workspace, system.folder))] == ["red"]
     install(workspace)
-    assert [it.level for it in upkeep.schedule(Patient(workspace, system.folder))] == ["green"]
+    assert [it.level for it in upkeep.schedule(ExaminedVault(workspace, system.folder))] == [
+        "green"
+    ]
     assert standing(workspace, ask_scheduler=True).troubles == ()
 
 

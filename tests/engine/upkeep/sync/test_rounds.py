@@ -9,7 +9,7 @@ from engine.upkeep.session import opening
 from engine.upkeep.sync import ledger
 from engine.upkeep.sync.marks import MARKS, Failure, read_marks
 from engine.upkeep.sync.rounds import sync
-from engine.upkeep.sync.status import Standing
+from engine.upkeep.sync.status import TargetStatus
 from engine.upkeep.sync.wording import reading
 from engine.workspace.errors import UserError
 from tests import STORED_FORMATS
@@ -115,7 +115,7 @@ def test_two_syncs_never_overlap(pair, monkeypatch):
 
 def test_the_header_speaks_for_the_target_that_is_worst_off():
     def read(*facts):
-        return reading([Standing(target="", **each) for each in facts], 90_000)
+        return reading([TargetStatus(target="", **each) for each in facts], 90_000)
 
     fine = {"last_success": 89_880}
     assert read() == ("", False)

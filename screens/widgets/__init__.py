@@ -1,0 +1,1 @@
+"""What panes, dialogs and pages are drawn with."""

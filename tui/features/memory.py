@@ -1,0 +1,95 @@
+"""Cards, and the handoff."""
+
+import asyncio
+from collections.abc import Iterator
+from functools import partial
+
+from engine.agents.providers.roles import check_cast
+from engine.cabinet.chat import conversations
+from engine.memory.facts import cards as keeping
+from engine.memory.facts.cards import cues
+from engine.memory.facts.cards.edits import hits
+from engine.runs.transcript import Message
+from engine.workspace.text import later, series, term, tr
+from screens.dialogs.forms import Question
+from screens.pages.panel import Acts, Listing
+from screens.widgets.rows import Row
+from tui.app import Console
+from tui.flows import flow
+from vault.cards import Card, in_force
+
+
+def remember(app: Console, fact: str = "") -> None:
+    if fact:
+        app.change(lambda: keeping.remember(app.workspace, fact).words)
+    else:
+        _ask_for_fact(app, "", "")
+
+
+def confirm_pasted(app: Console, fact: str) -> None:
+    """The command may have come with the paste, and so be somebody else's."""
+    _ask_for_fact(app, tr("This was pasted. Keep it as your own words?"), fact)
+
+
+@flow
+async def act_on_cue(app: Console, cue: cues.Cue, message: str) -> None:
+    """A correction is a turn of the conversation as well, and is answered once it has landed."""
+    if cue.kind == "remember":
+        remember(app, cue.text)
+        return
+    kept = None
+    with app.attempt():
+        if kept := await asyncio.to_thread(cues.heed, app.workspace, cue):
+            app.say(kept.words)
+    if not kept or app.workspace.models_for("router"):
+        with app.attempt():
+            app.conversation.say(message)
+
+
+def cards(app: Console) -> None:
+    def rows() -> tuple[str, list[Row]]:
+        found = in_force(app.workspace.layout)
+        count = hits(app.workspace, found)
+        listed = [Row(it.text, _tag(it, count[it.path]), "muted", it) for it in found]
+        return tr("Cards: {n}", n=len(found)), listed
+
+    def preview(card: Card) -> Iterator[Message]:
+        yield Message("", card.text)
+        if card.about:
+            yield Message("", tr("You had asked: {question}", question=card.about), "aside")
+        yield Message("", series(filter(None, (card.path, str(card.day or "")))), "aside")
+
+    acts: Acts = {
+        ("open", later("correct")): partial(_correct, app),
+        "retire_card": lambda card: app.change(partial(keeping.retire, app.workspace, card)),
+        "edit": lambda card: app.edit(card.path),
+    }
+    empty = later("Nothing is remembered yet. Type “remember that …” in the chat.")
+    app.push_screen(Listing(rows, preview, acts, empty=empty))
+
+
+def handoff(app: Console) -> None:
+    conversation = app.conversation
+    with app.attempt():
+        request = conversations.context_of(conversation.runner.store, conversation.id).handoff()
+        check_cast(app.workspace)
+        conversation.start(request)
+
+
+@flow
+async def _ask_for_fact(app: Console, lead: str, fact: str) -> None:
+    question = Question(later("Remember"), lead, later("One fact, in your own words"), fact)
+    if answer := await app.answer_to(question):
+        remember(app, answer)
+
+
+@flow
+async def _correct(app: Console, card: Card) -> None:
+    question = Question(later("Correct this card"), card.text, later("What is true"), card.text)
+    if right := await app.answer_to(question):
+        app.change(lambda: keeping.replace(app.workspace, card, right).words)
+
+
+def _tag(card: Card, count: int) -> str:
+    kind = term("correction") if card.is_pitfall else term("fact")
+    return f"{kind} ×{count}" if count > 1 else kind

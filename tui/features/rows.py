@@ -1,0 +1,47 @@
+"""What a key does to a row of the monitors, or to the note in the browser."""
+
+from functools import partial
+
+from engine.runs.state import Run
+from engine.status.monitors import Glance, Thread, Violation
+from engine.status.views import details
+from engine.upkeep.jobs.job import JobStatus
+from engine.workspace.library import Hit
+from engine.workspace.text import later, tr
+from tui.app import Console
+from tui.features import guards, notes, runs, upkeep
+
+
+def act_on(app: Console, action: str, subject: object) -> None:
+    match action, subject:
+        case "add_thread", _:
+            notes.ask_for_thread(app)
+        case "toggle_thread", Thread() as thread:
+            notes.toggle_thread(app, thread)
+        case "edit", Thread() as thread:
+            notes.edit_thread(app, thread)
+        case "edit", Hit(path=path):
+            app.edit(path)
+        case "open", Run() as run:
+            runs.read_run(app, run)
+        case "open", Glance(id=id_):
+            from tui.features.convoys import show  # it loads the database's library
+
+            show(app, id_)
+        case "open", JobStatus(job=job) as status:
+            act = (later("run"), partial(upkeep.run_jobs, app, (job.name,)))
+            app.read(tr(job.title), details.of_job(app.workspace, status), act)
+        case "open", (JobStatus(), *_):
+            upkeep.upkeep(app)
+        case "open", Thread() as thread:
+            notes.read_thread(app, thread)
+        case "open", Violation() as violation:
+            guards.read_violation(app, violation)
+        case "toggle_thread", Violation() as violation:
+            guards.toggle_violation(app, violation)
+        case "open", tuple() as problems:
+            app.read(tr("Not fully read"), details.of_problems(problems))
+        case "open", _:
+            pass
+        case _:
+            app.decline(tr("There is nothing here to do that to."))
