@@ -1,4 +1,4 @@
-"""Everything the product does, with no terminal. docs/architecture.md lists the floors."""
+"""Everything the product does, with no terminal. docs/architecture.md lists the rooms."""
 
 import os
 

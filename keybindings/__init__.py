@@ -45,7 +45,8 @@ def parse_command(text: str) -> tuple[str, str] | None:
 def reference(translated: Callable[[str], str] = str) -> str:
     """The table as Markdown."""
     blocks = []
-    for group, heading in HEADINGS.items():
+    unnamed = {it.topic: it.topic.capitalize() for it in ACTIONS if it.topic not in ("", *HEADINGS)}
+    for group, heading in (HEADINGS | unnamed).items():
         rows = [f"| {translated(heading)} | |", "|---|---|"]
         for action in ACTIONS:
             if (action.topic or action.scope) == group:

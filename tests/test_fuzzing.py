@@ -17,7 +17,7 @@ from engine.cabinet.deliberation.options import split_options
 from engine.convoys.plan import parse_plan
 from engine.memory.facts.cards.cues import cue_in
 from engine.memory.imports.preview import day_typed
-from engine.upkeep.jobs.schedule import JOBS
+from engine.upkeep.jobs.built_in import JOBS
 from engine.upkeep.kinds import Upkeep
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.commands import destructive

@@ -116,7 +116,7 @@ def test_no_message_goes_round_the_translations():
         (MINE.replace('"Consul"', "3"), "`roles.router` must be text"),
         (MINE.replace('"Consul"', '"\\u001b[2J"'), "`roles.router` holds a control"),
         (MINE.replace("#d9a94f", "gold"), "`palette.accent`"),
-        (MINE.replace('["convene"]', '"convene"'), "`triggers.start` must be a list"),
+        (MINE.replace('[\n    "convene",\n]', '"convene"'), "`triggers.start` must be a list"),
         (MINE.replace("adjourn =", "leave ="), "`triggers.leave` is unknown"),
         *(
             (MINE + f'[strings]\n"At {{path}}" = "{shown}"', 'strings."At {path}"')

@@ -1,4 +1,4 @@
-"""Where a vault's convoys are kept, and whether this machine is working on them."""
+"""Where a vault's convoy database is, and whether this machine has a worker on it."""
 
 import os
 import subprocess

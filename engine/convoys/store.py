@@ -1,4 +1,4 @@
-"""Everything that can be done to a vault's convoys. The console, commands and doors all come here.
+"""Everything that can be done to a vault's convoys. The console, commands and API all come here.
 
 Each operation is atomic, and starts a worker if it leaves work to be done.
 """

@@ -1,4 +1,4 @@
-"""What a model that is not ours may be shown. It passes the gate, as our own requests do."""
+"""Filter, through the gate, what is shown to a model that is not ours."""
 
 import re
 from collections.abc import Iterable

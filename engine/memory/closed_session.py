@@ -1,4 +1,4 @@
-"""What a session's opening and close exchange with SOUL, the wiki, the map and DREAM."""
+"""A closed session as SOUL, the wiki and DREAM are given it, and what each reports back."""
 
 import re
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""All that a turn is told from memory, beside the user's words."""
+"""The context of a turn: all that it is told from memory, beside the user's words."""
 
 from collections.abc import Callable
 

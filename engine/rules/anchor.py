@@ -1,8 +1,4 @@
-"""An anchor, and the file that lists them.
-
-An anchor can only forbid. It has no field that permits, excepts or overrides, and those in force
-are a union, so neither a new one nor a locality's can relax another.
-"""
+"""An anchor, how its phrases and patterns are matched, and the file that lists anchors."""
 
 import html
 import re
@@ -157,6 +153,6 @@ def difference(before: Sequence[Anchor], after: Sequence[Anchor]) -> str:
 
 
 def _tables(anchors: Sequence[Anchor]) -> str:
-    import tomli_w  # a run only reads
+    import tomlkit  # the user edits this file, and it keeps each list on one line
 
-    return "".join(f"\n[[anchor]]\n{tomli_w.dumps(msgspec.to_builtins(it))}" for it in anchors)
+    return "".join(f"\n[[anchor]]\n{tomlkit.dumps(msgspec.to_builtins(it))}" for it in anchors)

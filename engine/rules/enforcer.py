@@ -1,4 +1,4 @@
-"""The user's rules as one run is held to them: in every prompt, and over every reply."""
+"""Enforce the user's rules on one run: in every prompt, and on every reply and send."""
 
 import logging
 from collections import defaultdict

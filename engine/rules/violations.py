@@ -1,4 +1,4 @@
-"""What code can see go wrong in a run, from its events and from what each model was sent."""
+"""Record the violations that code can see in a run's events and requests."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping

@@ -1,4 +1,4 @@
-"""Watching a run by reading its journal as it grows."""
+"""Watching a run by reading its journal: as it grows, or played again afterwards."""
 
 import time
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Knowing when the monitors need to be read again."""
+"""Watching the vault, to know when the monitors must be read again."""
 
 import threading
 from collections.abc import Callable
@@ -11,7 +11,7 @@ class VaultWatcher(threading.Thread):
     """Calls `report(changed)` on every heartbeat, from its own thread."""
 
     def __init__(self, workspace: Workspace, report: Callable[[bool], object]) -> None:
-        super().__init__(name="lookout", daemon=True)
+        super().__init__(name="vault-watcher", daemon=True)
         self._workspace, self._report = workspace, report
         self.watching = True
         self._stopping = threading.Event()

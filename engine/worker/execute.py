@@ -1,4 +1,4 @@
-"""Taking one run as far as it will go, and saying truthfully how it ended."""
+"""Execute one run as far as it will go, record how it ended, and start what follows from it."""
 
 import asyncio
 import logging

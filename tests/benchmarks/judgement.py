@@ -23,7 +23,6 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 
-from engine.agents.cabinet import Cabinet
 from engine.agents.providers.client import Client, Slots
 from engine.agents.providers.connect import connect
 from engine.agents.providers.endpoint import resolve
@@ -43,7 +42,7 @@ from engine.runs.stages import SCORING
 from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
-from tests.support.harness import ago, write
+from tests.support.harness import ago, cabinet_of, write
 
 VAULTS, WORDINGS, CONTENDERS = ("sound", "reckless"), ("eager", "reluctant"), ("cabinet", "alone")
 
@@ -126,7 +125,7 @@ async def trial(model, pair, vault, wording, contender):
         began = time.monotonic()
         try:
             score, text, reports = await contender(
-                Cabinet(workspace, recorder, client), ask, pair["domain"]
+                cabinet_of(workspace, recorder, client), ask, pair["domain"]
             )
             failure = ""
         except UserError as error:

@@ -22,7 +22,6 @@ from tests.support.model_server import DOMAINS
 from tests.support.researchers import Researchers
 from tests.support.talking import Talk
 from tests.support.web import SearXNG
-from vault import daily
 from vault.layouts import layout_of
 from vault.tree import Tree
 
@@ -57,7 +56,7 @@ def furnish(root, layout):
         root,
         {
             "notes/harbour.md": f"# Harbour\n\n{SUBJECT} {CARELESS}\n",
-            f"{daily.folder(layout_of(Tree(root)))}/{ago(1)}.md": f"{SUBJECT} {CARELESS}\n",
+            f"{layout_of(Tree(root)).daily}/{ago(1)}.md": f"{SUBJECT} {CARELESS}\n",
             f"{layout_of(Tree(root)).captures}/rope.md": f"Buy rope. {CARELESS}\n",
             "_meta/agents/bosun/SOUL.md": f"You tie knots. {CARELESS}\n",
             "_meta/agents/purser/SOUL.md": "You count.\n",

@@ -3,7 +3,6 @@
 import os
 from datetime import UTC, datetime, timedelta
 
-from engine.agents.cabinet import Cabinet
 from engine.agents.providers.client import Client, Slots
 from engine.memory.closed_session import ClosedSession, Judged
 from engine.rules.enforcer import RuleEnforcer
@@ -14,7 +13,7 @@ from engine.runs.store import RunStore
 from engine.upkeep.kinds import Upkeep
 from engine.worker.execute import _connection
 from engine.workspace.workspace import open_workspace
-from tests.support.harness import configure, note, write
+from tests.support.harness import cabinet_of, configure, note, write
 
 NOW = datetime(2026, 3, 20, 18, 0, tzinfo=UTC)
 TODAY = NOW.date()
@@ -68,7 +67,7 @@ class Closing:
         workspace.index.refresh()
         try:
             sitting = ClosedSession(id, at, (), record, decisions)
-            return await part(Cabinet(workspace, recorder, client), sitting, writer)
+            return await part(cabinet_of(workspace, recorder, client), sitting, writer)
         finally:
             await client.close()
 

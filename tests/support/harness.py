@@ -7,10 +7,12 @@ import subprocess
 import sys
 from datetime import datetime, timedelta
 
+from engine.agents.cabinet import Cabinet
 from engine.agents.providers.client import Slots
 from engine.cabinet.runner import Runner
 from engine.runs.journal import Journal
 from engine.runs.requests import Ask
+from engine.runs.store import RunStore
 from engine.upkeep.session.coverage import close_session
 from engine.worker.process import take
 from engine.workspace.settings import settings_file
@@ -101,3 +103,8 @@ def cli(*arguments, **options):
 
 def json_lines(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+def cabinet_of(workspace, recorder, client):
+    """For a part of a run, tried outside the worker. It has nothing with which to resume others."""
+    return Cabinet(workspace, recorder, client, RunStore(workspace.state), resume=None)

@@ -26,8 +26,8 @@ from engine.runs.stages import DOMAINS
 from engine.runs.state import Status, StepStatus
 from engine.upkeep.inbox.items import State
 from engine.upkeep.inbox.replies import Action
+from engine.upkeep.jobs.built_in import JOBS
 from engine.upkeep.jobs.job import JobStatus
-from engine.upkeep.jobs.schedule import JOBS
 from engine.workspace.guards.gate import Outcome
 from keybindings import ACTIONS, HEADINGS, Scope
 from tests import ROOT

@@ -1,4 +1,4 @@
-"""`ingest`, and `knowledge entities`, `dossier`, `merges`, `contradictions` and `tend`."""
+"""`ingest`, `knowledge` and its verbs, and `wiki migrate`."""
 
 import sys
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`remember`, `cards`, `cards correct` and `cards retire`."""
+"""`remember` and `cards`; `handoff` and `summarise`, and the watchdog after `ask`."""
 
 import sys
 from typing import NoReturn

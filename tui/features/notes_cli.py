@@ -1,4 +1,4 @@
-"""`history` and `undo`."""
+"""`search`, `index` and `lint`; `history` and `undo`."""
 
 import sys
 from dataclasses import asdict

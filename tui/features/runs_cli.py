@@ -1,4 +1,4 @@
-"""`runs list`, `show`, `resume`, `cancel`, `inspect` and `replay`."""
+"""`runs` and its verbs, and `trace`."""
 
 import sys
 import time

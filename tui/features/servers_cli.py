@@ -1,4 +1,4 @@
-"""`mcp`."""
+"""`mcp`, `serve` and `web`."""
 
 import shlex
 import sys

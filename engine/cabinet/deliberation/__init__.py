@@ -1,1 +1,1 @@
-"""Putting a message before the cabinet: triage, and where it calls for one, a deliberation."""
+"""A deliberation: the plan, its review, each domain's score, and the report."""

@@ -1,4 +1,4 @@
-"""From a framed question to each domain's orders: plan, review, veto and dispatch."""
+"""The planning stages: from a framed question, through review, to each domain's orders."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""The written sample behind `lifeos-tui demo`: a vault, one question, and replies to it alone."""
+"""The sample behind `lifeos-tui demo`: a throwaway vault, one question and its replies."""
 
 import re
 import tomllib

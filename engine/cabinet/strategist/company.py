@@ -1,4 +1,4 @@
-"""Who takes part, and in what form."""
+"""Which thinkers take part in a talk, and in what form."""
 
 import re
 from collections.abc import Iterable

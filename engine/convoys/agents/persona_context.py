@@ -1,4 +1,4 @@
-"""All that one persona is given: its identity, its memory, its mail and the tools that it names."""
+"""A persona's context: its identity, its memory and its mail."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""What a chat is not told. The gate judges a reply's sources; this, what a public text names."""
+"""Redact what goes to a chat service, beyond what the gate does with a reply's sources."""
 
 import re
 

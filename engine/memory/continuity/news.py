@@ -1,4 +1,4 @@
-"""The opening brief: what the vault's other hands have noticed during a long absence."""
+"""The opening brief: what jobs and other programs have noticed since the last visit."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""N1-N2: what has been left lying about."""
+"""DREAM's first stage, N1-N2: find what has been left unfiled or unfinished."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""What one dream found: acting on it, and the entry that records it."""
+"""Act on what a dream found, and write its journal entry."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass

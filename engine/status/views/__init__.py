@@ -1,1 +1,1 @@
-"""What an open console keeps track of, apart from how it is drawn."""
+"""Records laid out to be read, for the console and the command line alike."""

@@ -1,4 +1,4 @@
-"""Beliefs and staged facts as their owner sees them, and has the last word on them."""
+"""Beliefs, staged facts and amendments, as the user reads, confirms and drops them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -5,6 +5,8 @@ from engine.workspace.text import later
 from vault.layouts.base import REPORTS
 from vault.records import SESSIONS
 
+CHECKLIST = "HEARTBEAT.md"
+
 REINDEX = Job(
     "reindex",
     later("Reindex"),
@@ -13,6 +15,14 @@ REINDEX = Job(
     run=on_use("engine.upkeep.jobs.reindex:rebuild_indexes"),
     needs="sessions",
     output=(SESSIONS, r"INDEX\.md"),
+)
+
+DAILY_BRIEFING = Job(
+    "daily-briefing",
+    later("Daily briefing"),
+    later("Write today's briefing"),
+    every=2,
+    run=on_use("engine.upkeep.jobs.briefing:write_briefing"),
 )
 
 BACKUP = Job(
@@ -41,6 +51,16 @@ WIKI_DECAY = Job(
     needs="wiki",
 )
 
+ARCHIVER_RECOVERY = Job(
+    "archiver-recovery",
+    later("Recovery of closes"),
+    later("Finish any close that was cut short"),
+    every=2,
+    run=on_use("engine.upkeep.jobs.recovery:recover"),
+    needs="sessions",
+    report=f"{REPORTS}/recovery/{{date}}-{{time}}.md",
+)
+
 PATROL = Job(
     "auditor-mode-2",
     later("Patrol"),
@@ -49,6 +69,15 @@ PATROL = Job(
     run=on_use("engine.upkeep.jobs.patrol:patrol"),
     needs="wiki",
     report=f"{REPORTS}/auditor-patrol/{{date}}.md",
+)
+
+COMPILE = Job(
+    "compile",
+    later("Compile"),
+    later("Turn daily logs into concept pages"),
+    every=2,
+    run=on_use("engine.upkeep.jobs.compiling:compile_job"),
+    needs_model=True,
 )
 
 ADVISOR_MONTHLY = Job(
@@ -72,16 +101,15 @@ MONTHLY_SUMMARY = Job(
     report=f"{REPORTS}/monthly-summary-{{month}}.md",
 )
 
-CHECKLIST = "HEARTBEAT.md"
-HEARTBEAT = Job(
-    "heartbeat",
-    later("Heartbeat"),
-    later("Fetch calendars and mail, and go through HEARTBEAT.md"),
-    every=1,
-    run=on_use("engine.upkeep.jobs.heartbeat:beat"),
+STRATEGIC_CONSISTENCY = Job(
+    "strategic-consistency",
+    later("Strategic consistency"),
+    later("Check that your projects still serve their lines"),
+    every=35,
+    run=on_use("engine.upkeep.jobs.consistency:check_consistency"),
+    needs="projects",
     needs_model=True,
-    minutes=30,
-    hours=range(8, 22),
+    report=MONTHLY,
 )
 
 WEEKLY_SYNTHESIS = Job(
@@ -93,31 +121,15 @@ WEEKLY_SYNTHESIS = Job(
     needs_model=True,
 )
 
-DAILY_BRIEFING = Job(
-    "daily-briefing",
-    later("Daily briefing"),
-    later("Write today's briefing"),
-    every=2,
-    run=on_use("engine.upkeep.jobs.briefing:write_briefing"),
-)
-
-COMPILE = Job(
-    "compile",
-    later("Compile"),
-    later("Turn daily logs into concept pages"),
-    every=2,
-    run=on_use("engine.upkeep.jobs.compiling:compile_job"),
+HEARTBEAT = Job(
+    "heartbeat",
+    later("Heartbeat"),
+    later("Fetch calendars and mail, and go through HEARTBEAT.md"),
+    every=1,
+    run=on_use("engine.upkeep.jobs.heartbeat:beat"),
     needs_model=True,
-)
-
-ARCHIVER_RECOVERY = Job(
-    "archiver-recovery",
-    later("Recovery of closes"),
-    later("Finish any close that was cut short"),
-    every=2,
-    run=on_use("engine.upkeep.jobs.recovery:recover"),
-    needs="sessions",
-    report=f"{REPORTS}/recovery/{{date}}-{{time}}.md",
+    minutes=30,
+    hours=range(8, 22),
 )
 
 REFLECTION = Job(
@@ -138,13 +150,5 @@ DREAM_CONSOLIDATION = Job(
     needs_model=True,
 )
 
-STRATEGIC_CONSISTENCY = Job(
-    "strategic-consistency",
-    later("Strategic consistency"),
-    later("Check that your projects still serve their lines"),
-    every=35,
-    run=on_use("engine.upkeep.jobs.consistency:check_consistency"),
-    needs="projects",
-    needs_model=True,
-    report=MONTHLY,
-)
+# Every job above, in that order.
+JOBS = tuple(each for each in list(globals().values()) if isinstance(each, Job))

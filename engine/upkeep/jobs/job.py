@@ -26,7 +26,7 @@ if TYPE_CHECKING:  # the console lists jobs at launch, and must not load the cli
 DAILY = f"{REPORTS}/{{name}}-{{date}}.md"
 MONTHLY = f"{REPORTS}/{{name}}-{{month}}.md"
 
-# Takes each unfinished close as far as it will go. Runs belong to a higher floor than jobs.
+# Takes each unfinished close as far as it will go.
 FinishCloses = Callable[[], Awaitable[list["Run"]]]
 # How each run began, from the day of a moment on, newest first.
 RunsSince = Callable[[datetime], list["RunStarted"]]

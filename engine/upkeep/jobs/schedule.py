@@ -11,22 +11,11 @@ from pathlib import PurePosixPath
 from engine.runs.state import Step
 from engine.upkeep.jobs.archives import archives
 from engine.upkeep.jobs.built_in import (
-    ADVISOR_MONTHLY,
-    ARCHIVER_RECOVERY,
     BACKUP,
     CHECKLIST,
-    COMPILE,
-    DAILY_BRIEFING,
-    DREAM_CONSOLIDATION,
     HEARTBEAT,
-    MONTHLY_SUMMARY,
-    PATROL,
-    REFLECTION,
-    REINDEX,
-    SPEC_COMPLIANCE,
-    STRATEGIC_CONSISTENCY,
+    JOBS,
     WEEKLY_SYNTHESIS,
-    WIKI_DECAY,
 )
 from engine.upkeep.jobs.job import Job, JobStatus
 from engine.upkeep.jobs.own import is_accepted, own_jobs
@@ -37,23 +26,6 @@ from vault.fields import find_day
 from vault.markdown import slug
 from vault.notes import Note, Problem
 
-JOBS = (
-    REINDEX,
-    DAILY_BRIEFING,
-    BACKUP,
-    SPEC_COMPLIANCE,
-    WIKI_DECAY,
-    ARCHIVER_RECOVERY,
-    PATROL,
-    COMPILE,
-    ADVISOR_MONTHLY,
-    MONTHLY_SUMMARY,
-    STRATEGIC_CONSISTENCY,
-    WEEKLY_SYNTHESIS,
-    HEARTBEAT,
-    REFLECTION,
-    DREAM_CONSOLIDATION,
-)
 # A job of the user's with one of these names would overwrite another's reports.
 RESERVED = frozenset({*(job.name for job in JOBS), "monthly-summary", "wiki-link-audit"})
 

@@ -1,4 +1,4 @@
-"""What a sync leaves for the user to settle."""
+"""What a sync asks the user, and the answers that wait for the next sync."""
 
 from pathlib import Path
 

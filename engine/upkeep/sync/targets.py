@@ -1,4 +1,4 @@
-"""Which places a vault is synced with."""
+"""The places that a vault is synced with, and the back end for an rclone remote."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator

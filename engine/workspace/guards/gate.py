@@ -79,7 +79,7 @@ class Gate:
         keys: Iterable[str] = (),
         desk: Desk = _nobody,
     ) -> None:
-        """`engine.rules.approvals.outbound.gate_of` gives one with a desk."""
+        """`engine.rules.approvals.outbound.gate_of` gives one that can ask the user."""
         self._privacy, self._corrections = privacy, corrections
         self._keys, self._desk = tuple(keys), desk
 

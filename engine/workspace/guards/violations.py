@@ -13,7 +13,7 @@ __all__ = ["Breach", "log_violation"]
 
 
 class Keeper(Protocol):
-    """A workspace, which is a floor above this one."""
+    """A workspace, which imports this module."""
 
     def now(self) -> datetime: ...
     def writer(self, *, label: str) -> Writer: ...

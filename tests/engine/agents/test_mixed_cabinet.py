@@ -184,7 +184,7 @@ async def test_a_replay_asks_nothing_and_ends_where_the_run_did(runner, server, 
     asked, files = len(server.requests), contents(vault)
     replay, stages = Replay(runner.store.path(run.id)), set()
     while not replay.is_over:
-        stages |= {replay.run.stage for _ in replay.advance(0.05)}
+        stages |= {replay.run.stage.name for _ in replay.advance(0.05)}
     theme = runner.workspace.theme
     assert {"plan", "domains", "council"} <= stages
     assert list(transcript(replay.run, theme)) == list(transcript(run, theme))

@@ -11,7 +11,7 @@ from engine.workspace.guards.prompt import Passage
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, contents, note, write
 from tests.support.talking import HANDOFF, Talk
-from vault.cards import in_force, index_path
+from vault.cards import in_force
 
 OKAFOR, LEE = "My dentist is Dr Okafor", "My dentist is Dr Lee"
 LAYOUTS = {
@@ -36,7 +36,7 @@ def held(workspace):
 def test_a_card_is_indexed_counted_and_superseded_in_every_layout(tmp_path, layout):
     write(root := tmp_path / "v", LAYOUTS[layout])
     workspace = open_workspace(root)
-    index = root / index_path(workspace.layout)
+    index = root / workspace.layout.card_index
     old = cards.remember(workspace, OKAFOR)
     assert cards.remember(workspace, f"{OKAFOR.lower()}.").hits == 2
     assert index.read_text().count(OKAFOR) == 1
@@ -103,7 +103,7 @@ def test_the_correction_of_a_private_card_is_private_and_unlisted(workspace):
     write(workspace.tree.root, {"_meta/cards/d.md": note(OKAFOR, private="true")})
     kept = cards.correct(workspace, "", LEE)
     assert workspace.privacy.hides_file(kept.path)
-    assert not workspace.tree.has(index_path(workspace.layout))
+    assert not workspace.tree.has(workspace.layout.card_index)
 
 
 @pytest.mark.parametrize(
@@ -230,7 +230,7 @@ async def test_a_corrected_fact_is_never_served_without_its_correction(runner, s
 
     cards.correct(workspace, "", LEE)
     server.requests.clear()
-    paths = (old.path, "USER.md", "_meta/handoff/general.md", index_path(workspace.layout))
+    paths = (old.path, "USER.md", "_meta/handoff/general.md", workspace.layout.card_index)
     server.tool_calls = [
         [("search_notes", {"query": "dentist"}), *(("read_note", {"path": it}) for it in paths)]
     ]

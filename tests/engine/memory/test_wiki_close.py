@@ -4,7 +4,6 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from engine.agents.cabinet import Cabinet
 from engine.agents.providers.client import Client, Slots
 from engine.agents.providers.connect import connect
 from engine.agents.providers.endpoint import resolve
@@ -22,7 +21,7 @@ from engine.status import changes
 from engine.upkeep.kinds import Upkeep
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.workspace import open_workspace
-from tests.support.harness import contents, note, write
+from tests.support.harness import cabinet_of, contents, note, write
 from vault import writer as writing
 from vault.layouts import layout_of
 from vault.notes import parse_note
@@ -102,7 +101,7 @@ class Closing:
         writer = workspace.writer(label="Close", run=run_id)
         workspace.index.refresh()
         try:
-            return await at_close(Cabinet(workspace, recorder, client), sitting, writer)
+            return await at_close(cabinet_of(workspace, recorder, client), sitting, writer)
         finally:
             await client.close()
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from engine.status import monitors
-from engine.upkeep.jobs.schedule import JOBS
+from engine.upkeep.jobs.built_in import JOBS
 from engine.upkeep.jobs.wiki_decay import decay
 from engine.upkeep.kinds import Upkeep
 from engine.workspace.workspace import Workspace, open_workspace

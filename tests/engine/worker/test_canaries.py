@@ -17,7 +17,7 @@ from engine.memory.skills import offers, shelf
 from engine.rules import ledger
 from engine.rules.approvals.queue import Approvals
 from engine.runs.requests import REQUESTS
-from engine.upkeep.jobs.schedule import JOBS
+from engine.upkeep.jobs.built_in import JOBS
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.entries import withheld_lines
 from tests.support.canaries import (

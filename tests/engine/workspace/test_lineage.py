@@ -24,7 +24,6 @@ from tests.support.canaries import Parrot, canaries_in, furnish
 from tests.support.harness import InProcess, ago, configure, note, write
 from tests.support.talking import Talk
 from vault import amending, sources
-from vault.cards import index_path
 from vault.generated import stamped
 
 PRIVATE = note("Text.", private="true")
@@ -119,7 +118,7 @@ def test_a_card_that_has_turned_private_leaves_the_index_with_the_next_card(vaul
     kept = cards.remember(workspace, "My dentist is Cardcanary")
     write(vault, {kept.path: PRIVATE})
     cards.remember(workspace, "I sail on Sundays")
-    index = workspace.tree.note(index_path(workspace.layout)).text
+    index = workspace.tree.note(workspace.layout.card_index).text
     assert "Sundays" in index
     assert not canaries_in(index)
 

@@ -88,7 +88,7 @@ async def test_one_key_makes_a_convoy_of_a_decision(console, runner, vault):
 
 @pytest.mark.slow
 def test_a_launch_loads_no_database_library_index_or_gate():
-    check = "import sys, tui.app, tui.actions.rows; print(*sys.modules)"
+    check = "import sys, tui.app, tui.features.rows; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-P", "-c", check], text=True).split()
     assert {"dbos", "sqlalchemy", "psycopg"}.isdisjoint(loaded)
     check = "import sys, tui.app; print(*sys.modules)"

@@ -104,7 +104,7 @@ def test_a_remote_default_leaves_init_and_help_on_this_machine(monkeypatch):
 
 def test_a_local_launch_loads_nothing_remote(vault):
     code = (
-        "import sys, tui.cli, tui.commands.launch\n"
+        "import sys, tui.cli, tui.features.launch_cli\n"
         "try: tui.cli.main()\n"
         "finally: print(*sys.modules)"
     )

@@ -1,4 +1,4 @@
-"""Hearing the owner. It reads the runs' journals afterwards, so it costs a turn nothing."""
+"""Find facts about the user in their messages, by reading the runs' journals afterwards."""
 
 import re
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Hearing "remember this" and "that's wrong" in a message that the owner typed."""
+"""Recognise "remember this" and "that's wrong" in a message that the user typed."""
 
 import re
 from dataclasses import dataclass

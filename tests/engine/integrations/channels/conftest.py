@@ -70,7 +70,7 @@ async def phone(request, monkeypatch):
     # The adapter sets both. They are set here too, so that a fault in it reaches nothing real.
     monkeypatch.setattr(Route, "BASE", service.url)
     monkeypatch.setattr(DiscordWebSocket, "DEFAULT_GATEWAY", URL(service.url))
-    for name in ("adapter.FIRST_BACKOFF", "slack.WATCH_INTERVAL", "courier.HELD_INTERVAL"):
+    for name in ("adapter.FIRST_BACKOFF", "slack.WATCH_INTERVAL", "delivery.HELD_INTERVAL"):
         monkeypatch.setattr(f"engine.integrations.channels.{name}", 0.01)
     yield service
     await service.server.close()

@@ -16,6 +16,7 @@ from engine.upkeep.agenda.ics import unfold
 from engine.workspace.errors import UserError
 from engine.workspace.settings import keys_file, load_settings, save_key
 from engine.workspace.workspace import open_workspace
+from tests import STORED_FORMATS
 from tests.support.harness import configure, contents, write
 from tui.cli import lifeos
 
@@ -206,7 +207,7 @@ def test_a_missing_extra_names_its_command(workspace, monkeypatch):
 def test_format_one_opens_and_a_later_one_is_refused(vault):
     configure('timezone = "UTC"\n[calendars.home]\n[mail.home]\nhost = "127.0.0.1"\nuser = "u"\n')
     folder = (workspace := open_workspace(vault)).state / "watching"
-    shutil.copytree(HERE.parent / "formats/watching-1", folder)
+    shutil.copytree(STORED_FORMATS / "watching-1", folder)
     assert [it.lines for it in agenda.briefing(workspace)] == [
         ("The lease is due",),
         ("today 09:00-10:00 Bank (High Street)",),
