@@ -102,7 +102,7 @@ def write_wheel(file: IO[bytes]) -> str:
 
 
 def _sources() -> Iterator[tuple[str, bytes]]:
-    root = Path(__file__).parents[1]
+    root = Path(__file__).parents[2]
     for package in PACKAGES:
         for file in sorted((root / package).rglob("*")):
             path = file.relative_to(root)

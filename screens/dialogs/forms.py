@@ -111,14 +111,22 @@ class Form(Dialog[str]):
     hints = ("accept", ("next_pane", later("next")), "decline")
 
     def __init__(
-        self, heading: str, submit: Callable[..., str], *blanks: Blank, lead: str = ""
+        self,
+        heading: str,
+        submit: Callable[..., str],
+        *blanks: Blank,
+        lead: str = "",
+        editing: bool = False,
     ) -> None:
-        """`submit` runs in a thread, is given each blank's text, and says what it did."""
+        """`submit` runs in a thread, is given each blank's text, and says what it did.
+
+        The cursor starts in the first empty box, or when `editing` in the first of all.
+        """
         super().__init__()
         self.heading, self._submit, self._lead = heading, submit, lead
         self._boxes = {each.label: TextBox(each.value, each.example) for each in blanks}
         self._fault, self._is_busy = words("", "error"), False
-        self._fault.display = False
+        self._fault.display, self._editing = False, editing
 
     def body(self) -> ComposeResult:
         if self._lead:
@@ -127,7 +135,7 @@ class Form(Dialog[str]):
         yield self._fault
 
     def on_mount(self) -> None:
-        next((box for box in self._boxes.values() if not box.value), self).focus()
+        next((box for box in self._boxes.values() if self._editing or not box.value), self).focus()
 
     def action_accept(self) -> None:
         if not self._is_busy:

@@ -228,7 +228,7 @@ def test_a_damaged_copy_is_never_restored(vault):
 KILLED_AT = """
 import os, sys
 from pathlib import Path
-from engine.workspace import open_workspace
+from engine.workspace.workspace import open_workspace
 
 calls, fsync = iter(range(99)), os.fsync
 os.fsync = lambda fd: os.kill(os.getpid(), 9) if next(calls) == int(sys.argv[2]) else fsync(fd)

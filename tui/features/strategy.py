@@ -82,7 +82,7 @@ async def _fill(
         return save({key: text for (key, _, _), text in zip(fields, typed, strict=True)})
 
     blanks = (Blank(label, example, values.get(key, "")) for key, label, example in fields)
-    if said := await app.answer_to(Form(heading, submit, *blanks)):
+    if said := await app.answer_to(Form(heading, submit, *blanks, editing=True)):
         app.say(said)
         app.reread()
 

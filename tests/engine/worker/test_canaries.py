@@ -63,7 +63,7 @@ def unsent(monkeypatch):
     prompt = Brief.prompt
 
     def noting(brief, *how):
-        left.discard(f"{type(brief).__module__.split('.')[1]}/{brief.task}")
+        left.discard(f"{type(brief).__module__.split('.')[-2]}/{brief.task}")
         return prompt(brief, *how)
 
     monkeypatch.setattr(Brief, "prompt", noting)

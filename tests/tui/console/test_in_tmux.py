@@ -39,7 +39,7 @@ Logger().run()
 """
 FAULTY = """
 import os
-from tui.actions import general
+from tui.features import general
 from tui.cli import main
 
 def fail(app):

@@ -128,8 +128,8 @@ def test_an_unattended_failure_is_told_once_and_any_sync_mends_it(
     here, origin, notion, nowhere, monkeypatch
 ):
     workspace = here.workspace
-    schedule.keep(
-        workspace,
+    schedule.PLAN_FILE.write(
+        workspace.state,
         schedule.InstalledSchedule(scheduler="cron", installed=workspace.now().timestamp()),
     )
     monkeypatch.setenv("NOTION_BASE_URL", nowhere)

@@ -27,8 +27,8 @@ LINE = re.compile(rb"written\d+x")
 # It is killed just before, or just after, one of its calls of git or rclone.
 KILLED = """
 import itertools, os, sys
-from engine.sync import programs, rounds
-from engine.workspace import open_workspace
+from engine.upkeep.sync import programs, rounds
+from engine.workspace.workspace import open_workspace
 moments, run = itertools.count(), programs.run
 def tick():
     if next(moments) == int(sys.argv[2]):
@@ -96,7 +96,8 @@ class World:
                 print(sync(workspace, yes=True))
             case "kill":
                 moment = str(self.chance.randrange(70 if self.origin else 14))
-                subprocess.run([sys.executable, "-P", "-c", KILLED, machine.root, moment])
+                done = subprocess.run([sys.executable, "-P", "-c", KILLED, machine.root, moment])
+                assert done.returncode in (0, -9)
             case "undo":
                 with suppress(*EXPLAINED):
                     changes.undo(workspace, changes.find(workspace, None))
