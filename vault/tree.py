@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Callable, Iterator
+from itertools import accumulate
 from pathlib import Path
 
 from vault.errors import VaultError
@@ -45,6 +46,12 @@ class Tree:
     def target(self, path: str) -> str:
         """The same, from the root. It is all strings: pathlib would cost more than the read."""
         inside = os.path.join(self.root, "")  # noqa: PTH118
+        names = path.split("/")
+        # `realpath` would look at each of the root's own folders again, for every note.
+        if {"", ".", ".."}.isdisjoint(names) and "\0" not in path:
+            steps = accumulate(names, lambda folder, name: f"{folder}/{name}")
+            if not any(os.path.islink(inside + step) for step in steps):  # noqa: PTH114
+                return path
         real = os.path.realpath(os.path.join(inside, path))  # noqa: PTH118
         if not f"{real}/".startswith(inside):
             raise VaultError(
@@ -59,11 +66,13 @@ class Tree:
     def read(self, path: str) -> bytes | None:
         """A file's exact bytes, or None if there is no such file."""
         real = self.locate(path)
-        if real.exists() and not real.is_file():
+        if real.is_file():
+            return real.read_bytes()
+        if real.exists():
             raise VaultError(
                 tr("{path} is not a regular file.", path=path), hint=tr("Move it out of the way.")
             )
-        return real.read_bytes() if real.exists() else None
+        return None
 
     def digest(self, path: str) -> str | None:
         return None if (data := self.read(path)) is None else digest(data)

@@ -19,7 +19,7 @@ def gate_of(workspace: Workspace, sender: str, *, run: str = "") -> Gate:
     """`sender` is the role or job that is named in the queue, and in a violation."""
     trail, keys = Trail(workspace), all_keys()
 
-    def desk(destination: str, found: Scanned) -> Outcome:
+    def decide(destination: str, found: Scanned) -> Outcome:
         id_, shown = trail.id_of(destination, found.text), mask(destination, keys)
         categories, known = tuple(found.categories), trail.outcome(id_)
         outcome: Outcome = "passed"
@@ -54,4 +54,4 @@ def gate_of(workspace: Workspace, sender: str, *, run: str = "") -> Gate:
                 return answer
         return outcome
 
-    return Gate(workspace.privacy, Corrections(workspace.layout), keys, desk)
+    return Gate(workspace.privacy, Corrections(workspace.layout), keys, decide)

@@ -22,7 +22,7 @@ def compile_status(workspace: Workspace, writer: Writer) -> list[str]:
     withhold(workspace, writer)
     tree, hides = workspace.tree, workspace.privacy.hides
     areas = records.areas(tree) if "projects" in workspace.layout.keeps else []
-    tasks = (each for each in records.tasks(tree) if not hides(each))
+    tasks = workspace.privacy.public(records.tasks(tree))
     open_tasks = Counter(
         each.path.partition("/tasks/")[0]
         for each in tasks

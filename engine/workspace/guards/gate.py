@@ -51,7 +51,7 @@ def _runs(text: str) -> set[tuple[str, ...]]:
 
 Outcome = Literal["passed", "sanitized", "overridden", "held", "skipped", "blocked"]
 # Keeps the trail and the user's answers, and says what becomes of a text with findings.
-Desk = Callable[[str, "Scanned"], Outcome]
+Decider = Callable[[str, "Scanned"], Outcome]
 
 _UNSENT = {
     "held": later("waiting for your approval, as it holds {what}"),
@@ -77,17 +77,21 @@ class Gate:
         privacy: Privacy,
         corrections: Corrections,
         keys: Iterable[str] = (),
-        desk: Desk = _nobody,
+        decide: Decider = _nobody,
     ) -> None:
         """`engine.rules.approvals.outbound.gate_of` gives one that can ask the user."""
         self._privacy, self._corrections = privacy, corrections
-        self._keys, self._desk = tuple(keys), desk
+        self._keys, self._decide = tuple(keys), decide
 
     def release(self, prompt: Prompt) -> Prompt:
         """The prompt without its private passages and its comments, and with its secrets masked.
 
         Sources are read again here, so a note marked private in mid-run is withheld from then on.
         """
+        with self._privacy.inheritance.one_look():
+            return self._released(prompt)
+
+    def _released(self, prompt: Prompt) -> Prompt:
         privacy = self._privacy
         privacy.inheritance.look(now=True)
         sources = {passage.source for passage in prompt.passages if passage.source}
@@ -127,7 +131,7 @@ class Gate:
         found = scan(text, self._keys)
         if any(map(self._privacy.hides_file, sources)):
             found.spans.append(Span(0, len(text), PRIVATE))
-        outcome = self._desk(destination, found) if found.spans else "passed"
+        outcome = self._decide(destination, found) if found.spans else "passed"
         if outcome in _UNSENT:
             return Clearance(outcome, None, tr(_UNSENT[outcome], what=described(found.categories)))
         return Clearance(outcome, found.sanitized if outcome == "sanitized" else text)

@@ -1,10 +1,11 @@
 """Which pieces of work have been shown something that is now private, or belongs to a locality."""
 
 import os
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
@@ -45,6 +46,7 @@ class Inheritance:
         self._marks: dict[str, Marks] = {}  # by origin
         self._rules_were = ""
         self._version, self._looked = -1, 0.0
+        self._held = threading.local()
 
     def marks(self, origins: Iterable[str]) -> Marks:
         return NONE.union(*(self._marks.get(each, NONE) for each in origins))
@@ -66,9 +68,22 @@ class Inheritance:
                 return marks if note and share_in(each.lines, note.text) else NONE
         return NONE
 
+    @contextmanager
+    def one_look(self) -> Iterator[None]:
+        """For judging many notes together, or each of them would look at every source again."""
+        is_outermost = not hasattr(self._held, "has_looked")
+        self._held.has_looked = getattr(self._held, "has_looked", False)
+        try:
+            yield
+        finally:
+            if is_outermost:
+                del self._held.has_looked
+
     def look(self, *, now: bool = False) -> None:
         """At every source as it stands, and note what has become of each."""
-        record = self.provenance
+        record, has_looked = self.provenance, getattr(self._held, "has_looked", None)
+        if has_looked and not now and record.version == self._version:
+            return
         with record.lock:
             record.refresh()
             began, changed = time.time(), record.version != self._version
@@ -77,6 +92,8 @@ class Inheritance:
                 self._looked = began
             if changed:
                 self._version, self._marks = record.version, self._inherited()
+        if has_looked is not None:
+            self._held.has_looked = True
 
     def _judge_sources(self, began: float) -> bool:
         record, changed = self.provenance, False

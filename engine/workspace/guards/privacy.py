@@ -11,7 +11,7 @@ from engine.workspace.guards.lineage import Facts, facts_at, facts_of, lineage
 from engine.workspace.guards.provenance import Provenance
 from vault import frontmatter, sources
 from vault.errors import VaultError
-from vault.marker import read_marker
+from vault.marker import Marker, read_marker
 from vault.notes import Note
 from vault.sources import Source
 from vault.tree import Tree
@@ -61,7 +61,8 @@ class Privacy:
 
     def public(self, notes: Iterable[Note | None]) -> list[Note]:
         """The gate would drop the others anyway. Leaving them out keeps them from counts too."""
-        return [note for note in notes if note and not self.hides(note)]
+        with self.inheritance.one_look():
+            return [note for note in notes if note and not self.hides(note)]
 
     def hides_file(self, path: str) -> bool:
         """Judged by the file as it is now. One that has gone cannot vouch for its text."""
@@ -174,12 +175,13 @@ class Privacy:
             return None
 
     def _own_marks(self, facts: Facts) -> Marks:
-        owners = (*self._rules.localities, *read_marker(self.tree).localities.items())
+        marker = read_marker(self.tree)
+        owners = (*self._rules.localities, *marker.localities.items())
         owned = (name for name, globs in owners if any(matches(it, globs) for it in facts.paths))
-        return facts.localities.union(owned, [PRIVATE] if self._is_marked(facts) else [])
+        return facts.localities.union(owned, [PRIVATE] if self._is_marked(facts, marker) else [])
 
-    def _is_marked(self, facts: Facts) -> bool:
-        globs = self.globs
+    def _is_marked(self, facts: Facts, marker: Marker | None = None) -> bool:
+        globs = self._rules.private + (marker or read_marker(self.tree)).private
         if facts.flagged or any(signs.is_aside(it) or matches(it, globs) for it in facts.paths):
             return True
         if facts.released:
