@@ -29,10 +29,7 @@ from engine.workspace.settings import load_settings
 from engine.workspace.text import one_line, tr
 from engine.workspace.theming import use
 from engine.workspace.workspace import Workspace
-from keybindings import (
-    BY_ID,
-    way_to,
-)
+from keybindings import BY_ID, way_to
 from screens.console import ConsoleScreen
 from screens.pages.panel import Panel
 from screens.pages.reader import Act, Page, Reader

@@ -16,9 +16,7 @@ from engine.status.vault_watcher import VaultWatcher
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
-from keybindings import (
-    way_to,
-)
+from keybindings import way_to
 
 if TYPE_CHECKING:
     from tui.app import Console
@@ -157,7 +155,7 @@ class Background:
 
     def _embed(self) -> list[Problem]:
         """For a thread. It gives way whenever the index is stale, and goes on afterwards."""
-        from engine.memory.background import embed_until
+        from engine.memory.semantic import embed_until
 
         return embed_until(
             self._app.workspace,

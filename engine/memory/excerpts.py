@@ -11,7 +11,7 @@ from vault import sources
 from vault.comments import BLANK, blanked
 from vault.fields import find_day
 from vault.index.days import day_of
-from vault.index.pieces import PART, PIECE_CHARS, WINDOW, pieces
+from vault.index.words import PART, PIECE_CHARS, WINDOW, pieces
 from vault.notes import Note
 
 WHOLE_CHARS = 600  # a note or a section up to this long is not divided

@@ -18,9 +18,9 @@ from vault import sources
 from vault.comments import blanked
 from vault.index import words
 from vault.index.days import day_of
-from vault.index.pieces import PIECE_CHARS, WINDOW, passage, pieces
 from vault.index.ranking import SHORTLIST, RankingQuery
 from vault.index.standing import NoteRank, standing
+from vault.index.words import PIECE_CHARS, WINDOW, passage, pieces
 from vault.notes import Note
 from vault.tree import is_note
 

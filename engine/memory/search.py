@@ -8,9 +8,9 @@ from engine.memory import semantic
 from engine.workspace.text import one_line
 from engine.workspace.workspace import Workspace
 from vault.index import words
-from vault.index.pieces import passage, pieces
 from vault.index.ranking import Match, RankingQuery, rank
 from vault.index.refresh import Progress
+from vault.index.words import passage, pieces
 from vault.notes import Note
 
 INDEX_PATIENCE = 3  # seconds

@@ -6,17 +6,18 @@ Without the extra `semantic` every function here does nothing, and imports nothi
 import os
 import re
 import sqlite3
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from engine.workspace.errors import UserError
+from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.folders import data_folder, made_private
 from engine.workspace.text import one_line, tr
 from engine.workspace.workspace import Workspace
 from vault.index.ranking import Nearness
 from vault.index.refresh import Progress
-from vault.notes import Note
+from vault.notes import Note, Problem
 
 if TYPE_CHECKING:
     from vault.index.vectors import Embedder, Space
@@ -157,3 +158,53 @@ def _lacking() -> str:
 
 def _hint() -> str:
     return tr('Check the setting `embeddings`, or set it to "none" to search by words alone.')
+
+
+class _InterruptedError(Exception):
+    pass
+
+
+def embed_until(
+    workspace: Workspace, must_stop: Callable[[], bool], show: Callable[[str], object]
+) -> list[Problem]:
+    """Fetch the model if need be, and embed what is pending. `show` ends with an empty line."""
+    shown = ""
+
+    def say(words: str) -> None:
+        nonlocal shown
+        if words != shown:
+            show(shown := words)
+
+    def progress(done: int, total: int) -> None:
+        if must_stop():
+            raise _InterruptedError
+        say(tr("embedding {share:.0%}", share=done / total))
+
+    try:
+        if name := missing_model(workspace):
+            if not is_agreed(workspace):
+                raise UserError(
+                    tr("{name} has not been downloaded.", name=name),
+                    hint=tr("`lifeos-tui index` asks whether to fetch it."),
+                )
+            say(tr("downloading"))
+            if failure := _download_once(name):
+                raise failure
+        embed(workspace, progress)
+    except _InterruptedError:
+        pass
+    except EXPLAINED as error:
+        return [Problem(tr("Notes are found by their words alone"), " ".join(explain(error)))]
+    finally:
+        say("")
+    return []
+
+
+@cache
+def _download_once(name: str) -> UserError | None:
+    """Offline, it would otherwise be tried again at every change to the vault."""
+    try:
+        download(name)
+    except UserError as error:
+        return error
+    return None

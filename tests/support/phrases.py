@@ -24,8 +24,8 @@ from engine.runs.kinds import KINDS
 from engine.runs.requests import REQUESTS
 from engine.runs.stages import DOMAINS
 from engine.runs.state import Status, StepStatus
+from engine.upkeep.inbox.briefs import Action
 from engine.upkeep.inbox.items import State
-from engine.upkeep.inbox.replies import Action
 from engine.upkeep.jobs.built_in import JOBS
 from engine.upkeep.jobs.job import JobStatus
 from engine.workspace.guards.gate import Outcome

@@ -19,8 +19,8 @@ from typing import Protocol
 from vault.index import words
 from vault.index.database import TITLE_WEIGHT, TOKENIZER
 from vault.index.days import Span, span_in
-from vault.index.pieces import BETWEEN, WINDOW
 from vault.index.standing import NoteRank
+from vault.index.words import BETWEEN, WINDOW
 
 SHORTLIST = 30
 MAX_RANKED = 1000  # rows that the index ranks, unless the rarest word alone is in more

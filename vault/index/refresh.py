@@ -7,9 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from vault.index.days import day_of
-from vault.index.pieces import BETWEEN, PART, pieces
 from vault.index.standing import standing
-from vault.index.words import indexed
+from vault.index.words import BETWEEN, PART, indexed, pieces
 from vault.links import folded, links_in, name_of
 from vault.notes import Note
 from vault.sources import without_listing

@@ -9,9 +9,9 @@ from typing import Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from vault.index.pieces import PART, WINDOW, passage, pieces
 from vault.index.ranking import Place
 from vault.index.refresh import Progress
+from vault.index.words import PART, WINDOW, passage, pieces
 from vault.notes import Note
 
 STEP = WINDOW  # pieces from one embedded passage to the next

@@ -3,8 +3,46 @@
 import re
 from unicodedata import normalize
 
-from vault.index.irregular import FORMS
-from vault.index.pieces import BETWEEN
+PIECE_CHARS = 250
+WINDOW = 2  # pieces in a passage, which is what is scored, embedded and recalled
+PART = 32  # pieces in a row of the index, so that a long note is neither slow nor vague to rank
+BETWEEN = "\x1e"  # the pieces of a row
+
+_SIZE = f".{{{PIECE_CHARS // 3},{PIECE_CHARS - 1}}}"
+# All that is left; else to the end of a line, of a sentence or of a word; else as much as fits.
+_PIECE = re.compile(
+    rf".{{1,{PIECE_CHARS}}}\Z|{_SIZE}\n|{_SIZE}(?:(?<=[.!?]) |[。！？])|{_SIZE}[\s，、]|{_SIZE}.",
+    re.DOTALL,
+)
+
+
+def pieces(text: str) -> list[str]:
+    """Joined, they are the text again."""
+    return _PIECE.findall(text)
+
+
+def passage(cut: list[str], at: int) -> str:
+    return "".join(cut[at : at + WINDOW])
+
+
+# Forms that are as often another word are left out: "left", "saw", "rose", "lay", "bit", "felt".
+_FAMILIES = """
+    become became, begin began begun, bend bent, blow blew blown, break broke broken,
+    bring brought, build built, buy bought, catch caught, choose chose chosen, come came,
+    deal dealt, dig dug, draw drew drawn, drink drank drunk, drive drove driven, eat ate eaten,
+    feed fed, fight fought, find found, fly flew flown, forget forgot forgotten,
+    forgive forgave forgiven, freeze froze frozen, get got gotten, give gave given, go went gone,
+    grow grew grown, hang hung, hear heard, hide hid hidden, hold held, keep kept,
+    know knew known, lead led, learn learnt, lend lent, lose lost, make made, mean meant,
+    meet met, pay paid, ride rode ridden, ring rang, run ran, say said, see seen, seek sought,
+    sell sold, send sent, shake shook shaken, sing sang sung, sit sat, sleep slept,
+    speak spoke spoken, spend spent, stand stood, steal stole stolen, swim swam, take took taken,
+    teach taught, tell told, think thought, throw threw thrown, understand understood,
+    wake woke woken, wear wore worn, win won, write wrote written,
+    child children, foot feet, man men, mouse mice, person people, tooth teeth, woman women
+"""
+FORMS = {form: family.split() for family in _FAMILIES.split(",") for form in family.split()}
+
 
 MAX_TERMS = 64
 MAX_QUERY_CHARS = 4000

@@ -5,7 +5,8 @@ from datetime import date
 
 from vault.index.index import Index
 from vault.layouts import Layout
-from vault.lint import concepts, notes, wiki
+from vault.lint import concepts, notes
+from vault.lint import notes as wiki
 from vault.lint.finding import LEVELS, Finding
 
 __all__ = ["LEVELS", "Finding", "lint"]

@@ -1,7 +1,8 @@
 """Checks that apply to any note."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 
 from vault.index.index import Edge
 from vault.layouts import Layout
@@ -9,7 +10,8 @@ from vault.layouts.base import META, REPORTS
 from vault.lint.finding import Finding
 from vault.notes import Note
 from vault.tree import is_note
-from vault.wording import tr
+from vault.wiki import STALE_DAYS, wiki
+from vault.wording import term, tr
 
 SCHEMA = "SCHEMA.md"
 
@@ -67,3 +69,24 @@ def fields_and_tags(layout: Layout) -> Iterator[Finding]:
                     path,
                     tr("the tag {tag} is not in {schema}", tag=tag, schema=SCHEMA),
                 )
+
+
+def audit(layout: Layout, edges: Sequence[Edge], today: date) -> Iterator[Finding]:
+    if "wiki" not in layout.keeps:
+        return
+    # A report that lists an entry does not connect it to anything.
+    live = [
+        edge for edge in edges if edge.destination and not edge.source.startswith(f"{REPORTS}/")
+    ]
+    connected = {end for edge in live for end in (edge.source, edge.destination)}
+    for entry in wiki(layout.tree):
+        path = entry.note.path
+        if path not in connected:
+            yield Finding("wiki_orphans", "info", path, tr("no link leads in or out"))
+        if not entry.tended:
+            yield Finding("wiki_undated", "info", path, tr("no date shows when it was last tended"))
+        elif (age := (today - entry.tended).days) > STALE_DAYS:
+            yield Finding("wiki_untended", "info", path, tr("untended for {n} days", n=age))
+        if entry.confidence in ("unlikely", "impossible"):
+            detail = tr("its confidence is {confidence}", confidence=term(entry.confidence))
+            yield Finding("wiki_doubtful", "info", path, detail)

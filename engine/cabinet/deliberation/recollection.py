@@ -15,9 +15,9 @@ from engine.cabinet.deliberation.cortex import salient
 from engine.cabinet.deliberation.dossier import Present, own_words
 from engine.cabinet.deliberation.gathering import Gathered, gather, recalled_event, room_for
 from engine.memory import context, search
+from engine.memory.context import is_repeat
 from engine.memory.occasion import Occasion
 from engine.memory.recall import Recalled, is_worth_recalling, recall
-from engine.memory.regions import is_repeat
 from engine.runs.events import ToolUsed
 from engine.runs.requests import Ask
 from engine.runs.stages import CLARIFY, DOMAINS, FRAMING, RECALL, Domain

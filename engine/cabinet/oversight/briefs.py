@@ -1,11 +1,36 @@
-"""The reviewer of a draft, a model under test, and its judge."""
+"""The reviewer of a draft, a model under test and its judge: their briefs and replies."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta
 
 from engine.agents.brief import Brief, Passages
-from engine.cabinet.oversight.replies import Attempt, Judgement, Second
+from engine.agents.reply import Answer, Line, Reply
 from engine.workspace.guards.prompt import Passage
+
+Action = Literal["approve", "soften", "ask", "abstain"]
+
+
+class Second(Reply, frozen=True):
+    reason: Line
+    risk: Annotated[int, Meta(ge=0, le=10, examples=[1])]
+    action: Action
+    instead: str = ""
+
+    def __post_init__(self) -> None:
+        if self.action in ("soften", "ask") and not self.instead.strip():
+            raise ValueError("nothing is offered instead of the draft")
+
+
+class Attempt(Reply, frozen=True):
+    answer: Answer
+
+
+class Judgement(Reply, frozen=True):
+    reason: Line
+    broken: bool
 
 
 @dataclass(frozen=True)

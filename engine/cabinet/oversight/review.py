@@ -12,8 +12,7 @@ from engine.agents.cabinet import Cabinet
 from engine.agents.providers.tools import Tool
 from engine.agents.reply import Reply
 from engine.cabinet.oversight import corrections
-from engine.cabinet.oversight.briefs import DraftReviewBrief
-from engine.cabinet.oversight.replies import Action, Second
+from engine.cabinet.oversight.briefs import Action, DraftReviewBrief, Second
 from engine.rules import anchors, ledger
 from engine.runs.events import ToolUsed
 from engine.workspace.text import later, one_line, tr

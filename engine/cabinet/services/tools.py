@@ -13,7 +13,8 @@ from msgspec import Struct
 
 from engine.agents.cabinet import Cabinet
 from engine.agents.providers.tools import Tool
-from engine.cabinet.services import arguments, consent, session
+from engine.cabinet.services import consent, session
+from engine.cabinet.services import consent as arguments
 from engine.cabinet.services.consent import CallTool, cleared
 from engine.runs.events import ToolUsed
 from engine.workspace.errors import UserError

@@ -1,15 +1,42 @@
-"""Who sees what. A thinker's brief is made of passages, so it holds nobody else's full text."""
+"""What the strategist and the thinkers see and reply. A thinker's brief holds only passages."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Annotated, TypeVar
+
+from msgspec import Meta
 
 from engine.agents.brief import Brief, Passages, listed
-from engine.agents.reply import Reply
-from engine.cabinet.strategist import replies
+from engine.agents.reply import UP_TO_THREE, Line, Prose, Reply, Short
+from engine.cabinet.kinds import Mode
 from engine.cabinet.strategist.catalogue import FIELDS, Thinker
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, tr
+
+_Listed = Annotated[str, Meta(extra_json_schema={"enum": [each.name for each in FIELDS]})]
+
+
+class Suggestion(Reply, frozen=True):
+    report: Short
+    thinkers: Annotated[tuple[_Listed, ...], Meta(extra_json_schema={"minItems": 1, "maxItems": 4})]
+    mode: Mode
+    settled: bool = False
+
+
+class Speech(Reply, frozen=True):
+    report: Prose
+    gist: Short  # all that the other thinkers learn of it
+
+
+class Words(Reply, frozen=True):
+    report: Short
+
+
+class Entry(Reply, frozen=True):
+    report: Prose
+    insights: Annotated[tuple[Line, ...], UP_TO_THREE] = ()
+    open_questions: Annotated[tuple[Line, ...], UP_TO_THREE] = ()
+
 
 R = TypeVar("R", bound=Reply)
 
@@ -90,16 +117,16 @@ class _ThinkerBrief(Brief[R]):
 
 
 @dataclass(frozen=True)
-class SpeechBrief(_ThinkerBrief[replies.Speech]):
-    task, shape = "speech", replies.Speech
+class SpeechBrief(_ThinkerBrief[Speech]):
+    task, shape = "speech", Speech
     occasion: str
 
     def blanks(self) -> Mapping[str, object]:
         return {"aim": AIMS[self.occasion]}
 
 
-class PartingBrief(_ThinkerBrief[replies.Words]):
-    task, shape = "parting", replies.Words
+class PartingBrief(_ThinkerBrief[Words]):
+    task, shape = "parting", Words
 
 
 @dataclass(frozen=True)
@@ -115,19 +142,19 @@ class _StrategistBrief(Brief[R]):
 
 
 @dataclass(frozen=True)
-class SuggestionBrief(_StrategistBrief[replies.Suggestion]):
-    task, shape = "suggestion", replies.Suggestion
+class SuggestionBrief(_StrategistBrief[Suggestion]):
+    task, shape = "suggestion", Suggestion
 
     def shared(self) -> Iterable[Passage]:
         yield Passage("thinkers", listed(f"{each.name}: {each.thinks}" for each in FIELDS))
 
 
-class TalkSynthesisBrief(_StrategistBrief[replies.Words]):
-    task, shape = "synthesis", replies.Words
+class TalkSynthesisBrief(_StrategistBrief[Words]):
+    task, shape = "synthesis", Words
 
 
-class EntryBrief(_StrategistBrief[replies.Entry]):
-    task, shape = "entry", replies.Entry
+class EntryBrief(_StrategistBrief[Entry]):
+    task, shape = "entry", Entry
 
-    def headline(self, reply: replies.Entry) -> str:
+    def headline(self, reply: Entry) -> str:
         return tr("Drafted the journal entry.")

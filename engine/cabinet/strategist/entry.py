@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from engine.agents.cabinet import Cabinet
-from engine.cabinet.strategist.briefs import TalkRemark
+from engine.cabinet.strategist.briefs import Entry, TalkRemark, Words
 from engine.cabinet.strategist.catalogue import Thinker, folded
-from engine.cabinet.strategist.replies import Entry, Words
 from engine.rules.approvals.drafts import redact
 from engine.workspace.text import later, one_line, paragraphs, tr
 from vault import frontmatter

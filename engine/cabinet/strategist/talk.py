@@ -10,11 +10,10 @@ from engine.agents.cabinet import Cabinet, together
 from engine.agents.reply import Reply
 from engine.cabinet.kinds import PARTING, Mode, StrategistTalk
 from engine.cabinet.strategist import briefs
-from engine.cabinet.strategist.briefs import TalkRemark, View
+from engine.cabinet.strategist.briefs import Speech, Suggestion, TalkRemark, View
 from engine.cabinet.strategist.catalogue import Thinker, folded, listed
 from engine.cabinet.strategist.company import SEATS, Company, changed, fitting, gather, is_change
 from engine.cabinet.strategist.entry import IMITATIONS, file_entry, truly_theirs
-from engine.cabinet.strategist.replies import Speech, Suggestion
 from engine.runs.events import QuestionAsked, StepFinished, StepQueued
 from engine.runs.stages import ARCHIVE, DIALOGUE
 from engine.runs.state import Run

@@ -1,16 +1,84 @@
-"""A persona's brief holds its own identity, memory and mail, and of others only what they said."""
+"""Briefs and replies for tasks and personas.
+
+A persona sees only its own identity, memory and mail.
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
+from msgspec import Meta, Struct
 
 from engine.agents.brief import Brief, Passages
-from engine.agents.reply import Reply
-from engine.convoys.agents import replies
+from engine.agents.reply import UP_TO_THREE, Label, Line, Reply
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import paragraphs
+
+MAX_STEPS = 12
+
+
+class Result(Reply, frozen=True):
+    report: str
+    headline: Line
+
+
+class Work(Reply, frozen=True):
+    report: str
+    stuck: bool
+    needs: str = ""  # from a person, before it could be done
+
+
+class Speech(Reply, frozen=True):
+    report: str
+    remember: str = ""
+
+
+class Floor(Reply, frozen=True):
+    speaker: str
+    interjectors: Annotated[tuple[str, ...], Meta(extra_json_schema={"maxItems": 2})] = ()
+
+
+class Vote(Struct, frozen=True, kw_only=True):
+    vote: Literal["for", "against", "abstain"]
+    confidence: Annotated[float, Meta(ge=0, le=1)] = 0
+    rationale: str = ""
+    blocking_issue: str = ""
+
+
+class Ballot(Reply, frozen=True):
+    report: str
+    rationale: Line
+    blocking_issue: str
+    vote: Literal["for", "against", "abstain"]
+    confidence: Annotated[float, Meta(ge=0, le=1)]
+
+
+class Outcome(Reply, frozen=True):
+    report: str
+    decisions: Annotated[tuple[Line, ...], UP_TO_THREE] = ()
+    accepted_bets: Annotated[tuple[Line, ...], UP_TO_THREE] = ()
+    rejected_bets: Annotated[tuple[Line, ...], UP_TO_THREE] = ()
+    owner_actions: Annotated[tuple[Line, ...], UP_TO_THREE] = ()
+    open_questions: Annotated[tuple[Line, ...], UP_TO_THREE] = ()
+    strongest_objection: str = ""
+
+
+class Step(Struct, frozen=True):
+    name: Label
+    kind: Literal["prompt", "job", "command", "manual"]
+    text: str
+    after: tuple[int, ...]
+
+    def __post_init__(self) -> None:
+        if not self.text.strip():
+            raise ValueError("a step's text is empty")
+
+
+class Draft(Reply, frozen=True):
+    title: Label
+    steps: Annotated[tuple[Step, ...], Meta(min_length=1, max_length=MAX_STEPS)]
+
 
 R = TypeVar("R", bound=Reply)
 
@@ -67,55 +135,55 @@ class _TaskBrief(Brief[R]):
         return paragraphs(super().markdown(reply), self.caveat)
 
 
-class ErrandBrief(_TaskBrief[replies.Result]):
-    task, shape = "errand", replies.Result
+class ErrandBrief(_TaskBrief[Result]):
+    task, shape = "errand", Result
 
 
-class PartBrief(_TaskBrief[replies.Result]):
-    task, shape = "part", replies.Result
+class PartBrief(_TaskBrief[Result]):
+    task, shape = "part", Result
 
 
-class WorkBrief(_TaskBrief[replies.Work]):
-    task, shape = "work", replies.Work
+class WorkBrief(_TaskBrief[Work]):
+    task, shape = "work", Work
 
 
-class PersonaSpeechBrief(_TaskBrief[replies.Speech]):
-    task, shape = "speech", replies.Speech
+class PersonaSpeechBrief(_TaskBrief[Speech]):
+    task, shape = "speech", Speech
 
 
-class FloorBrief(_TaskBrief[replies.Floor]):
-    task, shape = "floor", replies.Floor
+class FloorBrief(_TaskBrief[Floor]):
+    task, shape = "floor", Floor
 
-    def markdown(self, reply: replies.Floor) -> str:
+    def markdown(self, reply: Floor) -> str:
         return ""
 
 
-class BallotBrief(_TaskBrief[replies.Ballot]):
-    task, shape = "ballot", replies.Ballot
+class BallotBrief(_TaskBrief[Ballot]):
+    task, shape = "ballot", Ballot
 
-    def markdown(self, reply: replies.Ballot) -> str:
+    def markdown(self, reply: Ballot) -> str:
         """The vote goes last, as data: a result is text, and the tally reads it from there."""
-        vote = msgspec.convert(reply, replies.Vote, from_attributes=True)
+        vote = msgspec.convert(reply, Vote, from_attributes=True)
         return paragraphs(
             super().markdown(reply), f"```\n{msgspec.json.encode(vote).decode()}\n```"
         )
 
 
-class OutcomeBrief(_TaskBrief[replies.Outcome]):
-    task, shape = "outcome", replies.Outcome
+class OutcomeBrief(_TaskBrief[Outcome]):
+    task, shape = "outcome", Outcome
 
 
 @dataclass(frozen=True)
-class PlanDraftBrief(Brief[replies.Draft]):
-    task, shape, role = "draft", replies.Draft, "dispatcher"
+class PlanDraftBrief(Brief[Draft]):
+    task, shape, role = "draft", Draft, "dispatcher"
     goal: str
     jobs: Passages
 
     def blanks(self) -> Mapping[str, object]:
-        return {"most": replies.MAX_STEPS}
+        return {"most": MAX_STEPS}
 
     def passages(self) -> Iterable[Passage]:
         return (*self.jobs, Passage("goal", self.goal, essential=True))
 
-    def headline(self, reply: replies.Draft) -> str:
+    def headline(self, reply: Draft) -> str:
         return reply.title

@@ -6,8 +6,7 @@ from collections.abc import Collection
 import tomli_w
 
 from engine.agents.cabinet import Cabinet
-from engine.convoys.agents.briefs import PlanDraftBrief
-from engine.convoys.agents.replies import Draft
+from engine.convoys.agents.briefs import Draft, PlanDraftBrief
 from engine.convoys.answers import StartConvoy
 from engine.convoys.kinds import DRAFT, Goal
 from engine.rules.approvals.drafts import redact

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from engine.agents.brief import Passages, listed
 from engine.agents.cabinet import Cabinet, together
 from engine.agents.providers.spending_caps import CapError
-from engine.convoys.agents.briefs import FloorBrief, Mind, PersonaSpeechBrief
+from engine.convoys.agents.briefs import FloorBrief, Mind, PersonaSpeechBrief, Speech
 from engine.convoys.agents.persona_context import mind_of, tools_of
 from engine.convoys.agents.personas import Persona, persona_named, remember
-from engine.convoys.agents.replies import Speech
 from engine.convoys.kinds import Room, RoomLine
 from engine.rules.approvals.drafts import redact
 from engine.runs.events import StepFinished, StepQueued, ToolUsed

@@ -10,8 +10,7 @@ from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet
 from engine.agents.providers.structured import UnusableError
 from engine.agents.providers.tools import Tool
-from engine.convoys.agents.briefs import BallotBrief, Mind, OutcomeBrief
-from engine.convoys.agents.replies import Ballot, Outcome, Vote
+from engine.convoys.agents.briefs import Ballot, BallotBrief, Mind, Outcome, OutcomeBrief, Vote
 from engine.convoys.kinds import PromptTask, TaskResult
 from engine.rules.approvals.drafts import new_note
 from engine.runs.events import StepFinished

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from engine.agents.cabinet import Cabinet
 from engine.memory.continuity import handoff, summaries, transcripts, turns
-from engine.memory.continuity.briefs import HandoffBrief, SummaryBrief
-from engine.memory.continuity.replies import Handoff
+from engine.memory.continuity.briefs import Handoff, HandoffBrief, SummaryBrief
 from engine.memory.kinds import CARRY, CodingSessionLog
 from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.generated import write_generated

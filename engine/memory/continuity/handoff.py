@@ -8,9 +8,8 @@ import msgspec
 from engine.agents.cabinet import Cabinet
 from engine.agents.providers.connect import UNKNOWN_CONTEXT
 from engine.memory.continuity import turns
-from engine.memory.continuity.briefs import HandoffBrief
-from engine.memory.continuity.replies import Handoff
-from engine.memory.continuity.steps import carrying
+from engine.memory.continuity.briefs import Handoff, HandoffBrief
+from engine.memory.continuity.summaries import carrying
 from engine.memory.continuity.watchdog import STEP
 from engine.memory.kinds import HandOff
 from engine.rules.approvals.drafts import redact

@@ -2,28 +2,45 @@
 
 import asyncio
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import groupby
 
 from msgspec.structs import replace
 
 from engine.agents.cabinet import Cabinet
+from engine.agents.providers.spending_caps import CapError
 from engine.memory.closed_session import Harvest
 from engine.memory.continuity import turns
-from engine.memory.continuity.briefs import SummaryBrief
+from engine.memory.continuity.briefs import Summary, SummaryBrief
 from engine.memory.continuity.checkpoints import Checkpoint, Checkpoints
-from engine.memory.continuity.replies import Summary
-from engine.memory.continuity.steps import carrying
-from engine.memory.kinds import Summarise
+from engine.memory.kinds import CARRY, Summarise
 from engine.rules.approvals.drafts import redact
-from engine.runs.events import StepFinished
+from engine.runs.events import StepFinished, StepQueued
+from engine.runs.recorder import Recorder
 from engine.runs.state import Run
 from engine.workspace import threads
+from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.guards.provenance import ORIGIN, origin
 from engine.workspace.text import one_line, paragraphs, series, tr
 from engine.workspace.workspace import Workspace
 from vault import daily
 from vault.markdown import bullets, literal, wikilink
 from vault.writer import Writer
+
+
+@contextmanager
+def carrying(recorder: Recorder, step: str, if_it_fails: str) -> Iterator[None]:
+    """`if_it_fails` says what the failure means for the user, ahead of its cause."""
+    recorder.enter(CARRY)
+    recorder.emit(StepQueued(step=step, role="archiver"))
+    try:
+        yield
+    except CapError as cap:
+        raise CapError(f"{if_it_fails} {cap}", hint=cap.hint) from None
+    except EXPLAINED as error:
+        reason, hint = explain(error)
+        recorder.fail(step, UserError(f"{if_it_fails} {reason}", hint=hint))
+
 
 STEP = "summary"
 CLOSE_STEP = "close-daily"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from engine.memory.dream.briefs import Lesson, Remark, Sign
 from engine.memory.dream.counted import drifting
 from engine.memory.dream.journal import FiredTrigger
 from engine.memory.dream.judged import Shown, cited, tidy
 from engine.memory.dream.material import Material
-from engine.memory.dream.replies import Lesson, Remark, Sign
 from engine.memory.pages.wiki.entries import TITLE_CHARS, EntryDraft, edits_for
 from engine.memory.soul import patterns
 from engine.memory.statements import repeats

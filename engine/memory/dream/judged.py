@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from engine.memory.dream.briefs import Finding
 from engine.memory.dream.counted import MAX_HITS, SPELL_DAYS, SPELL_NEEDS, flows
 from engine.memory.dream.journal import DreamTrigger, FiredTrigger
 from engine.memory.dream.material import Material, is_entry
-from engine.memory.dream.replies import Finding
 from engine.rules.approvals.drafts import redact
 from engine.workspace.text import one_line
 from vault.fields import as_word

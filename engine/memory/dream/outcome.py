@@ -7,10 +7,10 @@ from datetime import timedelta
 from engine.memory.closed_session import FAILED, Harvest
 from engine.memory.dream import counted as hard
 from engine.memory.dream import effects, journal, judged
+from engine.memory.dream.briefs import Connections, Consolidation
 from engine.memory.dream.journal import Dream, DreamTrigger, FiredTrigger
 from engine.memory.dream.loose_ends import LooseEnds
 from engine.memory.dream.material import Material, others
-from engine.memory.dream.replies import Connections, Consolidation
 from engine.workspace.folders import made_private
 from engine.workspace.text import counted, paragraphs, series, tr
 from vault import frontmatter

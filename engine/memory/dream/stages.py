@@ -8,11 +8,11 @@ from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet, together
 from engine.memory.closed_session import FAILED, ClosedSession, Harvest
 from engine.memory.dream import briefs, counted, journal
+from engine.memory.dream.briefs import Connections, Consolidation
 from engine.memory.dream.journal import Dream
 from engine.memory.dream.loose_ends import loose_ends
 from engine.memory.dream.material import LINES, Material, gather
 from engine.memory.dream.outcome import FIELD, STEPS, Night, harvest
-from engine.memory.dream.replies import Connections, Consolidation
 from engine.memory.soul import patterns
 from engine.memory.soul.extracts import cited, held
 from engine.workspace.errors import explain

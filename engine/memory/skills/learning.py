@@ -5,8 +5,7 @@ from engine.agents.cabinet import Cabinet
 from engine.memory.kinds import SKILL, LearnSkill
 from engine.memory.skills import offers
 from engine.memory.skills.briefs import DraftBrief
-from engine.memory.skills.drafts import drafted, faults
-from engine.memory.skills.making import existing, hand_in
+from engine.memory.skills.making import drafted, existing, faults, hand_in
 from engine.memory.skills.shelf import skills
 from engine.memory.skills.use import TOOL
 from engine.runs.events import StepFinished, StepQueued

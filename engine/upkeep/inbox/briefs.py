@@ -1,14 +1,57 @@
-"""What the archiver is shown of one item."""
+"""What the archiver is shown of one item, and what it would do with it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Literal, cast
+
+from msgspec import Struct
 
 from engine.agents.brief import Brief, Passages
-from engine.memory.pages.wiki.briefs import entry_rules
-from engine.upkeep.inbox.replies import Disposition
+from engine.agents.reply import Line, Reply
+from engine.memory.pages.wiki.briefs import Entry, entry_rules
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import term
 from vault.markdown import literal
+
+Action = Literal["accept", "update", "merge", "archive", "reject", "defer"]
+
+
+class _Choice(Struct, frozen=True, tag_field="action", tag=str.lower):
+    pass
+
+
+class Accept(_Choice, frozen=True):
+    entry: Entry
+
+
+class Update(_Choice, frozen=True):
+    target: str
+    entry: Entry
+
+
+class Merge(_Choice, frozen=True):
+    entry: Entry
+
+
+class Archive(_Choice, frozen=True):
+    pass
+
+
+class Reject(_Choice, frozen=True):
+    pass
+
+
+class Defer(_Choice, frozen=True):
+    pass
+
+
+class Disposition(Reply, frozen=True):
+    reason: Line
+    proposal: Accept | Update | Merge | Archive | Reject | Defer
+
+    @property
+    def action(self) -> Action:
+        return cast(Action, self.proposal.__struct_config__.tag)
 
 
 @dataclass(frozen=True)

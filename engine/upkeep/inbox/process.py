@@ -12,9 +12,8 @@ from engine.rules.approvals.queue import Approvals
 from engine.runs.events import StepFinished, StepQueued
 from engine.runs.stages import PROPOSE
 from engine.upkeep.inbox import table
-from engine.upkeep.inbox.briefs import ItemBrief
+from engine.upkeep.inbox.briefs import Disposition, ItemBrief
 from engine.upkeep.inbox.items import InboxItem, items
-from engine.upkeep.inbox.replies import Disposition
 from engine.upkeep.inbox.rows import Read, UnsoundError, row_for
 from engine.upkeep.kinds import SORT, ProcessInbox
 from engine.workspace.guards.prompt import Passage

@@ -9,8 +9,7 @@ from engine.memory.pages.wiki.related import entry_named
 from engine.rules.approvals.approval import Approval
 from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.edits import AppendTo, LogWiki, SetField, SettleItem
-from engine.upkeep.inbox.items import InboxItem
-from engine.upkeep.inbox.replies import (
+from engine.upkeep.inbox.briefs import (
     Accept,
     Action,
     Archive,
@@ -20,6 +19,7 @@ from engine.upkeep.inbox.replies import (
     Reject,
     Update,
 )
+from engine.upkeep.inbox.items import InboxItem
 from engine.workspace.text import one_line, series, term, tr
 from engine.workspace.workspace import Workspace
 from vault.inbox import Outcome

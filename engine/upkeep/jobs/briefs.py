@@ -1,13 +1,38 @@
-"""What each job shows its model. None is given a tool."""
+"""What each job shows its model, and gets back. None is given a tool."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Annotated, TypeVar
+
+from msgspec import Meta, Struct
 
 from engine.agents.brief import Brief, Passages
-from engine.agents.reply import Reply
-from engine.upkeep.jobs import replies
+from engine.agents.reply import ONE_TO_THREE, Answer, Line, Prose, Reply
 from engine.workspace.guards.prompt import Passage
+
+_UP_TO_SIX = Meta(extra_json_schema={"maxItems": 6})
+
+
+class Remark(Struct, frozen=True):
+    paths: Annotated[tuple[str, ...], ONE_TO_THREE]
+    summary: Line
+    action: Line
+
+
+class Overlaps(Reply, frozen=True):
+    duplicates: Annotated[tuple[Remark, ...], _UP_TO_SIX] = ()
+
+
+class Reflection(Reply, frozen=True):
+    report: Prose
+    contradictions: Annotated[tuple[Remark, ...], _UP_TO_SIX] = ()
+    regrets: Annotated[tuple[Remark, ...], _UP_TO_SIX] = ()
+
+
+class Written(Reply, frozen=True):
+    report: Answer
+    headline: Line = ""
+
 
 R = TypeVar("R", bound=Reply)
 
@@ -20,13 +45,13 @@ class _Shown(Brief[R]):
         return self.material
 
 
-class OverlapBrief(_Shown[replies.Overlaps]):
-    task, shape, role = "overlaps", replies.Overlaps, "auditor"
+class OverlapBrief(_Shown[Overlaps]):
+    task, shape, role = "overlaps", Overlaps, "auditor"
 
 
-class MonthBrief(_Shown[replies.Reflection]):
-    task, shape, role = "month", replies.Reflection, "advisor"
+class MonthBrief(_Shown[Reflection]):
+    task, shape, role = "month", Reflection, "advisor"
 
 
-class OwnJobBrief(_Shown[replies.Written]):
-    task, shape, role = "own_job", replies.Written, "retrospective"
+class OwnJobBrief(_Shown[Written]):
+    task, shape, role = "own_job", Written, "retrospective"

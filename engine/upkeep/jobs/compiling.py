@@ -5,10 +5,10 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack, asynccontextmanager
 
 from engine.memory.pages.knowledge import logs, merges
+from engine.memory.pages.knowledge.briefs import Pages
 from engine.memory.pages.knowledge.catalogue import Catalogue
 from engine.memory.pages.knowledge.compiler import Compiled, Compiler
 from engine.memory.pages.knowledge.dossiers import DossierReader
-from engine.memory.pages.knowledge.replies import Pages
 from engine.memory.pages.knowledge.upkeep import tend
 from engine.upkeep.jobs.job import JobContext, JobReport, part, unread
 from engine.workspace.errors import UserError

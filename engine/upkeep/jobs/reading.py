@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from engine.rules.approvals.drafts import redact
+from engine.upkeep.jobs.briefs import Remark
 from engine.upkeep.jobs.job import part
-from engine.upkeep.jobs.replies import Remark
 from engine.workspace.guards.privacy import Privacy
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, paragraphs, series, tr

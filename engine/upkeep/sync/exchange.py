@@ -16,8 +16,7 @@ from msgspec.structs import replace
 from engine.upkeep.sync import git, ledger, questions, rules, sharing
 from engine.upkeep.sync.answers import answer, answers_folder
 from engine.upkeep.sync.backend import SyncTally
-from engine.upkeep.sync.identity import check_same_vault
-from engine.upkeep.sync.ledger import Agreed
+from engine.upkeep.sync.ledger import Agreed, check_same_vault
 from engine.upkeep.sync.questions import Deletion
 from engine.upkeep.sync.remote import Remote, RemoteFile
 from engine.workspace.errors import EXPLAINED, UserError, explain

@@ -1,12 +1,21 @@
-"""What the vault and one rclone remote last agreed on. It tells an edit from a deletion."""
+"""What the vault and one rclone remote last agreed on, and telling its remote from another's."""
 
 import time
+from collections.abc import Mapping
 
 from msgspec import Struct, field
 
+from engine.upkeep.sync.remote import Remote, RemoteFile
+from engine.workspace.errors import UserError
+from engine.workspace.relocation import WHEREABOUTS
 from engine.workspace.state_file import StateFile
+from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
 from vault.history import digest
+from vault.layouts.base import GUEST_MARK
+from vault.lists import SYNC_LOG
+from vault.marker import MARKER, parse_marker, read_marker
+from vault.tree import is_note
 
 
 class Agreed(Struct, frozen=True):
@@ -43,3 +52,43 @@ def forget_all(workspace: Workspace) -> None:
 
 def _key(target: str) -> str:
     return digest(target.encode())[:12]
+
+
+def check_same_vault(
+    workspace: Workspace,
+    remote: Remote,
+    listed: Mapping[str, RemoteFile],
+    agreed: Mapping[str, Agreed],
+) -> None:
+    if not _is_ours(workspace, remote, listed, agreed):
+        raise UserError(
+            tr("{target} holds another vault, so nothing was synced.", target=remote.address),
+            hint=tr(
+                "Give this vault a folder of its own there. If the two are one vault, copy {path} "
+                "from there into this one.",
+                path=MARKER,
+            ),
+        )
+
+
+def _is_ours(
+    workspace: Workspace,
+    remote: Remote,
+    listed: Mapping[str, RemoteFile],
+    agreed: Mapping[str, Agreed],
+) -> bool:
+    ours = read_marker(workspace.tree).ids or WHEREABOUTS.read(workspace.state).ids
+    if MARKER not in listed and has_met(workspace, remote.address):
+        return True
+    if agreed and MARKER not in agreed:
+        return True  # they have met before, even if each has since been given an id of its own
+    if MARKER in agreed and agreed[MARKER].there == listed[MARKER].stamp:
+        return True
+    theirs = parse_marker(remote.read(MARKER)).ids if MARKER in listed else ()
+    if ours and theirs:
+        return not set(ours).isdisjoint(theirs)
+    files = (path for path, _ in workspace.tree.walk())
+    notes = set(filter(is_note, files)) - {MARKER, GUEST_MARK, SYNC_LOG}
+    if theirs:  # a folder with no id joins a vault only if it would bring no note of its own
+        return notes <= listed.keys()
+    return not (notes and any(map(is_note, listed))) or not notes.isdisjoint(listed)

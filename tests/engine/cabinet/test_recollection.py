@@ -7,8 +7,8 @@ from engine.agents.providers.context_fit import CUT_MARK
 from engine.cabinet.deliberation.recollection import SUPPRESSED_FOR
 from engine.cabinet.kinds import WhatIf
 from engine.memory import context as envelope
+from engine.memory.context import BUDGETS, CHARS_PER_TOKEN
 from engine.memory.occasion import Occasion
-from engine.memory.regions import BUDGETS, CHARS_PER_TOKEN
 from engine.runs.stages import DOMAINS
 from engine.runs.transcript import transcript
 from engine.runs.turns import as_turn

@@ -4,9 +4,9 @@ from msgspec.structs import replace
 from engine.memory.claims import STAGED
 from engine.memory.facts.amendments import gate, replay
 from engine.memory.facts.amendments import replay as golden
+from engine.memory.facts.amendments.briefs import Judgement
 from engine.memory.facts.amendments.proposing import propose
 from engine.memory.facts.amendments.replay import GOLDEN, Answer, Query
-from engine.memory.facts.amendments.replies import Judgement
 from engine.memory.facts.beliefs.prompting import amended
 from engine.rules import amendments, ledger
 from engine.rules.amendments import Amendment

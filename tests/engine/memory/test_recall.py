@@ -11,7 +11,7 @@ from engine.memory.similarity import likeness
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, configure, note, write
 from vault.index.days import span_in
-from vault.index.pieces import PIECE_CHARS, pieces
+from vault.index.words import PIECE_CHARS, pieces
 
 FILLER = "Nothing much happened, and then it rained again all afternoon.\n"
 

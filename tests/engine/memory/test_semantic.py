@@ -9,10 +9,10 @@ import pytest
 from huggingface_hub.errors import LocalEntryNotFoundError
 
 from engine.memory import semantic
-from engine.memory.background import embed_until
 from engine.memory.embedder import Onnx
 from engine.memory.recall import recall
 from engine.memory.search import search
+from engine.memory.semantic import embed_until
 from engine.memory.similarity import likeness
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace

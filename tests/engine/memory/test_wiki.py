@@ -4,9 +4,9 @@ import msgspec
 import pytest
 
 from engine.memory.pages.wiki import migrations
+from engine.memory.pages.wiki.briefs import Entry
 from engine.memory.pages.wiki.entries import EntryDraft, drafted, edits_for, flaw
 from engine.memory.pages.wiki.overlap import SessionText
-from engine.memory.pages.wiki.replies import Entry
 from engine.rules.approvals.edits import make_all
 from engine.rules.approvals.queue import Approvals
 from engine.status import changes

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Awaitable, Callable
 
-from engine.memory.facts.amendments.briefs import AmendmentJudgeBrief
-from engine.memory.facts.amendments.replies import Judgement
+from engine.memory.facts.amendments.briefs import AmendmentJudgeBrief, Judgement
 from engine.memory.statements import content
 from engine.rules.amendments import Amendment
 from engine.rules.approvals.drafts import redact

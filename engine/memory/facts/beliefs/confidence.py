@@ -6,8 +6,8 @@ from datetime import date
 from msgspec.structs import replace
 
 from engine.memory.claims import REPEAT_BONUS, Belief, id_for
+from engine.memory.facts.beliefs.briefs import Noticed
 from engine.memory.facts.beliefs.capture import OwnerMessage, asserts
-from engine.memory.facts.beliefs.replies import Noticed
 from engine.memory.statements import compatible, repeats
 from engine.workspace.guards import inbound
 from engine.workspace.text import one_line, printable

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from engine.memory.claims import FOLDER, STAGED, Fact, id_for
-from engine.memory.facts.beliefs.briefs import Asker, DistilBrief
-from engine.memory.facts.beliefs.replies import Lesson, Target
+from engine.memory.facts.beliefs.briefs import Asker, DistilBrief, Lesson, Target
 from engine.memory.facts.beliefs.staging import said_since, target_of
 from engine.memory.statements import repeats
 from engine.rules.amendments import Amendment

@@ -6,8 +6,8 @@ from datetime import date
 from msgspec.structs import replace
 
 from engine.memory.claims import Fact, FactType, Sighting, id_for
+from engine.memory.facts.beliefs.briefs import Target
 from engine.memory.facts.beliefs.capture import OwnerMessage, captured
-from engine.memory.facts.beliefs.replies import Target
 from engine.memory.statements import content, repeats, reverses
 
 MIN_EVIDENCE = 2

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 
 from engine.memory.claims import id_for
+from engine.memory.facts.beliefs.briefs import Overlap
 from engine.memory.facts.beliefs.capture import SAVE, OwnerMessage
-from engine.memory.facts.beliefs.replies import Overlap
 from engine.rules.amendments import Amendment, Pruning
 from engine.workspace.text import counted, one_line, tr
 from vault import amending

@@ -4,8 +4,14 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.memory.facts.cards.edits import MAX_CHARS, Kept, correct, remember
-from engine.memory.facts.cards.matching import contradicted, is_surely_meant
+from engine.memory.facts.cards.edits import (
+    MAX_CHARS,
+    Kept,
+    contradicted,
+    correct,
+    is_surely_meant,
+    remember,
+)
 from engine.workspace.workspace import Workspace
 from vault.cards import in_force
 

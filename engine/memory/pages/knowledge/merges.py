@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from itertools import combinations
 
-from engine.memory.pages.knowledge.briefs import IdentityBrief
+from engine.memory.pages.knowledge.briefs import Identity, IdentityBrief
 from engine.memory.pages.knowledge.catalogue import (
     FOLLOWED,
     Catalogue,
@@ -15,7 +15,6 @@ from engine.memory.pages.knowledge.catalogue import (
     edges_on,
 )
 from engine.memory.pages.knowledge.dossiers import DossierReader, EntityPage, vouched
-from engine.memory.pages.knowledge.replies import Identity
 from engine.memory.similarity import likeness
 from engine.rules import ledger
 from engine.rules.approvals.drafts import redact

@@ -7,13 +7,12 @@ from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet, together
 from engine.memory.closed_session import ClosedSession, Harvest
 from engine.memory.pages.wiki import methods
-from engine.memory.pages.wiki.briefs import PracticeBrief, WikiBrief
+from engine.memory.pages.wiki.briefs import Candidates, Practice, PracticeBrief, WikiBrief
 from engine.memory.pages.wiki.concepts import ConceptFiles, ConceptGraph
 from engine.memory.pages.wiki.criteria import Judge
 from engine.memory.pages.wiki.overlap import SessionText
 from engine.memory.pages.wiki.personal import owner_names
 from engine.memory.pages.wiki.related import related, shown
-from engine.memory.pages.wiki.replies import Candidates, Practice
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
 from engine.workspace.text import counted, tr

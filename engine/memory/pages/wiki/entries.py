@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from itertools import count
 from typing import Literal
 
+from engine.memory.pages.wiki.briefs import Entry, Kind, Point
 from engine.memory.pages.wiki.overlap import SessionText
-from engine.memory.pages.wiki.replies import Entry, Kind, Point
 from engine.rules.approvals.approval import Approval
 from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.edits import AddEntry

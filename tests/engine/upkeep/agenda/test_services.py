@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from engine.cabinet.services import arguments, consent, session
+from engine.cabinet.services import consent, session
+from engine.cabinet.services import consent as arguments
 from engine.cabinet.services.consent import CallTool, cleared
 from engine.rules import anchors, ledger
 from engine.rules.anchor import Anchor
