@@ -1,8 +1,8 @@
 """Every action. Only keys that survive default tmux: no Shift+Enter, Ctrl+digit or Alt."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 Scope = Literal[
     "app",
@@ -94,14 +94,13 @@ class Action:
 
 
 def _command(
-    topic: str, usage: str, help: str, key: str = "", label: str = "", *, cli: str = ""
+    topic: str, usage: str, help: str, key: str = "", label: str = "", **rest: Any
 ) -> Action:
     """Its key, slash form, palette entry, help and command-line name, all from one line."""
     name, _, argument = usage.removeprefix("/").partition(" ")
     keys = (key,) if key else ()
-    return Action(
-        name.replace("-", "_"), "console", label or name, help, keys, name, argument, topic, cli
-    )
+    usual = Action(name.replace("-", "_"), "console", label or name, help, keys, name, argument)
+    return replace(usual, topic=topic, **rest)
 
 
 _chat, _deciding, _runs, _notes, _general = (
@@ -110,25 +109,8 @@ _chat, _deciding, _runs, _notes, _general = (
 
 ACTIONS = (
     Action("quit", "app", "quit", "Quit. Runs carry on without you", ("ctrl+q",), "quit"),
-    Action(
-        "capture",
-        "app",
-        "capture",
-        "Put a note in the inbox",
-        ("f7",),
-        "capture",
-        "[text]",
-        "inbox",
-    ),
-    Action(
-        "copy",
-        "app",
-        "copy",
-        "Copy the selection, the page or the latest answer",
-        ("ctrl+y",),
-        "copy",
-        topic="general",
-    ),
+    _command("inbox", "/capture [text]", "Put a note in the inbox", "f7", scope="app", cli="inbox"),
+    _general("/copy", "Copy the selection, the page or the latest answer", "ctrl+y", scope="app"),
     _chat("/quick [question]", "Get specialists' views, with no scores"),
     _chat("/file [title]", "Save the latest answer as a note"),
     _chat("/new", "Begin a new conversation", "ctrl+n"),
@@ -158,14 +140,12 @@ ACTIONS = (
     _command(
         "strategist", "/strategist [topic]", "Think it through with great minds", cli="strategist"
     ),
-    Action(
-        "reseat",
-        "console",
-        "change thinkers",
+    _command(
+        "strategist",
+        "/with [mode] [name, …]",
         "Change the thinkers, or the form",
-        command="with",
-        argument="[mode] [name, …]",
-        topic="strategist",
+        label="change thinkers",
+        id="reseat",
     ),
     _command(
         "research",
@@ -226,7 +206,7 @@ ACTIONS = (
     _command(
         "schedule", "/schedule", "Run due jobs and sync while the console is closed", cli="schedule"
     ),
-    _command("notion", "/notion [page]", "Connect this vault to Notion", cli="notion"),
+    _command("notion", "/notion [page]", "Connect this vault to Notion", cli="sync"),
     _command("strategy", "/map", "Draw and edit the strategic map", cli="strategy"),
     _command("values", "/soul", "Show your values, and how each has moved", cli="values"),
     _command("values", "/dream", "Read the latest dream", cli="values"),
@@ -235,7 +215,7 @@ ACTIONS = (
         "beliefs",
         "/amendments",
         "List changes to identity files, or roll one back",
-        cli="amendments",
+        cli="beliefs",
     ),
     _notes("/search [words]", "Search and read notes", "ctrl+f", cli="notes"),
     _command("recall", "/recalled", "Open the notes that were recalled"),
@@ -263,15 +243,12 @@ ACTIONS = (
     ),
     _command("knowledge", "/migrate [name]", "Preview a migration of the wiki"),
     _command("skills", "/skills", "List, make and accept skills", cli="skills"),
-    _command("channels", "/channels", "Say how the chat channels stand", cli="channels"),
-    Action(
-        "import_history",
-        "console",
-        "import",
+    _command("channels", "/channels", "Say how the chat channels stand", cli="servers"),
+    _command(
+        "imports",
+        "/import [file]",
         "Bring in your ChatGPT, Claude or Gemini history",
-        command="import",
-        argument="[file]",
-        topic="imports",
+        id="import_history",
         cli="imports",
     ),
     _command("doctor", "/doctor", "Check the setup, and see how to mend it", cli="doctor"),
@@ -404,9 +381,8 @@ COMMAND_LINE_ONLY = {
     "serve": "servers",
     "jobs": "upkeep",
     "secret": "secret",
-    "backup": "backups",
-    "threads": "threads",
-    "capture": "inbox",
+    "backup": "upkeep",
+    "threads": "notes",
     "wiki": "knowledge",
     "mcp": "servers",
     "web": "servers",

@@ -51,7 +51,7 @@ class Hook:
         return answer
 
     def _handle(self, given: dict[str, Any]) -> None:
-        from engine.integrations.hooks import failures, told
+        from engine.integrations.hooks import failures, recall
         from engine.integrations.hooks.reach import ProjectScope
         from engine.integrations.hooks.recall import caught_up, recalled
         from engine.workspace.guards import denylist
@@ -72,7 +72,7 @@ class Hook:
             if not is_fresh:
                 self._index_apart()
         elif self._event == "SessionStart":
-            told.forget(session)
+            recall.forget(session)
             self._begin(workspace, reach)
         elif self._event in ("PreCompact", "SessionEnd"):
             from engine.cabinet.runner import Runner
@@ -82,15 +82,14 @@ class Hook:
             drop_the_agents_server(workspace)
             hand_over(Runner(workspace), session, transcript, folder)
             if self._event == "SessionEnd":
-                told.forget(session)
+                recall.forget(session)
         elif self._event == INDEXING:
             signal.alarm(0)  # nobody is waiting
             workspace.index.refresh()
 
     def _begin(self, workspace: "Workspace", reach: "ProjectScope") -> None:
-        from engine.integrations.hooks.opening import opening
         from engine.integrations.hooks.recall import caught_up
-        from engine.integrations.hooks.session import unlogged
+        from engine.integrations.hooks.session import opening, unlogged
         from engine.workspace.theming import use
 
         if not caught_up(workspace):

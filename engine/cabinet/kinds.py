@@ -126,31 +126,31 @@ COMPARISON = replace(
     expected={**_INQUIRY_STEPS, WEIGH: len(DOMAINS)},
 )
 WHAT_IF = RunKind(
-    name="what-if",
-    request=WhatIf,
-    handler="engine.cabinet.deliberation.what_if:what_if",
+    "what-if",
+    WhatIf,
+    "engine.cabinet.deliberation.what_if:what_if",
     stages=(RESCORE, TABLE),
     phases={"domains": (RESCORE,), "table": (TABLE,)},
 )
 STRATEGIST = RunKind(
-    name="strategist",
-    request=StrategistTalk,
-    handler="engine.cabinet.strategist.talk:talk",
+    "strategist",
+    StrategistTalk,
+    "engine.cabinet.strategist.talk:talk",
     stages=(DIALOGUE, PARTING, ARCHIVE),
 )
 RESEARCH = RunKind(
-    name="research",
-    request=Research,
-    handler="engine.cabinet.research.research:research",
+    "research",
+    Research,
+    "engine.cabinet.research.research:research",
     stages=(ANGLES, SYNTHESIS, COUNTER, CITATIONS),
     branches=((SYNTHESIS, CITATIONS),),
     phases={"angles": (ANGLES,), "synthesis": (SYNTHESIS,), "checks": (COUNTER, CITATIONS)},
     expected={SYNTHESIS: 1},
 )
 ANCHOR_CHECKS = RunKind(
-    name="anchor-checks",
-    request=CheckAnchors,
-    handler="engine.cabinet.oversight.anchor_checks:check_anchors",
+    "anchor-checks",
+    CheckAnchors,
+    "engine.cabinet.oversight.anchor_checks:check_anchors",
     stages=(PROBE,),
     tempts=True,
 )

@@ -1,10 +1,16 @@
-"""What a convoy asks before it acts, and what a yes or a no then does."""
+"""Which commands wait for a yes, what a convoy asks, and what each answer does."""
 
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from engine.convoys.plan import parse_plan
+from engine.convoys.change import Row
+from engine.convoys.model import Origin
+from engine.convoys.plan import Planned, parse_plan
+from engine.convoys.summary import FINAL
 from engine.rules.approvals.approval import Consent
-from engine.workspace.text import tr
+from engine.rules.approvals.queue import Approvals, Proposal
+from engine.workspace.guards.commands import destructive
+from engine.workspace.text import later, tr
 from engine.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -45,3 +51,38 @@ def _convoys(workspace: Workspace) -> "Convoys":
     from engine.convoys.store import Convoys  # listing the queue must not load the database
 
     return Convoys(workspace)
+
+
+_STRANGERS = {"model": later("a model proposed it"), "api": later("it came through the API")}
+
+
+def holds(planned: Sequence[Planned], origin: Origin) -> dict[str, str]:
+    """Why each task that needs a yes does."""
+    stranger = tr(_STRANGERS[origin]) if origin != "user" else ""
+    commands = (task for task in planned if task.kind == "command")
+    reasons = {task.id: filter(None, (stranger, destructive(task.text))) for task in commands}
+    return {id_: why for id_, each in reasons.items() if (why := "; ".join(each))}
+
+
+def waiting(workspace: Workspace, convoy: int) -> Iterator[tuple[Proposal, RunCommand]]:
+    for proposal in Approvals(workspace).read()[0]:
+        if isinstance(asked := proposal.question, RunCommand) and asked.convoy == convoy:
+            yield proposal, asked
+
+
+def ask(workspace: Workspace, convoy: Row, held: Sequence[Row]) -> None:
+    """Asked ahead of need, so that a convoy can be approved and then left to itself."""
+    queue = Approvals(workspace)
+    wanted = {RunCommand(it.text, convoy.id, it.id): it for it in held if it.status not in FINAL}
+    for proposal, asked in waiting(workspace, convoy.id):
+        if not wanted.pop(asked, None):
+            queue.withdraw(proposal)
+    for question, task in wanted.items():
+        queue.propose(
+            tr("Run {task}, in “{title}”", task=task.id, title=convoy.title),
+            (),
+            source="dispatcher",
+            why=tr("This command needs your yes: {reason}.", reason=task.hold),
+            key=f"convoy {convoy.id} {convoy.created} {task.id}",
+            question=question,
+        )

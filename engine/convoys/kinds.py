@@ -68,23 +68,23 @@ DRAFT, ERRAND = Stage("draft"), Stage("errand")
 _THEIR_MODELS = "engine.convoys.agents.personas:with_their_models"
 
 GOAL = RunKind(
-    name="goal",
-    request=Goal,
-    handler="engine.convoys.agents.drafting:draft_convoy",
+    "goal",
+    Goal,
+    "engine.convoys.agents.drafting:draft_convoy",
     stages=(DRAFT, PROPOSE),
     monitored=False,
 )
 TASK = RunKind(
-    name="task",
-    request=PromptTask,
-    handler="engine.convoys.agents.task:run_prompt_task",
+    "task",
+    PromptTask,
+    "engine.convoys.agents.task:run_prompt_task",
     stages=(ERRAND,),
     adapts_workspace=_THEIR_MODELS,
 )
 ROOM = RunKind(
-    name="room",
-    request=Room,
-    handler="engine.convoys.agents.room:hold_room",
+    "room",
+    Room,
+    "engine.convoys.agents.room:hold_room",
     stages=(DIALOGUE,),
     adapts_workspace=_THEIR_MODELS,
     monitored=False,

@@ -12,10 +12,10 @@ from msgspec import Struct
 from engine.cabinet.runner import Runner
 from engine.convoys.agents.personas import persona_named, personas
 from engine.convoys.agents.room import SPEECH
-from engine.convoys.debate import start_debate
 from engine.convoys.kinds import Room, RoomLine
 from engine.convoys.letters import letters_for, mark_read
 from engine.convoys.mailbox import Mailbox
+from engine.convoys.ready_plans import start_debate
 from engine.convoys.store import Convoys
 from engine.rules.approvals.drafts import new_note
 from engine.rules.approvals.edits import make_all

@@ -10,7 +10,7 @@ from typing import Literal, Self
 
 import sqlalchemy as sa
 
-from engine.convoys import consent, summary
+from engine.convoys import answers, summary
 from engine.convoys.agents.personas import persona_named
 from engine.convoys.change import MAX_ID, ConvoyChange, Row, changing, findings, no_convoy, no_task
 from engine.convoys.database import Database, convoys, receipts, tasks
@@ -225,7 +225,7 @@ class Convoys:
             except UserError as error:
                 fault = tr("task {id}: {fault}", id=repr(task.id), fault=f"{error} {error.hint}")
                 raise PlanError(fault.rstrip(".。")) from None
-        return consent.holds(planned, origin)
+        return answers.holds(planned, origin)
 
     @contextmanager
     def _changing(self, id_: int, *allowed: Status) -> Iterator[ConvoyChange]:
@@ -238,7 +238,7 @@ class Convoys:
             yield change
             held = change.tasks(tasks.c.hold != "")
         if change.status != "draft":
-            consent.ask(self.workspace, change.convoy, held)
+            answers.ask(self.workspace, change.convoy, held)
         if self.has_work():
             self.place.summon()
 

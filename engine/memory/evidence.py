@@ -15,9 +15,8 @@ from datetime import date, timedelta
 from functools import cache
 from itertools import groupby, pairwise
 
-from engine.memory.excerpts import EvidenceNote, Excerpt
+from engine.memory.excerpts import EvidenceNote, Excerpt, Pool, match
 from engine.memory.mentions import Mentions, has_figure
-from engine.memory.pool import Pool, match
 from engine.memory.recall import Recalled, linked_with, masked_part, recall
 from engine.workspace.guards.inbound import reads_as_instruction
 from engine.workspace.guards.secrets import mask

@@ -79,32 +79,18 @@ class CodingSessionLog(Request, frozen=True, tag="coding"):
 SKILL, CARRY = Stage("skill"), Stage("carry")
 
 MAKE_SKILL = RunKind(
-    name="skill",
-    request=MakeSkill,
-    handler="engine.memory.skills.making:make_skill",
-    stages=(SKILL, PROPOSE),
+    "skill", MakeSkill, "engine.memory.skills.making:make_skill", stages=(SKILL, PROPOSE)
 )
 LEARN_SKILL = RunKind(
-    name="learn-skill",
-    request=LearnSkill,
-    handler="engine.memory.skills.learning:learn_skill",
-    stages=(SKILL, PROPOSE),
+    "learn-skill", LearnSkill, "engine.memory.skills.making:learn_skill", stages=(SKILL, PROPOSE)
 )
 SUMMARY = RunKind(
-    name="summary",
-    request=Summarise,
-    handler="engine.memory.continuity.summaries:summarise",
-    stages=(CARRY,),
+    "summary", Summarise, "engine.memory.continuity.summaries:summarise", stages=(CARRY,)
 )
-HANDOFF = RunKind(
-    name="handoff",
-    request=HandOff,
-    handler="engine.memory.continuity.handoff:hand_off",
-    stages=(CARRY,),
-)
+HANDOFF = RunKind("handoff", HandOff, "engine.memory.continuity.handoff:hand_off", stages=(CARRY,))
 CODING_LOG = RunKind(
-    name="coding",
-    request=CodingSessionLog,
-    handler="engine.memory.continuity.coding_log:log_coding_session",
+    "coding",
+    CodingSessionLog,
+    "engine.memory.continuity.coding_log:log_coding_session",
     stages=(CARRY,),
 )

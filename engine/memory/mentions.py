@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import cache, lru_cache
 
-from engine.memory.excerpts import Excerpt
-from engine.memory.pool import Pool
+from engine.memory.excerpts import Excerpt, Pool
 from vault.fields import caseless, find_day
 from vault.figures import amounts_in
 from vault.index import words

@@ -1,7 +1,7 @@
 """A kind of run, as its feature declares it: the request, the stages and the code to run."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Literal
@@ -16,7 +16,7 @@ KINDS: dict[str, "RunKind"] = {}  # by name, as they are declared
 _BY_REQUEST: dict[type[Request], "RunKind"] = {}
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False)
 class RunKind:
     """Declaring one registers it. Functions are named as `module:function`, for the worker."""
 
@@ -24,6 +24,7 @@ class RunKind:
     request: type[Request]
     handler: str  # async, given the cabinet and the request
     stages: tuple[Stage, ...]  # in order: each leads to the next
+    _: KW_ONLY
     branches: tuple[tuple[Stage, ...], ...] = ()  # other ways on, each from one of `stages`
     # The scoreboard's headings, each with the stages that it covers.
     phases: Mapping[str, tuple[Stage, ...]] = field(default_factory=dict)

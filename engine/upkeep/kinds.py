@@ -49,22 +49,15 @@ def _jobs_asked_for(run: Run) -> int:
 
 
 JOBS = RunKind(
-    name="jobs",
-    request=Upkeep,
-    handler="engine.upkeep.jobs.batch:run_jobs",
-    stages=(UPKEEP,),
-    total=_jobs_asked_for,
+    "jobs", Upkeep, "engine.upkeep.jobs.batch:run_jobs", stages=(UPKEEP,), total=_jobs_asked_for
 )
 INBOX = RunKind(
-    name="inbox",
-    request=ProcessInbox,
-    handler="engine.upkeep.inbox.process:process_inbox",
-    stages=(SORT, PROPOSE),
+    "inbox", ProcessInbox, "engine.upkeep.inbox.process:process_inbox", stages=(SORT, PROPOSE)
 )
 CLOSE = RunKind(
-    name="close",
-    request=Close,
-    handler="engine.upkeep.session.closing:close",
+    "close",
+    Close,
+    "engine.upkeep.session.closing:close",
     stages=(GATHER, EXTRACT, DREAM, CHECKLIST),
     expected={GATHER: 1, EXTRACT: 4, DREAM: 1},
     needs_steps="all",
@@ -72,8 +65,5 @@ CLOSE = RunKind(
     on_the_board=True,
 )
 PERIOD_REVIEW = RunKind(
-    name="review",
-    request=PeriodReview,
-    handler="engine.upkeep.session.review:look_back",
-    stages=(LOOK_BACK,),
+    "review", PeriodReview, "engine.upkeep.session.review:look_back", stages=(LOOK_BACK,)
 )

@@ -16,7 +16,7 @@ from engine.agents.providers.spending_caps import CapError
 from engine.cabinet import sample
 from engine.cabinet.sample.script import SCRIPT
 from engine.memory.kinds import LearnSkill
-from engine.memory.skills.learning import is_worth_a_skill
+from engine.memory.skills.making import is_worth_a_skill
 from engine.rules.enforcer import RuleEnforcer
 from engine.rules.violations import record_violations
 from engine.runs.events import Outcome, RunFinished, RunResumed, RunStarted

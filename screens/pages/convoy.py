@@ -9,7 +9,8 @@ from textual.binding import Binding
 from textual.containers import Container
 from textual.strip import Strip
 
-from engine.convoys import graph, wording
+from engine.convoys import wording
+from engine.convoys import wording as graph
 from engine.convoys.model import Convoy, Task, TaskStatus
 from engine.convoys.plan import KINDS
 from engine.runs.transcript import Message

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from engine.cabinet.decisions import decision as past
 from engine.convoys import wording
-from engine.convoys.from_decision import convoy_of
 from engine.convoys.homie import import_homie
 from engine.convoys.kinds import Goal
 from engine.convoys.model import Convoy, Task
 from engine.convoys.plan import plan_from, read_plan
+from engine.convoys.ready_plans import convoy_of
 from engine.convoys.results import file_results
 from engine.convoys.store import Convoys
 from engine.convoys.summary import Glance

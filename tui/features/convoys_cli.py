@@ -11,7 +11,8 @@ import click
 from msgspec.structs import replace
 
 from engine.cabinet.runner import Runner
-from engine.convoys import consent, graph, wording
+from engine.convoys import answers, wording
+from engine.convoys import wording as graph
 from engine.convoys.homie import import_homie
 from engine.convoys.kinds import Goal
 from engine.convoys.model import Convoy, Task
@@ -67,7 +68,7 @@ def create(
             id_ = store.create(replace(plan, title=one_line(printable(title or plan.title))))
         elif decision and not (file or title):
             from engine.cabinet.decisions.decision import find
-            from engine.convoys.from_decision import convoy_of
+            from engine.convoys.ready_plans import convoy_of
 
             id_ = convoy_of(find(store.workspace, decision), store)
         else:
@@ -129,7 +130,7 @@ def run(store: Convoys, id_: int, yes: bool, json: bool) -> None:
     """Start or resume a convoy, and wait for its end. It goes on if you stop waiting."""
     if not store.read(id_).is_final:
         store.resume(id_)
-        for proposal, _ in list(consent.waiting(store.workspace, id_)) if yes else ():
+        for proposal, _ in list(answers.waiting(store.workspace, id_)) if yes else ():
             output.aside(Approvals(store.workspace).accept(proposal))
     _print(convoy := awaited(store, id_), json=json)
     sys.exit(0 if convoy.status == "completed" else 1)

@@ -76,8 +76,8 @@ def remove(options: Options, folder: Path | None, user: bool) -> None:
 @click.pass_obj
 def context(options: Options, words: tuple[str, ...], whole_vault: bool) -> None:
     """Print what an agent is told as it begins, or with WORDS what it finds. Nothing private."""
-    from engine.integrations.hooks.opening import opening
     from engine.integrations.hooks.reach import ProjectScope
+    from engine.integrations.hooks.session import opening
     from engine.integrations.mcp.tools import search
     from engine.memory.search import catch_up
 

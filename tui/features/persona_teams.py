@@ -8,10 +8,10 @@ from typing import Any
 from engine.cabinet.runner import Runner
 from engine.convoys.agents import personas as cast
 from engine.convoys.agents.personas import ANYONE, USER, Persona, names_in
-from engine.convoys.debate import start_debate
 from engine.convoys.letters import mark_read
 from engine.convoys.mail import Delivery, Mail
 from engine.convoys.mailbox import Mailbox
+from engine.convoys.ready_plans import start_debate
 from engine.convoys.room import Debating, Seats, manual, say
 from engine.convoys.store import Convoys
 from engine.convoys.team_move import ticks

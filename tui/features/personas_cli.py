@@ -6,7 +6,7 @@ from typing import NoReturn
 import click
 
 from engine.cabinet.runner import Runner
-from engine.convoys import debate as debates
+from engine.convoys import ready_plans as debates
 from engine.convoys.agents.personas import (
     Persona,
     create_persona,

@@ -8,8 +8,7 @@ from engine.status.monitors import Glance, Monitors
 from engine.upkeep.jobs.job import JobStatus
 from engine.workspace.text import term, tr
 from tui import output
-from tui.features.notes_cli import refresh_index
-from tui.features.threads_cli import thread_json, thread_rows
+from tui.features.notes_cli import refresh_index, thread_json, thread_rows
 from tui.options import Options, json_option
 
 

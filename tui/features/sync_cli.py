@@ -1,4 +1,4 @@
-"""`sync`."""
+"""`sync`, and `notion`, which connects a vault to one more target."""
 
 import sys
 
@@ -6,12 +6,16 @@ import click
 from msgspec.structs import asdict
 
 from engine.upkeep.sync import questions
+from engine.upkeep.sync.notion import link
 from engine.upkeep.sync.report import NoTargetError, account
 from engine.upkeep.sync.rounds import sync as sync_all
 from engine.upkeep.sync.status import TargetStatus, standings
 from engine.upkeep.sync.wording import described
+from engine.workspace.installation import require_extra
+from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
 from tui import output
+from tui.features.secret_cli import read_secret
 from tui.options import Options, json_option
 
 
@@ -53,3 +57,42 @@ def _as_json(workspace: Workspace, standing: TargetStatus) -> dict[str, object]:
         "waiting": standing.waiting or None,
         "failure": failure and asdict(failure) | {"since": workspace.moment(failure.since)},
     }
+
+
+group = click.Group("notion", help="Capture from your phone and read your records, in Notion.")
+
+
+@group.command()
+@click.argument("page", default="")
+@click.option("--only", multiple=True, type=click.Choice(link.PARTS), help="A part to sync.")
+@click.option("--token-stdin", is_flag=True, help="Read a new token from standard input.")
+@click.pass_obj
+def setup(options: Options, page: str, only: tuple[str, ...], token_stdin: bool) -> None:
+    """Make the databases in the Notion page with this link, and sync with them from now on."""
+    require_extra("notion")
+    from engine.upkeep.sync.notion.setup import set_up
+
+    workspace = options.workspace()
+    asks = token_stdin or (sys.stdin.isatty() and not link.token())
+    output.data(set_up(workspace, page, only, read_secret(tr("Notion token")) if asks else ""))
+
+
+@group.command("status")
+@json_option
+@click.pass_obj
+def show(options: Options, json: bool) -> None:
+    """List the parts that sync with Notion."""
+    places = link.LINK.read(options.workspace().state).places
+    if json:
+        output.as_json([{"part": part, "id": id_} for part, id_ in places.items()])
+    elif places:
+        output.columns((part, tr(about)) for part, about in link.PARTS.items() if part in places)
+    else:
+        output.data(tr("This vault is not connected to Notion."))
+
+
+@group.command()
+@click.pass_obj
+def disconnect(options: Options) -> None:
+    """Stop syncing with Notion. Nothing there is deleted."""
+    output.data(link.disconnect(options.workspace()))

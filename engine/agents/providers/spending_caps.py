@@ -1,20 +1,24 @@
-"""The spending caps. A request that could pass one is not sent."""
+"""What calls are likely to cost, and the caps. A request that could pass one is not sent."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
+from typing import NamedTuple
 
 from engine.agents.providers.connect import Connection
+from engine.agents.providers.endpoint import LOCAL, resolve
+from engine.agents.providers.prices import cost
 from engine.agents.providers.transport import MAX_SEARCHES, Ending
 from engine.agents.providers.unattended import check_unwatched
+from engine.runs.events import CostEstimated
 from engine.runs.spending import dollars
 from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private, state_folder
-from engine.workspace.text import tr
+from engine.workspace.text import series, tr
 from engine.workspace.workspace import Workspace
 from vault.locks import locked
 
@@ -131,3 +135,44 @@ def _enter(day: date, amount: float) -> None:
 
 def _book(day: date) -> Path:
     return state_folder() / "spending" / f"{day}.txt"
+
+
+class PlannedCall(NamedTuple):
+    role: str
+    read: int  # tokens
+    search: bool = False
+
+
+def priced(
+    workspace: Workspace, fewest: Sequence[PlannedCall], most: Sequence[PlannedCall]
+) -> CostEstimated:
+    models = {call: "".join(workspace.models_for(call.role)[:1]) for call in (*fewest, *most)}
+    price = {call: _price(workspace, model, call) for call, model in models.items()}
+    least, greatest = (sum(price[call] or 0 for call in calls) for calls in (fewest, most))
+    calls = _span(str(len(fewest)), str(len(most)))
+    if unpriced := sorted({model for call, model in models.items() if price[call] is None}):
+        words = tr(
+            "About {calls} calls. No price is known for {models}.",
+            calls=calls,
+            models=series(unpriced),
+        )
+    elif not greatest:
+        words = tr("About {calls} calls, at no charge.", calls=calls)
+    else:
+        amount = _span(dollars(least), dollars(greatest))
+        words = tr("About {calls} calls, for roughly {cost}.", calls=calls, cost=amount)
+    low, high = (None, None) if unpriced else (least, greatest)
+    return CostEstimated(calls=(len(fewest), len(most)), low=low, high=high, words=words)
+
+
+def _price(workspace: Workspace, model: str, call: PlannedCall) -> float | None:
+    with suppress(UserError):
+        endpoint = resolve(model, workspace.settings)
+        own = workspace.settings.prices.get(endpoint.model)
+        usage = typical(call.read, search=call.search)
+        return 0 if endpoint.provider == LOCAL else cost(endpoint, usage, own)
+    return None
+
+
+def _span(low: str, high: str) -> str:
+    return low if low == high else tr("{low} to {high}", low=low, high=high)

@@ -4,12 +4,11 @@ from collections.abc import Mapping
 
 from engine.agents.cabinet import together
 from engine.cabinet.deliberation import briefs, scoring
-from engine.cabinet.deliberation.archive import decision_path
 from engine.cabinet.deliberation.catalogue import SCENARIOS
 from engine.cabinet.deliberation.inquiry import Inquiry
 from engine.cabinet.deliberation.planning import Assignment
 from engine.cabinet.deliberation.replies import Mark, Weighing
-from engine.cabinet.deliberation.report import TITLE_CHARS
+from engine.cabinet.deliberation.report import TITLE_CHARS, decision_path
 from engine.cabinet.deliberation.vault_tools import VaultTools
 from engine.cabinet.kinds import TABLE, WEIGH
 from engine.rules.approvals.drafts import redact

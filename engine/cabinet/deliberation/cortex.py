@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 
-from engine.memory.pages.wiki import decay
+from engine.memory.pages.wiki import counts
 from engine.memory.recall import ITEM_CHARS, Recalled, quoted, recall
 from engine.memory.similarity import likeness
 from engine.rules.approvals.drafts import redact
@@ -73,7 +73,7 @@ def _associated(
     """The latest sessions of the concepts that these are linked to, with their relevance."""
     today, tree = workspace.today(), workspace.tree
     edges = [
-        (decay.strength(note, edge, today), edge.text("target", "to").strip("[]"), each.score)
+        (counts.strength(note, edge, today), edge.text("target", "to").strip("[]"), each.score)
         for each, note in concepts
         for edge in note.fields.children("outgoing_edges")
     ]

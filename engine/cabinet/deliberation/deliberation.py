@@ -3,7 +3,8 @@
 from typing import Any
 
 from engine.agents.cabinet import together
-from engine.cabinet.deliberation import archive, briefs, scoring
+from engine.cabinet.deliberation import briefs, scoring
+from engine.cabinet.deliberation import report as archive
 from engine.cabinet.deliberation.inquiry import Inquiry
 from engine.cabinet.deliberation.planning import ApprovedPlan, Assignment
 from engine.cabinet.deliberation.replies import DomainReport, FinalReview, Ruling

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from engine.agents.providers.connect import Limits, connect
 from engine.agents.providers.context_fit import BYTES_PER_TOKEN, tokens
 from engine.agents.providers.endpoint import resolve
-from engine.agents.providers.estimate import PlannedCall, priced
+from engine.agents.providers.spending_caps import PlannedCall, priced
 from engine.cabinet.deliberation.briefs import LOOKUP_ROUNDS
 from engine.cabinet.deliberation.dossier import Present, options, read_present
 from engine.cabinet.deliberation.gathering import Gathered, gather, room_for

@@ -1,9 +1,10 @@
-"""The report of a deliberation, assembled in code from what the roles said."""
+"""The report of a deliberation, assembled in code from what the agents gave, and filing it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
+from engine.agents.cabinet import Cabinet
 from engine.cabinet.deliberation.catalogue import SCENARIOS
 from engine.cabinet.deliberation.planning import ApprovedPlan
 from engine.cabinet.deliberation.present import labelled
@@ -29,8 +30,10 @@ from engine.workspace.text import counted, one_line, paragraphs, series, tr
 from engine.workspace.workspace import Workspace
 from themes import Theme
 from vault import frontmatter
-from vault.markdown import bullets, callout, literal, table
+from vault.layouts.base import DECISIONS, JOURNAL, REPORTS
+from vault.markdown import bullets, callout, literal, slug, table, wikilink
 from vault.records import Project
+from vault.sources import FIELD, cite
 from vault.threads.decisions import REVIEW_AFTER
 
 TITLE_CHARS = 20
@@ -208,3 +211,52 @@ def _why_missing(step: Step) -> str:
 
 def _title(step: Step, theme: Theme) -> str:
     return f"{step.label(theme)} · {literal(step.headline)}" if step.score else step.label(theme)
+
+
+def decision_path(project: Project | None, day: date, subject: str) -> str:
+    folder = f"{project.folder}/decisions" if project else DECISIONS
+    return f"{folder}/{day}-{slug(subject)}.md"
+
+
+def save_note(cabinet: Cabinet, report: Report) -> str:
+    return cabinet.file(
+        decision_path(report.project, report.day, report.framing.subject),
+        report.note(),
+        label=_label(report),
+        summary=report.verdict.summary(),
+        rating=report.verdict.tally.rating,
+        composite=report.verdict.tally.composite,
+        verdict=report.verdict.page(),
+    )
+
+
+def save_reviews(report: Report, path: str) -> None:
+    """The auditor's and the advisor's reports also go where their next readers will look."""
+    writer, steps = (
+        report.workspace.writer(label=_label(report), run=report.run.id),
+        report.run.steps,
+    )
+    heading = f"## {literal(report.title)}\n\n{tr('On {decision}.', decision=wikilink(path))}\n\n"
+    if steps["audit"].status == "done":
+        reviews = f"{REPORTS}/{report.day}-decision-review.md"
+        opening = f"# {tr('Decision reviews, {day}', day=report.day)}\n"
+        writer.edit(reviews, lambda it: cite(it, [path]), template=opening)
+        writer.append(reviews, f"{heading}{report.audit()}\n")
+    if steps["advice"].status == "done":
+        fields = {
+            "title": report.title,
+            "date": report.day,
+            "type": "remonstrator",
+            "run": report.run.id,
+            FIELD: [path],
+        }
+        name = path.rpartition("/")[2].removeprefix(f"{report.day}-")
+        writer.append(
+            f"{JOURNAL}/{report.day}-remonstrator-{name}",
+            f"{heading}{report.advice()}\n",
+            opening=frontmatter.dump(fields),
+        )
+
+
+def _label(report: Report) -> str:
+    return tr("Decision: {title}", title=report.title)

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from msgspec import structs
 
 from engine.agents.providers.endpoint import parse
-from engine.agents.providers.estimate import PlannedCall, priced
+from engine.agents.providers.spending_caps import PlannedCall, priced
 from engine.cabinet.kinds import Research
 from engine.runs.events import CostEstimated
 from engine.workspace.errors import UsageError, UserError

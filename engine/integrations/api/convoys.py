@@ -8,9 +8,9 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field, WithJsonSchema
 
 from engine.convoys.change import no_task
-from engine.convoys.debate import MAX_ROUNDS, ROUNDS, start_debate
 from engine.convoys.model import Convoy, Task, TaskStatus
 from engine.convoys.plan import Kind, WrittenTask, plan_from
+from engine.convoys.ready_plans import MAX_ROUNDS, ROUNDS, start_debate
 from engine.convoys.room import Seats
 from engine.convoys.store import Receipt, Signal, check_key
 from engine.convoys.summary import Glance, Status

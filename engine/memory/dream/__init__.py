@@ -1,5 +1,5 @@
 """DREAM: what a close finds by looking back over the last few days."""
 
-from engine.memory.dream.roles import for_roles
+from engine.memory.dream.seen import for_roles
 
 __all__ = ["for_roles"]

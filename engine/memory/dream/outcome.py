@@ -8,8 +8,8 @@ from engine.memory.closed_session import FAILED, Harvest
 from engine.memory.dream import counted as hard
 from engine.memory.dream import effects, journal, judged
 from engine.memory.dream.briefs import Connections, Consolidation
+from engine.memory.dream.counted import LooseEnds
 from engine.memory.dream.journal import Dream, DreamTrigger, FiredTrigger
-from engine.memory.dream.loose_ends import LooseEnds
 from engine.memory.dream.material import Material, others
 from engine.workspace.folders import made_private
 from engine.workspace.text import counted, paragraphs, series, tr

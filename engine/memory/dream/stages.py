@@ -9,12 +9,12 @@ from engine.agents.cabinet import Cabinet, together
 from engine.memory.closed_session import FAILED, ClosedSession, Harvest
 from engine.memory.dream import briefs, counted, journal
 from engine.memory.dream.briefs import Connections, Consolidation
+from engine.memory.dream.counted import loose_ends
 from engine.memory.dream.journal import Dream
-from engine.memory.dream.loose_ends import loose_ends
 from engine.memory.dream.material import LINES, Material, gather
 from engine.memory.dream.outcome import FIELD, STEPS, Night, harvest
 from engine.memory.soul import patterns
-from engine.memory.soul.extracts import cited, held
+from engine.memory.soul.recent import cited, held
 from engine.workspace.errors import explain
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import tr

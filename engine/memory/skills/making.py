@@ -1,25 +1,28 @@
-"""Making a skill to order: a draft, checks, a trial and a hostile review, for a few rounds."""
+"""Making a skill, to order or from a turn that took many tool calls."""
 
 from collections.abc import Iterable
 from pathlib import Path
 
-from engine.agents.brief import Passages
+from engine.agents.brief import Passages, listed
 from engine.agents.cabinet import Cabinet, together
-from engine.memory.kinds import SKILL, MakeSkill
+from engine.memory.kinds import SKILL, LearnSkill, MakeSkill
 from engine.memory.skills import briefs, offers
-from engine.memory.skills.briefs import Draft
-from engine.memory.skills.shelf import HOME, MAIN, MAX_LINES, Skill, check_free
-from engine.memory.skills.use import usable
+from engine.memory.skills.briefs import Draft, DraftBrief
+from engine.memory.skills.shelf import HOME, MAIN, MAX_LINES, Skill, check_free, skills
+from engine.memory.skills.use import TOOL, usable
 from engine.memory.skills.vetting import vet
 from engine.rules.approvals.drafts import redact
 from engine.runs.events import StepFinished, StepQueued
 from engine.runs.stages import PROPOSE
+from engine.runs.state import Run
+from engine.runs.turns import answer_of, sources_of
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.guards.inbound import reads_as_instruction
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, paragraphs, series, tr
 from engine.workspace.workspace import Workspace
 from vault import frontmatter
+from vault.fields import as_word
 from vault.markdown import bullets, contained, literal, slug
 from vault.notes import parse_note
 
@@ -185,3 +188,54 @@ def _document(workspace: Workspace, file: Path) -> Passage:
             hint=tr("Describe the skill in your own words instead."),
         )
     return Passage("document", note.text, source, essential=True)
+
+
+MIN_TOOL_CALLS = 5
+
+
+def is_worth_a_skill(turn: Run) -> bool:
+    """Not one that followed a skill already."""
+    # A repeat is no method, so it counts once. Our own look and refused calls are not told.
+    calls = {used.told: used.tool for used in turn.tools if used.told}
+    is_answered = turn.kind == "chat"
+    is_long = len(calls) >= MIN_TOOL_CALLS and TOOL not in calls.values()
+    return is_answered and is_long and turn.status == "completed"
+
+
+async def learn_skill(cabinet: Cabinet, request: LearnSkill) -> None:
+    turn = cabinet.runs.run(request.turn)
+    workspace = cabinet.workspace
+    cabinet.recorder.enter(SKILL)
+    privacy = workspace.privacy
+    if any(map(privacy.hides_file, sources_of(turn))) or privacy.hides_work(turn.id):
+        return _dropped(cabinet, tr("A note that the turn drew on is private."))
+    material = (
+        Passage("their_message", turn.request.words, essential=True),
+        Passage("what_was_done", listed(used.told for used in turn.tools if used.told)),
+        Passage("the_answer", answer_of(turn), origins=(turn.id,)),
+    )
+    draft = await cabinet.ask("draft", DraftBrief(material, existing(workspace)))
+    skill = drafted(workspace, draft, "", generated=True)
+    if found := faults(draft, skill):
+        return _dropped(cabinet, " ".join(found))
+    if twin := _twin(workspace, skill.name, draft.covered_by):
+        return _dropped(cabinet, tr("The skill {name} does this already.", name=twin))
+    origin = tr("Drafted from “{text}”, with no trial or review.", text=one_line(turn.title))
+    return hand_in(cabinet, skill, [origin])
+
+
+def _twin(workspace: Workspace, name: str, covered_by: str) -> str | None:
+    """A skill, or one that was ever offered, whose name holds this one's words or fits in them."""
+    words = set(name.split("-"))
+    for other in (*(skill.name for skill in skills(workspace)), *offers.ever_offered(workspace)):
+        theirs = set(as_word(other).split("-"))
+        if words <= theirs or theirs <= words or other == covered_by.strip():
+            return other
+    return None
+
+
+def _dropped(cabinet: Cabinet, reason: str) -> None:
+    said = tr("No skill was drafted. {reason}", reason=reason)
+    cabinet.recorder.emit(
+        StepQueued(step="offer", role="planner"), StepFinished(step="offer", headline=said, text="")
+    )

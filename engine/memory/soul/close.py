@@ -8,7 +8,8 @@ from functools import partial
 
 from engine.agents.cabinet import Cabinet, together
 from engine.memory.closed_session import FAILED, ClosedSession, Harvest, Judged
-from engine.memory.soul import briefs, extracts, patterns, recent
+from engine.memory.soul import briefs, patterns, recent
+from engine.memory.soul import recent as extracts
 from engine.memory.soul.briefs import Candidate, NewValues
 from engine.memory.statements import compatible, content
 from engine.rules.approvals.drafts import redact

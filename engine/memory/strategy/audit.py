@@ -6,10 +6,9 @@ from datetime import date, timedelta
 from itertools import islice, takewhile
 
 from engine.memory.strategy.briefs import Consistency, ConsistencyBrief
-from engine.memory.strategy.chart import Chart
+from engine.memory.strategy.chart import Chart, StrategyJudgement
 from engine.memory.strategy.flows import Flow
 from engine.memory.strategy.health import idle_days
-from engine.memory.strategy.judged import StrategyJudgement
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, printable
 from engine.workspace.workspace import Workspace

@@ -5,10 +5,9 @@ from datetime import date
 
 from engine.memory.closed_session import Part
 from engine.memory.strategy.advice import NextAction, Spot, blind_spots, todays_action
-from engine.memory.strategy.chart import Chart, Strand, read_chart
+from engine.memory.strategy.chart import JOB, Chart, Strand, read_chart
 from engine.memory.strategy.flows import Flow
 from engine.memory.strategy.health import LineMember
-from engine.memory.strategy.judged import JOB
 from engine.rules.approvals.generated import write_generated
 from engine.workspace.text import later, paragraphs, series, term, tr
 from engine.workspace.workspace import Workspace

@@ -7,9 +7,15 @@ from functools import partial
 
 from engine.memory.claims import BELIEFS, STAGED, STAGED_FOR, Belief, DropBelief, Fact, Sighting
 from engine.memory.facts.amendments.proposing import withdraw
-from engine.memory.facts.beliefs.capture import OwnerMessage, heard
+from engine.memory.facts.beliefs.capture import (
+    OwnerMessage,
+    heard,
+    is_ripe,
+    staged,
+    target_of,
+    unsaid,
+)
 from engine.memory.facts.beliefs.prompting import in_prompt
-from engine.memory.facts.beliefs.staging import is_ripe, staged, target_of, unsaid
 from engine.memory.statements import repeats
 from engine.rules import amendments
 from engine.rules.amendments import Amendment

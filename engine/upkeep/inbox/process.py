@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from engine.agents.cabinet import Cabinet, together
 from engine.agents.providers.roles import check_cast
+from engine.memory.pages.wiki.entries import related, shown
 from engine.memory.pages.wiki.overlap import SAME, overlap
-from engine.memory.pages.wiki.related import related, shown
 from engine.rules.approvals.queue import Approvals
 from engine.runs.events import StepFinished, StepQueued
 from engine.runs.stages import PROPOSE

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from engine.memory.pages.wiki.entries import domains, drafted, edits_for, flaw, tagged
+from engine.memory.pages.wiki.entries import domains, drafted, edits_for, entry_named, flaw, tagged
 from engine.memory.pages.wiki.overlap import SAME, SessionText
-from engine.memory.pages.wiki.related import entry_named
 from engine.rules.approvals.approval import Approval
 from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.edits import AppendTo, LogWiki, SetField, SettleItem

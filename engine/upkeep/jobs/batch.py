@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from pkgutil import resolve_name
 
 from engine.agents.cabinet import Cabinet
 from engine.runs.events import StepFinished, StepProgressed, StepQueued, StepStarted
@@ -73,7 +74,8 @@ async def _run(job: Job, cabinet: Cabinet, due: Sequence[JobStatus]) -> None:
         label = tr("Job: {job}", job=term(job.name))
         writer = workspace.writer(label=label, run=recorder.run.id)
         await asyncio.to_thread(withhold, workspace, writer)
-        report = await job.run(
+        work = resolve_name(job.run) if isinstance(job.run, str) else job.run
+        report = await work(
             JobContext(
                 job, workspace, workspace.now(), writer, due, progress, cabinet, closes, runs
             )

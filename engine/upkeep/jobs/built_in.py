@@ -1,6 +1,6 @@
 """The jobs that come with the program. Every launch lists them, so their work is loaded on use."""
 
-from engine.upkeep.jobs.job import MONTHLY, Job, on_use
+from engine.upkeep.jobs.job import MONTHLY, Job
 from engine.workspace.text import later
 from vault.layouts.base import REPORTS
 from vault.records import SESSIONS
@@ -12,7 +12,7 @@ REINDEX = Job(
     later("Reindex"),
     later("Rebuild the session and concept indexes"),
     every=2,
-    run=on_use("engine.upkeep.jobs.reindex:rebuild_indexes"),
+    run="engine.upkeep.jobs.reindex:rebuild_indexes",
     needs="sessions",
     output=(SESSIONS, r"INDEX\.md"),
 )
@@ -22,7 +22,7 @@ DAILY_BRIEFING = Job(
     later("Daily briefing"),
     later("Write today's briefing"),
     every=2,
-    run=on_use("engine.upkeep.jobs.briefing:write_briefing"),
+    run="engine.upkeep.jobs.briefing:write_briefing",
 )
 
 BACKUP = Job(
@@ -30,7 +30,7 @@ BACKUP = Job(
     later("Backup"),
     later("Archive the vault and read the archive back"),
     every=7,
-    run=on_use("engine.upkeep.jobs.backup:make_backup"),
+    run="engine.upkeep.jobs.backup:make_backup",
 )
 
 SPEC_COMPLIANCE = Job(
@@ -38,7 +38,7 @@ SPEC_COMPLIANCE = Job(
     later("Spec compliance"),
     later("Check that promised routines left evidence"),
     every=14,
-    run=on_use("engine.upkeep.jobs.compliance:check_compliance"),
+    run="engine.upkeep.jobs.compliance:check_compliance",
     needs="sessions",
 )
 
@@ -47,7 +47,7 @@ WIKI_DECAY = Job(
     later("Wiki decay"),
     later("Find wiki entries that need another look"),
     every=30,
-    run=on_use("engine.upkeep.jobs.wiki_decay:find_decay"),
+    run="engine.upkeep.jobs.wiki_decay:find_decay",
     needs="wiki",
 )
 
@@ -56,7 +56,7 @@ ARCHIVER_RECOVERY = Job(
     later("Recovery of closes"),
     later("Finish any close that was cut short"),
     every=2,
-    run=on_use("engine.upkeep.jobs.recovery:recover"),
+    run="engine.upkeep.jobs.recovery:recover",
     needs="sessions",
     report=f"{REPORTS}/recovery/{{date}}-{{time}}.md",
 )
@@ -66,7 +66,7 @@ PATROL = Job(
     later("Patrol"),
     later("Look for weak, duplicate and unused records"),
     every=14,
-    run=on_use("engine.upkeep.jobs.patrol:patrol"),
+    run="engine.upkeep.jobs.patrol:patrol",
     needs="wiki",
     report=f"{REPORTS}/auditor-patrol/{{date}}.md",
 )
@@ -76,7 +76,7 @@ COMPILE = Job(
     later("Compile"),
     later("Turn daily logs into concept pages"),
     every=2,
-    run=on_use("engine.upkeep.jobs.compiling:compile_job"),
+    run="engine.upkeep.jobs.compiling:compile_job",
     needs_model=True,
 )
 
@@ -85,7 +85,7 @@ ADVISOR_MONTHLY = Job(
     later("Monthly advice"),
     later("Hold the month against your values"),
     every=35,
-    run=on_use("engine.upkeep.jobs.advisor:review_month"),
+    run="engine.upkeep.jobs.advisor:review_month",
     needs="soul",
     needs_model=True,
     report=MONTHLY,
@@ -96,7 +96,7 @@ MONTHLY_SUMMARY = Job(
     later("Monthly summary"),
     later("Tally last month against the one before"),
     every=35,
-    run=on_use("engine.upkeep.jobs.monthly:sum_up_month"),
+    run="engine.upkeep.jobs.monthly:sum_up_month",
     needs="sessions",
     report=f"{REPORTS}/monthly-summary-{{month}}.md",
 )
@@ -106,7 +106,7 @@ STRATEGIC_CONSISTENCY = Job(
     later("Strategic consistency"),
     later("Check that your projects still serve their lines"),
     every=35,
-    run=on_use("engine.upkeep.jobs.consistency:check_consistency"),
+    run="engine.upkeep.jobs.consistency:check_consistency",
     needs="projects",
     needs_model=True,
     report=MONTHLY,
@@ -117,7 +117,7 @@ WEEKLY_SYNTHESIS = Job(
     later("Weekly synthesis"),
     later("Look back over the week, its daily logs and your goals"),
     every=7,
-    run=on_use("engine.upkeep.jobs.weekly:synthesise"),
+    run="engine.upkeep.jobs.weekly:synthesise",
     needs_model=True,
 )
 
@@ -126,7 +126,7 @@ HEARTBEAT = Job(
     later("Heartbeat"),
     later("Fetch calendars and mail, and go through HEARTBEAT.md"),
     every=1,
-    run=on_use("engine.upkeep.jobs.heartbeat:beat"),
+    run="engine.upkeep.jobs.heartbeat:beat",
     needs_model=True,
     minutes=30,
     hours=range(8, 22),
@@ -137,7 +137,7 @@ REFLECTION = Job(
     later("Reflection"),
     later("Learn from what you have said"),
     every=1,
-    run=on_use("engine.upkeep.jobs.reflection:reflect"),
+    run="engine.upkeep.jobs.reflection:reflect",
     needs_model=True,
 )
 
@@ -146,7 +146,7 @@ DREAM_CONSOLIDATION = Job(
     later("Dream consolidation"),
     later("Merge and prune MEMORY"),
     every=7,
-    run=on_use("engine.upkeep.jobs.consolidation:consolidate"),
+    run="engine.upkeep.jobs.consolidation:consolidate",
     needs_model=True,
 )
 

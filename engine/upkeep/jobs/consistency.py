@@ -12,8 +12,7 @@ from engine.memory.strategy.audit import (
     idle_blockers,
     weekly_hours,
 )
-from engine.memory.strategy.chart import Chart, read_chart
-from engine.memory.strategy.judged import StrategyJudgement
+from engine.memory.strategy.chart import Chart, StrategyJudgement, read_chart
 from engine.memory.strategy.overview import NO_MAP, in_full
 from engine.upkeep.jobs.findings import JobFinding
 from engine.upkeep.jobs.job import JobContext, JobReport, linked, part

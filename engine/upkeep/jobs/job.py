@@ -47,7 +47,8 @@ class Job:
     title: str  # this and `about` are marked with `later`
     about: str
     every: int  # days; it is overdue once its last output is older than this
-    run: "Callable[[JobContext], Awaitable[JobReport]]"
+    # Or its `module:function`, to import it when the job runs and not when it is listed.
+    run: "Callable[[JobContext], Awaitable[JobReport]] | str"
     needs: Kind | None = None
     needs_model: bool = False
     report: str = DAILY  # its path, with any of the blanks in `_BLANKS`, and {name}
@@ -186,18 +187,6 @@ def part(heading: str, items: Iterable[str]) -> str:
 def unread(notes: Iterable[Note]) -> str:
     flawed = (f"{wikilink(note.path)}: {literal(note.problem)}" for note in notes if note.problem)
     return part(tr("Not fully read"), flawed)
-
-
-def on_use(name: str) -> Callable[[JobContext], Awaitable[JobReport]]:
-    """The function `module:name`, imported when its job runs and not when it is listed."""
-
-    def run(ctx: JobContext) -> Awaitable[JobReport]:
-        from pkgutil import resolve_name
-
-        work: Awaitable[JobReport] = resolve_name(name)(ctx)
-        return work
-
-    return run
 
 
 def in_thread(

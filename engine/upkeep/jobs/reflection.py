@@ -10,8 +10,7 @@ from engine.memory.claims import BELIEFS, STAGED, STAGED_FOR, Fact
 from engine.memory.facts.amendments.proposing import propose
 from engine.memory.facts.beliefs import confidence, conflicts, progress, promotion
 from engine.memory.facts.beliefs.briefs import BeliefWeighBrief, NoticeBrief
-from engine.memory.facts.beliefs.capture import OwnerMessage, heard
-from engine.memory.facts.beliefs.staging import is_ripe, staged, target_of
+from engine.memory.facts.beliefs.capture import OwnerMessage, heard, is_ripe, staged, target_of
 from engine.rules.amendments import Amendment
 from engine.upkeep.jobs.job import JobContext, JobReport, part
 from engine.workspace.guards.prompt import Passage

@@ -1,6 +1,6 @@
 from engine.cabinet.decisions import decision
-from engine.convoys.from_decision import convoy_of
 from engine.convoys.kinds import Goal, PromptTask, TaskResult
+from engine.convoys.ready_plans import convoy_of
 from engine.rules.approvals.queue import Approvals
 from tests.support.convoying import tickets
 from tests.support.harness import configure, note, write

@@ -5,9 +5,9 @@ import pytest
 
 from engine.cabinet.runner import Runner
 from engine.convoys.agents.personas import personas
-from engine.convoys.debate import start_debate
 from engine.convoys.mail import Mail
 from engine.convoys.mailbox import Mailbox
+from engine.convoys.ready_plans import start_debate
 from engine.convoys.room import Seats, say
 from engine.workspace.errors import UserError
 from tests import STORED_FORMATS

@@ -1,7 +1,7 @@
 import pytest
 
-from engine.convoys import graph
 from engine.convoys import plan as plans
+from engine.convoys import wording
 from engine.convoys.plan import PlanError, check_graph, parse_plan, read_plan
 from engine.workspace.errors import UserError
 from tests.support.convoying import chain, manual, plan
@@ -64,7 +64,7 @@ def test_a_plan_has_limits(monkeypatch):
 
 def test_the_graph_draws_each_task_under_what_it_waits_for(convoys):
     written = plan(end=manual("b", "c", "d"), a=manual(), b=manual("a"), c=manual("a"), d=manual())
-    assert graph.drawn(convoys.read(convoys.create(written)).tasks) == [
+    assert wording.drawn(convoys.read(convoys.create(written)).tasks) == [
         ("a", "@    "),
         ("b", "├─@  "),
         ("c", "@ │  "),
@@ -72,5 +72,5 @@ def test_the_graph_draws_each_task_under_what_it_waits_for(convoys):
         ("end", "@─┴─╯"),
     ]
     wide = {f"t{n}": manual() for n in range(50)}
-    drawing = graph.drawn(convoys.read(convoys.create(plan(**wide, end=manual(*wide)))).tasks)
-    assert drawing[-1] == ("end", "@" + "─┴" * (graph.MAX_LANES - 2) + "─╯")
+    drawing = wording.drawn(convoys.read(convoys.create(plan(**wide, end=manual(*wide)))).tasks)
+    assert drawing[-1] == ("end", "@" + "─┴" * (wording.MAX_LANES - 2) + "─╯")

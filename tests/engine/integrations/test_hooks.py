@@ -11,9 +11,8 @@ import pytest
 from engine.agents.providers.endpoint import save_provider_key
 from engine.integrations.hooks import recall as recalling
 from engine.integrations.hooks.install import HookLocation, install
-from engine.integrations.hooks.opening import opening
 from engine.integrations.hooks.reach import ProjectScope
-from engine.integrations.hooks.session import hand_over, unlogged
+from engine.integrations.hooks.session import hand_over, opening, unlogged
 from engine.runs.store import RunStore
 from engine.workspace import threads
 from engine.workspace.workspace import open_workspace

@@ -3,8 +3,14 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from engine.cabinet.kinds import Research, WhatIf
-from engine.memory.facts.beliefs.capture import TURN_CHARS, OwnerMessage, captured, heard
-from engine.memory.facts.beliefs.staging import is_ripe, staged
+from engine.memory.facts.beliefs.capture import (
+    TURN_CHARS,
+    OwnerMessage,
+    captured,
+    heard,
+    is_ripe,
+    staged,
+)
 from engine.memory.statements import repeats, reverses
 from engine.runs.store import RunStore
 from engine.workspace.workspace import open_workspace

@@ -8,10 +8,9 @@ from engine.agents.providers.client import Client, Slots
 from engine.agents.providers.connect import connect
 from engine.agents.providers.endpoint import resolve
 from engine.memory.closed_session import ClosedSession
-from engine.memory.pages.wiki import concepts, decay, methods
+from engine.memory.pages.wiki import concepts, counts, methods
 from engine.memory.pages.wiki.close import at_close
-from engine.memory.pages.wiki.overlap import SessionText
-from engine.memory.pages.wiki.personal import owner_names, personal_data
+from engine.memory.pages.wiki.overlap import SessionText, owner_names, personal_data
 from engine.rules.enforcer import RuleEnforcer
 from engine.runs.events import RunStarted
 from engine.runs.recorder import Recorder
@@ -432,14 +431,14 @@ def test_a_concept_is_spent_once_idle_over_90_days_with_no_edge_left(
 ):
     edges = f"[{{target: x, weight: {weight}}}]"
     text = stored("lard", idle=idle, permanence=permanence, edges=edges)
-    assert decay.is_spent(parse_note("lard.md", text.encode()), NOW.date()) == spent
+    assert counts.is_spent(parse_note("lard.md", text.encode()), NOW.date()) == spent
 
 
 @pytest.mark.parametrize(("expires", "left"), [("2026-03-03", 5), ("2026-03-02", 0)])
 def test_a_transient_concept_holds_until_it_expires(expires, left):
     text = stored("fair", permanence="transient", expires=expires, edges="[{weight: 5}]")
     fair = parse_note("fair.md", text.encode())
-    assert decay.strength(fair, fair.fields.children("outgoing_edges")[0], NOW.date()) == left
+    assert counts.strength(fair, fair.fields.children("outgoing_edges")[0], NOW.date()) == left
 
 
 async def test_one_close_retires_only_so_many(close, vault, monkeypatch):

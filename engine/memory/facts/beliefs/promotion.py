@@ -6,7 +6,7 @@ from typing import get_args
 
 from engine.memory.claims import FOLDER, STAGED, Fact, id_for
 from engine.memory.facts.beliefs.briefs import Asker, DistilBrief, Lesson, Target
-from engine.memory.facts.beliefs.staging import said_since, target_of
+from engine.memory.facts.beliefs.capture import said_since, target_of
 from engine.memory.statements import repeats
 from engine.rules.amendments import Amendment
 from engine.workspace.guards.prompt import Passage

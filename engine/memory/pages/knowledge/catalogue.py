@@ -10,7 +10,7 @@ from functools import cached_property
 import msgspec
 from msgspec import Struct
 
-from engine.memory.pages.knowledge.names import is_name, key
+from engine.memory.pages.knowledge.extraction import is_name, key
 from engine.workspace.errors import UsageError
 from engine.workspace.folders import made_private
 from engine.workspace.text import tr

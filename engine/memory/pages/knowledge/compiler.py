@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from engine.memory.pages.knowledge.catalogue import Catalogue
 from engine.memory.pages.knowledge.dossiers import DossierReader
-from engine.memory.pages.knowledge.names import is_name, key
+from engine.memory.pages.knowledge.extraction import is_name, key
 from engine.memory.pages.knowledge.pages import (
     EMPTY_INDEX,
     EMPTY_LOG,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from engine.agents.brief import Passages
 from engine.memory.occasion import Occasion
 from engine.memory.pages.knowledge.catalogue import Catalogue, CatalogueEntry
-from engine.memory.pages.knowledge.names import mentioned
+from engine.memory.pages.knowledge.extraction import mentioned
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.inbound import reads_as_instruction
 from engine.workspace.guards.prompt import Passage

@@ -12,7 +12,7 @@ from engine.memory.pages.knowledge.briefs import CompileBrief, Pages
 from engine.memory.pages.knowledge.catalogue import Catalogue
 from engine.memory.pages.knowledge.compiler import SourceReading
 from engine.memory.pages.knowledge.dossiers import DossierReader, vouched
-from engine.memory.pages.knowledge.names import mentioned
+from engine.memory.pages.knowledge.extraction import mentioned
 from engine.memory.pages.knowledge.pages import Bond, PageDraft, receipts
 from engine.memory.pages.knowledge.staging import RejectedError
 from engine.rules.approvals.drafts import redact

@@ -10,9 +10,8 @@ from engine.memory.pages.wiki import methods
 from engine.memory.pages.wiki.briefs import Candidates, Practice, PracticeBrief, WikiBrief
 from engine.memory.pages.wiki.concepts import ConceptFiles, ConceptGraph
 from engine.memory.pages.wiki.criteria import Judge
-from engine.memory.pages.wiki.overlap import SessionText
-from engine.memory.pages.wiki.personal import owner_names
-from engine.memory.pages.wiki.related import related, shown
+from engine.memory.pages.wiki.entries import related, shown
+from engine.memory.pages.wiki.overlap import SessionText, owner_names
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
 from engine.workspace.text import counted, tr

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from engine.memory.closed_session import ClosedSession
-from engine.memory.pages.wiki import counts, decay
+from engine.memory.pages.wiki import counts
+from engine.memory.pages.wiki import counts as decay
 from engine.memory.pages.wiki.briefs import Concept
-from engine.memory.pages.wiki.overlap import SessionText
-from engine.memory.pages.wiki.personal import personal_data
+from engine.memory.pages.wiki.overlap import SessionText, personal_data
 from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.generated import may_archive
 from engine.workspace.text import counted, one_line, paragraphs, series, term, tr

@@ -1,6 +1,7 @@
-"""Keeping counts and lists in a note's frontmatter, once for each session."""
+"""Counts and lists in a note's frontmatter, kept once for each session, and how a link fades."""
 
-from datetime import date
+import math
+from datetime import date, timedelta
 
 import yaml
 
@@ -106,3 +107,41 @@ def _unfit(document: Document, key: str) -> VaultError:
         tr("{path} was left untouched: `{key}` cannot be counted.", path=document.path, key=key),
         hint=tr("Give it a line of its own, with a number or a list."),
     )
+
+
+HALF_LIFE_DAYS = 90
+IDLE_DAYS = 90
+TRANSIENT_DAYS = 30  # for one that gives no date of expiry
+
+
+def strength(concept: Note, edge: Fields, today: date) -> float:
+    weight, active = edge.number("weight"), _last_active(concept) or today
+    since = edge.day("last_co_activated", "last_reinforced") or active
+    age = max((today - since).days, 0) / HALF_LIFE_DAYS
+    expiry = concept.fields.day("expires", "expires_at") or active + timedelta(TRANSIENT_DAYS)
+    kept = {
+        "identity": 1,
+        "skill": 1 / (1 + math.log1p(age)),
+        "transient": float(today < expiry),
+    }.get(_policy(concept), 0.5**age)
+    return float(kept * (1 if weight is None else weight))
+
+
+def is_spent(concept: Note, today: date) -> bool:
+    """One that cannot be dated or read in full is never judged."""
+    active, edges = _last_active(concept), concept.fields.children("outgoing_edges")
+    return (
+        not concept.problem
+        and _policy(concept) != "identity"
+        and active is not None
+        and (today - active).days > IDLE_DAYS
+        and all(strength(concept, edge, today) < 1 for edge in edges)
+    )
+
+
+def _last_active(concept: Note) -> date | None:
+    return concept.fields.day("last_activated", "created")
+
+
+def _policy(concept: Note) -> str:
+    return concept.fields.word("decay_policy", "permanence")

@@ -6,10 +6,15 @@ from dataclasses import dataclass, field
 from engine.memory.closed_session import ClosedSession
 from engine.memory.pages.wiki import counts
 from engine.memory.pages.wiki.briefs import Candidate
-from engine.memory.pages.wiki.entries import TITLE_CHARS, EntryDraft, drafted, flaw
-from engine.memory.pages.wiki.overlap import SessionText
-from engine.memory.pages.wiki.personal import personal_data
-from engine.memory.pages.wiki.related import entry_named, related
+from engine.memory.pages.wiki.entries import (
+    TITLE_CHARS,
+    EntryDraft,
+    drafted,
+    entry_named,
+    flaw,
+    related,
+)
+from engine.memory.pages.wiki.overlap import SessionText, personal_data
 from engine.memory.statements import repeats
 from engine.rules.approvals.drafts import redact
 from engine.workspace.text import counted, one_line, series, tr

@@ -1,4 +1,4 @@
-"""A new wiki entry, from its draft to the edits that file it."""
+"""Wiki entries: finding those that bear on a text, and filing a new one."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -6,16 +6,20 @@ from datetime import datetime, timedelta
 from itertools import count
 from typing import Literal
 
+from engine.agents.brief import Passages
 from engine.memory.pages.wiki.briefs import Entry, Kind, Point
-from engine.memory.pages.wiki.overlap import SessionText
+from engine.memory.pages.wiki.overlap import SessionText, keywords
 from engine.rules.approvals.approval import Approval
 from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.edits import AddEntry
+from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, paragraphs, tr
 from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.index.words import tokens
 from vault.markdown import bullets, callout, contained, literal, slug
+from vault.notes import Note
+from vault.records import is_entry
 from vault.wiki import STALE_DAYS, wiki_folder
 
 TITLE_CHARS = 80
@@ -141,3 +145,36 @@ def flaw(entry: Entry) -> str | None:
     if length > MAX_WORDS:
         return tr("{n} words, and the limit is {limit}", n=length, limit=MAX_WORDS)
     return None
+
+
+EXTRACT_CHARS = 500
+_NEVER_ENTRIES = 4  # the index and the log match nearly everything
+
+
+def related(workspace: Workspace, text: str, limit: int) -> list[Note]:
+    """Nearest first, private ones included."""
+    folder = wiki_folder(workspace.layout)
+    hits = workspace.index.like(keywords(text), folder, limit + _NEVER_ENTRIES)
+    notes = filter(None, (workspace.tree.note(hit.path) for hit in hits))
+    return [note for note in notes if is_entry(note) and not note.deleted][:limit]
+
+
+def shown(workspace: Workspace, notes: Iterable[Note]) -> Passages:
+    """These entries and the wiki's domains, for a model."""
+    hidden = workspace.privacy
+    public = [name for name, path in domains(workspace).items() if not hidden.hides_path(path)]
+    return Passage("their_wiki_domains", ", ".join(public)), *(
+        Passage("their_wiki", f"{it.path}: {it.title}\n{one_line(it.body, EXTRACT_CHARS)}", it.path)
+        for it in notes
+        if not hidden.hides(it)
+    )
+
+
+def entry_named(workspace: Workspace, name: str | None) -> Note | None:
+    """The entry that a model means by a path, if there is one that it could have been shown."""
+    path = (name or "").strip("[]` ").removesuffix(".md") + ".md"
+    if not (path.startswith(f"{wiki_folder(workspace.layout)}/") and path.isprintable()):
+        return None
+    if workspace.privacy.hides_file(path) or not (note := workspace.tree.note(path)):
+        return None
+    return note if is_entry(note) and not note.deleted else None

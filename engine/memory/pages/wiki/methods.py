@@ -8,8 +8,7 @@ from engine.memory.closed_session import ClosedSession
 from engine.memory.pages.wiki import counts
 from engine.memory.pages.wiki.briefs import Method, Practice
 from engine.memory.pages.wiki.criteria import MIN_EVIDENCE
-from engine.memory.pages.wiki.overlap import SessionText
-from engine.memory.pages.wiki.personal import personal_data
+from engine.memory.pages.wiki.overlap import SessionText, personal_data
 from engine.rules.approvals.drafts import redact
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, paragraphs, series, term, tr

@@ -1,14 +1,16 @@
-"""A debate among personas, as a convoy."""
+"""Plans that code writes: a debate among personas, and a decision's action items."""
 
 from collections.abc import Sequence
 
 from engine.agents.providers.roles import check_cast
+from engine.cabinet.decisions.decision import Decision
+from engine.cabinet.decisions.tasks import items
 from engine.convoys.agents.personas import persona_named
 from engine.convoys.plan import MAX_TEXT_BYTES, TITLE_CHARS, ConvoyPlan, Planned
 from engine.convoys.store import Convoys
 from engine.rules.approvals.drafts import redact
-from engine.workspace.errors import UsageError
-from engine.workspace.text import one_line, tr
+from engine.workspace.errors import UsageError, UserError
+from engine.workspace.text import one_line, printable, tr
 
 ROUNDS = 2  # of cross-talk
 MAX_ROUNDS = 4
@@ -57,3 +59,20 @@ def _plan(question: str, speakers: Sequence[str], rounds: int) -> ConvoyPlan:
         )
     title = one_line(question, TITLE_CHARS)
     return ConvoyPlan(title, tuple(steps), "" if title == question else question)
+
+
+def convoy_of(decision: Decision, convoys: Convoys) -> int:
+    """A draft. A decision has one convoy, unless that was cancelled."""
+    if not (found := items(decision)):
+        raise UserError(
+            tr("“{title}” has no action items.", title=decision.title),
+            hint=tr("Choose another decision, or give a goal."),
+        )
+    steps = (
+        Planned(
+            id=str(n), kind="manual", text=f"{it.text} ({it.deadline})" if it.deadline else it.text
+        )
+        for n, it in enumerate(found, start=1)
+    )
+    plan = ConvoyPlan(one_line(printable(decision.title), 200), tuple(steps))
+    return convoys.create(plan, source=decision.path, key=f"decision {decision.path}")
