@@ -1,3 +1,5 @@
+from importlib import import_module
+
 import pytest
 
 from engine.agents.providers.context_fit import CUT_MARK, fitted, tokens
@@ -11,6 +13,7 @@ from engine.runs.events import TokensSpent
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage, Prompt
 from engine.workspace.settings import load_settings, save_key
+from tests import ROOT
 from tests.support.harness import KEY, InProcess, configure
 
 
@@ -24,7 +27,13 @@ def objects_in(node):
             yield from objects_in(child)
 
 
-@pytest.mark.parametrize("shape", replies.Reply.__subclasses__())
+def reply_shapes():
+    for file in sorted(ROOT.glob("engine/**/briefs.py")):
+        import_module(".".join(file.relative_to(ROOT).with_suffix("").parts))
+    return sorted(replies.Reply.__subclasses__(), key=repr)
+
+
+@pytest.mark.parametrize("shape", reply_shapes())
 def test_schemas_are_in_the_strict_dialect(shape):
     schema = schema_for(shape, bound_strings=False)
     assert schema["type"] == "object"
