@@ -5,7 +5,8 @@ from pathlib import Path, PurePosixPath
 
 from engine.runs.transcript import Message
 from engine.upkeep.jobs import restore as backups
-from engine.upkeep.jobs.backup import amount, archives
+from engine.upkeep.jobs.archives import archives
+from engine.upkeep.jobs.backup import amount
 from engine.workspace.text import tr
 from screens.dialogs.forms import Pick, Question
 from tui.app import Console

@@ -6,7 +6,8 @@ import click
 
 from engine.cabinet.runner import Runner
 from engine.status import monitors
-from engine.upkeep.jobs.backup import BackupArchive, amount, archives, kept_in
+from engine.upkeep.jobs.archives import BackupArchive, archives, kept_in
+from engine.upkeep.jobs.backup import amount
 from engine.upkeep.jobs.own import new_job
 from engine.upkeep.jobs.restore import find_archive, restore
 from engine.upkeep.jobs.schedule import RESERVED, faulty_jobs, jobs_named, jobs_of

@@ -146,7 +146,7 @@ DREAM_CONSOLIDATION = Job(
     later("Dream consolidation"),
     later("Merge and prune MEMORY"),
     every=7,
-    run="engine.upkeep.jobs.consolidation:consolidate",
+    run="engine.upkeep.jobs.reflection:consolidate",
     needs_model=True,
 )
 

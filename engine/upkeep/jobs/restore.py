@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from engine.upkeep.jobs.backup import CHUNK_BYTES, BackupArchive
+from engine.upkeep.jobs.archives import BackupArchive
+from engine.upkeep.jobs.backup import CHUNK_BYTES
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import counted, tr
 from vault.tree import printable_path

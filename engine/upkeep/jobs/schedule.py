@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from engine.runs.state import Step
-from engine.upkeep.jobs.backup import archives
+from engine.upkeep.jobs.archives import archives
 from engine.upkeep.jobs.built_in import BACKUP, CHECKLIST, HEARTBEAT, JOBS, WEEKLY_SYNTHESIS
 from engine.upkeep.jobs.job import Job, JobStatus
 from engine.upkeep.jobs.own import is_accepted, own_jobs

@@ -11,7 +11,7 @@ from engine.rules.approvals.queue import Approvals
 from engine.runs import store
 from engine.runs.requests import Ask
 from engine.status import changes, monitors
-from engine.upkeep.jobs.backup import BackupArchive, archives, surplus
+from engine.upkeep.jobs.archives import BackupArchive, archives, surplus
 from engine.upkeep.kinds import Upkeep
 from engine.upkeep.session import opening
 from engine.workspace import threads

@@ -6,7 +6,7 @@ import tarfile
 
 import pytest
 
-from engine.upkeep.jobs.backup import archives
+from engine.upkeep.jobs.archives import archives
 from engine.upkeep.jobs.restore import find_archive, restore
 from engine.upkeep.kinds import Upkeep
 from engine.workspace.errors import UsageError, UserError
