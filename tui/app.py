@@ -37,7 +37,7 @@ from screens.panes.board import Board
 from screens.widgets.colours import palette_for, textual_theme
 from screens.widgets.composer import Composer
 from screens.widgets.document import DocumentView
-from screens.widgets.keys import KeyBar, bindings, remark, textual_keymap
+from screens.widgets.keys import KeyBar, bindings, caught_up, remark, textual_keymap
 from screens.widgets.rows import Rows
 from themes import DEFAULT_THEME, Palette, Theme
 from tui.background import Background, Heartbeat, Indexing
@@ -145,9 +145,8 @@ class Console(App[None]):
 
     def sync(self, ids: list[str] | None = None) -> None:
         """Fold what is new in every journal, and draw it."""
-        if (
-            not self.is_running
-        ):  # timers and threads report for a moment after the screens have gone
+        # Timers and threads report for a moment after the screens have gone.
+        if not self.is_running:
             return
         before = self._upkeep_progress()
         self.runs = self.conversation.runner.store.recent(ids=ids)
@@ -271,10 +270,8 @@ class Console(App[None]):
             self.call_feature(action.topic, name, *filter(None, [argument]))
 
     async def action_next_pane(self) -> None:
-        # Tab overtakes the letters typed just before it, which is what it has to complete.
-        typed = asyncio.Event()
-        if self.view.composer.has_focus and self.view.composer.call_later(typed.set):
-            await typed.wait()
+        if self.view.composer.has_focus:
+            await caught_up(self.view.composer)
         if not self.view.complete():
             self.view.step_focus(1)
 

@@ -13,7 +13,7 @@ from vault.document import Document
 from vault.errors import VaultError
 from vault.layouts.base import META
 from vault.notes import parse_note
-from vault.tree import Tree
+from vault.tree import Tree, file_stamp
 from vault.wording import tr
 
 MARKER = f"{META}/lifeos-tui.md"
@@ -30,11 +30,8 @@ class Marker:
 
 
 def read_marker(tree: Tree) -> Marker:
-    try:
-        status = Path(f"{tree.root}/{MARKER}").stat()
-    except (FileNotFoundError, NotADirectoryError):
-        return Marker()
-    return _read(tree.root, (status.st_mtime_ns, status.st_ctime_ns, status.st_size))
+    stamp = file_stamp(tree.root, MARKER)
+    return _read(tree.root, stamp) if stamp else Marker()
 
 
 @lru_cache(maxsize=16)

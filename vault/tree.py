@@ -176,3 +176,12 @@ def _refuse(folder: str, reason: str) -> None:
         tr("The folder {folder} cannot be read: {reason}.", folder=folder, reason=tr(reason)),
         hint=tr("Make it an ordinary, readable folder inside the vault."),
     )
+
+
+def file_stamp(root: Path, name: str) -> tuple[int, ...] | None:
+    """For caching a file of rules. None only if it is absent: one that cannot be read raises."""
+    try:
+        status = os.stat(f"{root}/{name}")  # noqa: PTH116
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size

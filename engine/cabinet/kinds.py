@@ -117,6 +117,7 @@ DELIBERATION = replace(
         "audit": (AUDIT, ADVICE, ARCHIVE),
     },
     expected={**_INQUIRY_STEPS, SCORING: len(DOMAINS), FINAL_REVIEW: 1, AUDIT: 1, ADVICE: 1},
+    cites_notes=True,
     needs_steps="any",  # its report says how many domains it has
 )
 COMPARISON = replace(

@@ -36,6 +36,7 @@ class RunKind:
     # For a kind that files a record: which steps of each stage must be done, or it is a violation.
     needs_steps: Literal["all", "any"] | None = None
     author: str = ""  # the role that such a violation names
+    cites_notes: bool = False  # [[links]] in its report are drawn as links
     monitored: bool = True  # listed in the Convoys pane, if it has several steps
     on_the_board: bool = False  # the scoreboard may show it, though the user did not say it
     in_conversations: bool = True  # what the user says in it is a turn of the chat

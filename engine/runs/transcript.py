@@ -137,7 +137,7 @@ def outcome(run: Run, theme: Theme, *, whole: bool = False) -> Iterator[Message]
         title = term(theme.title(run.report.role))
         title = tr("{title} (written sample)", title=title) if run.is_sample else title
         text = (whole and run.report.verdict) or run.report.summary
-        yield Message(title, text, markdown=True, wikilinks=bool(run.spec.needs_steps))
+        yield Message(title, text, markdown=True, wikilinks=run.spec.cites_notes)
     if run.report:
         yield Message("", tr("Saved as {path}", path=run.report.path), "aside")
     # A step's own failure has been told already.

@@ -61,6 +61,7 @@ CLOSE = RunKind(
     stages=(GATHER, EXTRACT, DREAM, CHECKLIST),
     expected={GATHER: 1, EXTRACT: 4, DREAM: 1},
     needs_steps="all",
+    cites_notes=True,
     author="archiver",
     on_the_board=True,
 )

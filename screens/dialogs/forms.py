@@ -17,6 +17,7 @@ from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import later, term
 from engine.workspace.threads import ThreadKind
 from screens.dialogs.base import ACCEPTS, Choice, Dialog, TextBox, field, words
+from screens.widgets.keys import caught_up
 from screens.widgets.render import clean
 
 T = TypeVar("T")
@@ -148,20 +149,14 @@ class Form(Dialog[str]):
 
     @work
     async def _send(self) -> None:
-        typed = [await _typed_in(box) for box in self._boxes.values()]
+        for box in self._boxes.values():
+            await caught_up(box)
+        typed = [box.value.strip() for box in self._boxes.values()]
         try:
             self.dismiss(await asyncio.to_thread(self._submit, *typed))
         except EXPLAINED as error:
             self._fault.update(clean(" ".join(explain(error))))
             self._fault.display, self._is_busy = True, False
-
-
-async def _typed_in(box: TextBox) -> str:
-    """Once it has caught up: Enter in one box can overtake the letters sent to another."""
-    caught_up = asyncio.Event()
-    if box.call_later(caught_up.set):
-        await caught_up.wait()
-    return box.value.strip()
 
 
 class Secret(Question):

@@ -1,5 +1,6 @@
 """The action table, as Textual bindings and as the bar at the foot of a screen."""
 
+import asyncio
 from collections.abc import Iterable
 from typing import ClassVar
 from weakref import WeakSet
@@ -139,3 +140,10 @@ def _in_rows(hints: Iterable[tuple[str, str]], width: int) -> list[list[tuple[st
         rows[-1] += [(key, "accent"), (f" {label}{GAP}", "muted")]
         room -= needed + len(GAP)
     return rows
+
+
+async def caught_up(widget: Widget) -> None:
+    """Wait until it has taken the letters sent to it, which a bound key such as Tab overtakes."""
+    taken = asyncio.Event()
+    if widget.call_later(taken.set):
+        await taken.wait()

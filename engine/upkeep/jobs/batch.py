@@ -6,18 +6,16 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import partial
 from pkgutil import resolve_name
 
 from engine.agents.cabinet import Cabinet
 from engine.runs.events import StepFinished, StepProgressed, StepQueued, StepStarted
 from engine.runs.stages import UPKEEP
-from engine.runs.state import Run
 from engine.runs.store import failure_marks
 from engine.upkeep.jobs.findings import withhold
 from engine.upkeep.jobs.job import Job, JobContext, JobStatus
 from engine.upkeep.jobs.schedule import jobs_named, schedule
-from engine.upkeep.kinds import Close, Upkeep
+from engine.upkeep.kinds import Upkeep
 from engine.workspace.errors import EXPLAINED, UserError
 from engine.workspace.folders import made_private
 from engine.workspace.guards.provenance import ORIGIN
@@ -38,18 +36,7 @@ async def run_jobs(cabinet: Cabinet, request: Upkeep) -> None:
     await asyncio.gather(*(_run(job, cabinet, due) for job in pending))
 
 
-async def _finish_closes(cabinet: Cabinet) -> list[Run]:
-    store = cabinet.runs
-    closes = store.read(it.run_id for it in store.starts() if isinstance(it.request, Close))
-    # One that the user cancelled is theirs to take up again.
-    unfinished = [run for run in closes if run.is_resumable and run.status != "cancelled"]
-    for run in reversed(unfinished):
-        await cabinet.resume(run)
-    return unfinished
-
-
 async def _run(job: Job, cabinet: Cabinet, due: Sequence[JobStatus]) -> None:
-    closes, runs = partial(_finish_closes, cabinet), cabinet.runs.starts_since
     workspace, recorder = cabinet.workspace, cabinet.recorder
     loop, ended, reported_at = asyncio.get_running_loop(), threading.Event(), 0.0
 
@@ -76,9 +63,7 @@ async def _run(job: Job, cabinet: Cabinet, due: Sequence[JobStatus]) -> None:
         await asyncio.to_thread(withhold, workspace, writer)
         work = resolve_name(job.run) if isinstance(job.run, str) else job.run
         report = await work(
-            JobContext(
-                job, workspace, workspace.now(), writer, due, progress, cabinet, closes, runs
-            )
+            JobContext(job, workspace, workspace.now(), writer, due, progress, cabinet)
         )
     except Exception as error:
         if not isinstance(error, EXPLAINED):

@@ -19,17 +19,10 @@ if TYPE_CHECKING:  # the console lists jobs at launch, and must not load the cli
     from engine.agents.brief import Brief, R
     from engine.agents.cabinet import Cabinet
     from engine.agents.providers.tools import Tool
-    from engine.runs.events import RunStarted
-    from engine.runs.state import Run
     from engine.upkeep.jobs.findings import JobFinding
 
 DAILY = f"{REPORTS}/{{name}}-{{date}}.md"
 MONTHLY = f"{REPORTS}/{{name}}-{{month}}.md"
-
-# Takes each unfinished close as far as it will go.
-FinishCloses = Callable[[], Awaitable[list["Run"]]]
-# How each run began, from the day of a moment on, newest first.
-RunsSince = Callable[[datetime], list["RunStarted"]]
 
 _BLANKS = {"date": "%Y-%m-%d", "month": "%Y-%m", "time": "%H%M"}
 
@@ -111,8 +104,6 @@ class JobContext:
     # Safe to call from a thread. It raises once the run is cancelled, which ends that thread.
     progress: Callable[[int, int], None]
     cabinet: "Cabinet"
-    finish_closes: FinishCloses
-    runs_since: RunsSince
     shown: set[str] = field(default_factory=set)  # the notes that its model was given
 
     @property

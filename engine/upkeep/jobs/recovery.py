@@ -3,10 +3,13 @@
 import asyncio
 from datetime import timedelta
 
+from engine.agents.cabinet import Cabinet
 from engine.memory.closed_session import PLATFORM
+from engine.runs.state import Run
 from engine.upkeep.jobs.compliance import missing_phases
 from engine.upkeep.jobs.findings import JobFinding
 from engine.upkeep.jobs.job import JobContext, JobReport, part
+from engine.upkeep.kinds import Close
 from engine.workspace.errors import UserError
 from engine.workspace.guards.violations import Breach, log_violation
 from engine.workspace.text import paragraphs, series, tr
@@ -18,7 +21,7 @@ WINDOW = timedelta(days=30)
 
 
 async def recover(ctx: JobContext) -> JobReport:
-    ours = await ctx.finish_closes()
+    ours = await _finish_closes(ctx.cabinet)
     if stuck := next((run for run in ours if run.status != "completed"), None):
         raise UserError(
             tr(
@@ -65,3 +68,13 @@ def _broken_trails(ctx: JobContext) -> dict[str, list[str]]:
         if day and ctx.today - day <= WINDOW and 0 < len(missing) < 4 and not is_ours:
             broken[name] = missing
     return broken
+
+
+async def _finish_closes(cabinet: Cabinet) -> list[Run]:
+    store = cabinet.runs
+    closes = store.read(it.run_id for it in store.starts() if isinstance(it.request, Close))
+    # One that the user cancelled is theirs to take up again.
+    unfinished = [run for run in closes if run.is_resumable and run.status != "cancelled"]
+    for run in reversed(unfinished):
+        await cabinet.resume(run)
+    return unfinished

@@ -31,7 +31,7 @@ LOG_DAYS = 3
 async def reflect(ctx: JobContext) -> JobReport:
     """Each part is saved as it ends, so after a failure only the rest is paid for again."""
     workspace = ctx.workspace
-    turns = await asyncio.to_thread(lambda: heard(workspace, ctx.runs_since(ctx.now - STAGED_FOR)))
+    turns = await asyncio.to_thread(_heard_lately, ctx)
     facts = await asyncio.to_thread(
         STAGED.update, workspace, ctx.writer, lambda old: staged(old, turns, ctx.today)
     )
@@ -169,7 +169,7 @@ async def consolidate(ctx: JobContext) -> JobReport:
     workspace = ctx.workspace
     path = amending.path_of(workspace.layout, "MEMORY")
     memory = Document(path, workspace.tree.read(path) or b"")
-    turns = await asyncio.to_thread(lambda: heard(workspace, ctx.runs_since(ctx.now - STAGED_FOR)))
+    turns = await asyncio.to_thread(_heard_lately, ctx)
     await asyncio.to_thread(supersede_prunings, workspace, path)
 
     amended = [each for each in amendments.read(workspace)[0] if each.pruning and each.waits]
@@ -214,3 +214,7 @@ async def _redundant(
     )
     found = tidying.covered(items, (await ctx.ask(MergeBrief(tuple(material)))).overlaps)
     return tr("Items that another repeats or replaces: {n}.", n=len(found)), found
+
+
+def _heard_lately(ctx: JobContext) -> list[OwnerMessage]:
+    return heard(ctx.workspace, ctx.cabinet.runs.starts_since(ctx.now - STAGED_FOR))

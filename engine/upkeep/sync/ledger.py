@@ -42,7 +42,7 @@ def write(workspace: Workspace, target: str, files: dict[str, Agreed]) -> None:
 
 
 def has_met(workspace: Workspace, target: str) -> bool:
-    return _key(target) in _LEDGERS.keys(workspace.state)
+    return _LEDGERS.path(workspace.state, _key(target)).exists()
 
 
 def forget_all(workspace: Workspace) -> None:

@@ -1,7 +1,6 @@
 """The signs by which people mark a note, or a folder of them, as private."""
 
 import json
-import os
 import re
 from functools import lru_cache
 from pathlib import Path
@@ -15,6 +14,7 @@ from vault.layouts.base import PROVENANCE
 from vault.links import folded
 from vault.notes import Note
 from vault.strategy import LINES
+from vault.tree import file_stamp
 
 OBSIDIAN, LOGSEQ = ".obsidian/app.json", "logseq/config.edn"
 
@@ -84,21 +84,13 @@ def named_projects(note: Note) -> tuple[str, ...]:
 
 def exclusions_stamp(root: Path) -> tuple[object, ...]:
     """It changes when the note app's settings do."""
-    return tuple(_stamp(root, name) for name in (OBSIDIAN, LOGSEQ))
-
-
-def _stamp(root: Path, name: str) -> tuple[int, ...] | None:
-    try:
-        status = os.stat(f"{root}/{name}")  # noqa: PTH116
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+    return tuple(file_stamp(root, name) for name in (OBSIDIAN, LOGSEQ))
 
 
 def is_excluded(root: Path, path: str) -> bool:
     """By Obsidian's "Excluded files" or Logseq's `:hidden`."""
     for name in (OBSIDIAN, LOGSEQ):
-        stamp = _stamp(root, name)
+        stamp = file_stamp(root, name)
         if stamp and any(each.search(folded(path)) for each in _exclusions(root, name, stamp)):
             return True
     return False

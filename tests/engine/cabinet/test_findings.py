@@ -19,7 +19,7 @@ STALE = JobFinding("Winter is stale", "stale-wiki", "P2", ["wiki/winter.md"], "R
 def report(vault, *findings, days=0, **options):
     workspace = open_workspace(vault)
     job, writer = Job("audit", "Audit", "", 7, None), workspace.writer(label="Audit")
-    ctx = JobContext(job, workspace, NOW + timedelta(days), writer, (), None, None, None, None)
+    ctx = JobContext(job, workspace, NOW + timedelta(days), writer, (), None, None)
     return ctx.report("Done", "Body", findings=findings, **options).text
 
 

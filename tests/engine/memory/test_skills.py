@@ -291,6 +291,14 @@ async def test_a_declined_draft_does_not_come_back(runner, server):
     assert not queued(runner.workspace)
 
 
+async def test_a_draft_stays_in_the_locality_of_its_turn(runner, server):
+    good_writers(server)
+    runner.workspace = runner.workspace.within("work")
+    await long_turn(runner, server)
+    drafting = runner.store.run(runner.store.find("last"))
+    assert (drafting.kind, drafting.start.locality) == ("learn-skill", "work")
+
+
 async def test_a_failed_draft_does_not_spoil_the_turn(runner, server):
     server.faults["planner"] = "refusal"
     turn = await long_turn(runner, server)
