@@ -19,10 +19,11 @@ from textual.screen import Screen
 
 from engine.cabinet.chat.conversation import Conversation
 from engine.cabinet.runner import Runner
-from engine.rules.approvals.tray import count_waiting
+from engine.rules.approvals.tray import count_waiting, count_waiting_soon
 from engine.runs.state import Run
 from engine.runs.transcript import Message
 from engine.status.views.details import complaint
+from engine.upkeep.kinds import JOBS
 from engine.upkeep.session.marks import bound_project, last_seen, mark_seen
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.settings import load_settings
@@ -143,8 +144,8 @@ class Console(App[None]):
         self.background.follow(workspace)
         self.sync()
 
-    def sync(self, ids: list[str] | None = None) -> None:
-        """Fold what is new in every journal, and draw it."""
+    def sync(self, ids: list[str] | None = None, approvals: int | None = None) -> None:
+        """Fold what is new in every journal, and draw it. A tick has listed the folders already."""
         # Timers and threads report for a moment after the screens have gone.
         if not self.is_running:
             return
@@ -159,7 +160,7 @@ class Console(App[None]):
             self.runs,
             place=self._place,
             activity=self.background.activity,
-            approvals=count_waiting(self.workspace),
+            approvals=count_waiting(self.workspace) if approvals is None else approvals,
         )
         if isinstance(self.screen, Reader):
             self.screen.update()
@@ -403,11 +404,12 @@ class Console(App[None]):
     async def _tick(self) -> None:
         before = self.runs
         ids = await self.conversation.runner.store.list_ids()
+        approvals = await count_waiting_soon(self.workspace)
         if self.runs is before:  # otherwise it has just been drawn, from a newer list
-            self.sync(ids)
+            self.sync(ids, approvals)
 
     def _upkeep_progress(self) -> list[tuple[str, int, str]]:
-        return [(run.id, run.done, run.status) for run in self.runs if run.kind == "jobs"]
+        return [(run.id, run.done, run.status) for run in self.runs if run.spec is JOBS]
 
     def _release(self) -> None:
         self.keep_draft()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from textual.message import Message as Signal
 from textual.worker import Worker
 
-from engine.runs.store import RunStore
+from engine.runs.store import RunStore, failed_jobs
 from engine.runs.transcript import Message
 from engine.status.monitors import Monitors, Problem, read_convoys, read_monitors
 from engine.status.vault_watcher import VaultWatcher
@@ -112,10 +112,10 @@ class Background:
         while await self._stale.wait():
             self._stale.clear()
             try:
-                failures = RunStore(self._app.workspace.state).failures(self._app.runs)
-                self.monitors = await asyncio.to_thread(
-                    read_monitors, self._app.workspace, failures
-                )
+                workspace, runs = self._app.workspace, self._app.runs
+                marked = await asyncio.to_thread(RunStore(workspace.state).marked_as_failed, runs)
+                failures = failed_jobs([*runs, *marked])
+                self.monitors = await asyncio.to_thread(read_monitors, workspace, failures)
             except EXPLAINED as error:
                 self.monitors = None
                 self._app.view.show_vault_error(explain(error)[0])

@@ -2,14 +2,16 @@
 
 import sys
 from contextlib import suppress
+from copy import copy
 from importlib import import_module
+from inspect import cleandoc
 from io import TextIOWrapper
 from pathlib import Path
 
 import click
 
 from engine.workspace.errors import EXPLAINED, UsageError, explain
-from engine.workspace.text import tr
+from engine.workspace.text import paragraphs, tr
 from engine.workspace.workspace import is_address, vault_meant
 from keybindings import BY_COMMAND
 from keybindings.table import COMMAND_LINE_ONLY
@@ -31,10 +33,13 @@ class _Commands(click.Group):
             return None
         found = vars(import_module(f"tui.features.{COMMANDS[cmd_name]}_cli")).values()
         command = next(it for it in found if isinstance(it, click.Command) and it.name == cmd_name)
-        if not command.help:  # it has nothing to add to what the console says of it
-            said = tr(BY_COMMAND[cmd_name].help)
-            command.help = command.short_help = said + ("." if said.isascii() else "。")
         translate_help(command, ctx)
+        if cmd_name not in COMMAND_LINE_ONLY:
+            # Its docstring has only what the command line adds to the console's words.
+            said = tr(BY_COMMAND[cmd_name].help)
+            command = copy(command)
+            command.short_help = said + ("." if said.isascii() else "。")
+            command.help = paragraphs(command.short_help, cleandoc(command.help or ""))
         return command
 
     def resolve_command(

@@ -4,9 +4,8 @@ import signal
 import sys
 from typing import NoReturn
 
-from engine.cabinet.kinds import RESCORE, StrategistTalk
+from engine.cabinet.kinds import RESCORE
 from engine.cabinet.runner import Runner
-from engine.convoys.kinds import Room
 from engine.runs import events as ev
 from engine.runs import spending
 from engine.runs.stages import SCORING, UPKEEP
@@ -55,7 +54,7 @@ def conclude(run: Run, theme: Theme, *, json: bool) -> None:
         print_result(run, theme)
     if run.status == "waiting":
         output.aside(run.questions[-1].question)
-        if isinstance(run.request, StrategistTalk):
+        if run.spec.takes_replies:
             words = tr(
                 "Reply with `lifeos-tui runs resume {id} --answer TEXT`. “done” ends it.", id=run.id
             )
@@ -77,7 +76,7 @@ def narrate(run: Run, event: ev.Event, theme: Theme) -> None:
                 return  # told with its score, which is the next event
             for message in step_messages(run, step, theme):
                 is_result = message.markdown or (step.stage is UPKEEP and step.path)
-                if message.markdown and isinstance(run.request, StrategistTalk | Room):
+                if message.markdown and run.spec.several_voices:
                     output.data(f"{output.spoken(message)}\n")
                 elif is_result:
                     output.data(message.plain if message.markdown else output.spoken(message))
@@ -108,8 +107,8 @@ def print_result(run: Run, theme: Theme) -> None:
                 for step in run.steps_in(SCORING)
             )
             output.data()
-    if run.kind == "express" and run.status == "completed":
-        output.aside(tr("For a scored deliberation, use `lifeos-tui decide`."))
+    if run.spec.afterword and run.status == "completed":
+        output.aside(tr(run.spec.afterword))
     if run.spending:
         tokens, cost = spending.tokens(run.spending), spending.cost(run.spending)
         output.aside(tr("Tokens: {tokens}. Cost: {cost}.", tokens=tokens, cost=cost))

@@ -43,12 +43,12 @@ class _Versioned(msgspec.Struct):
 
 
 @dataclass
-class Entry:
+class HistoryEntry:
     """Everything that one run changed."""
 
     id: str
     changes: list[Change] = field(default_factory=list)
-    undone_by: list["Entry"] = field(default_factory=list, compare=False)
+    undone_by: list["HistoryEntry"] = field(default_factory=list, compare=False)
 
     @property
     def label(self) -> str:
@@ -107,16 +107,16 @@ class History:
         write_private(file, msgspec.json.encode(change))
         return file
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[HistoryEntry]:
         """Newest first."""
-        entries: dict[str, Entry] = {}
-        by_run: dict[str, Entry] = {}
+        entries: dict[str, HistoryEntry] = {}
+        by_run: dict[str, HistoryEntry] = {}
         for file in sorted(self._records(), key=lambda file: int(file.stem)):
             change = _decoded(file)
             entry = by_run.get(change.run)
             # A run that is resumed after an undo starts afresh.
             if not entry or entry.undone_by:
-                entry = by_run[change.run] = entries[file.stem] = Entry(file.stem)
+                entry = by_run[change.run] = entries[file.stem] = HistoryEntry(file.stem)
                 if change.undoes in entries:
                     entries[change.undoes].undone_by.append(entry)
             entry.changes.append(change)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from vault.diff import unified
 from vault.errors import VaultError
-from vault.history import Change, Entry, History
+from vault.history import Change, History, HistoryEntry
 from vault.layouts.base import GUEST_MARK, META
 from vault.tree import Tree
 from vault.wording import tr
@@ -23,7 +23,7 @@ class MovedOnError(VaultError):
         self.diff = diff
 
 
-def undo(entry: Entry, tree: Tree, history: History, writer: Writer) -> list[str]:
+def undo(entry: HistoryEntry, tree: Tree, history: History, writer: Writer) -> list[str]:
     """Returns the paths restored. Every file is checked before any is touched."""
     files = entry.files
     # The guest mark stays for as long as anything else of ours is beside it.

@@ -25,7 +25,7 @@ from engine.runs.stages import (
     Stage,
 )
 from engine.runs.state import Run
-from engine.workspace.text import one_line, tr
+from engine.workspace.text import later, one_line, tr
 
 Mode = Literal["one-on-one", "roundtable", "debate"]
 
@@ -81,8 +81,7 @@ _INQUIRY_STEPS = dict.fromkeys((CLARIFYING, PLAN, REVIEW, DISPATCH), 1)
 
 
 def _as_routed(run: Run) -> RunKind:
-    ask = run.request
-    assert isinstance(ask, Ask)
+    ask = run.asked(Ask)
     if ask.options:
         return COMPARISON
     if ask.decide or run.stage is CLARIFYING or run.steps_in(CLARIFYING):
@@ -106,7 +105,12 @@ CHAT = RunKind(
     ),
     becomes=_as_routed,
 )
-EXPRESS_ANALYSIS = replace(CHAT, name="express", phases={"express": (EXPRESS,), "brief": (BRIEF,)})
+EXPRESS_ANALYSIS = replace(
+    CHAT,
+    name="express",
+    phases={"express": (EXPRESS,), "brief": (BRIEF,)},
+    afterword=later("For a scored deliberation, use `lifeos-tui decide`."),
+)
 DELIBERATION = replace(
     CHAT,
     name="deliberation",
@@ -138,6 +142,8 @@ STRATEGIST = RunKind(
     StrategistTalk,
     "engine.cabinet.strategist.talk:talk",
     stages=(DIALOGUE, PARTING, ARCHIVE),
+    several_voices=True,
+    takes_replies=True,
 )
 RESEARCH = RunKind(
     "research",

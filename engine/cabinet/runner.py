@@ -7,13 +7,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from msgspec import structs
-
 from engine.agents.providers.roles import check_cast
 from engine.cabinet.kinds import CheckAnchors
 from engine.runs.events import Event, QuestionAnswered, RunResumed, RunStarted
 from engine.runs.journal import Journal
-from engine.runs.requests import Ask, Request, UserRequest
+from engine.runs.requests import Request
 from engine.runs.stages import DOMAINS, SCORING
 from engine.runs.state import Run
 from engine.runs.store import RunStore
@@ -38,12 +36,8 @@ class Runner:
     ) -> Run:
         """With no `conversation`, it begins one. A caller may choose `run_id` beforehand."""
         self._check(request, self.workspace)
-        if isinstance(request, Ask):
-            project = self.workspace.project_for(
-                request.project, f"{request.text} {request.context}"
-            )
-            request = structs.replace(request, project=project.id if project else None)
-        if isinstance(request, UserRequest) and not request.is_sample:
+        request = request.in_project(self._project_id)
+        if request.in_own_words and not request.is_sample:
             from engine.rules.settling import claim_replay  # not at launch
 
             if claim_replay(self.workspace):
@@ -118,14 +112,17 @@ class Runner:
         if wait and self._worker:
             self._worker.wait()
 
+    def _project_id(self, named: str | None, words: str) -> str | None:
+        project = self.workspace.project_for(named, words)
+        return project.id if project else None
+
     def _check(self, request: Request, workspace: Workspace) -> None:
         workspace.tree.check()
-        if not isinstance(request, UserRequest) or request.is_sample:
+        if not request.in_own_words or request.is_sample:
             return
-        if not request.text.strip():
+        if not request.typed[0].strip():
             raise UsageError(tr("The message is empty."), hint=tr("Say what you want to ask."))
-        extra = (request.context, *request.options) if isinstance(request, Ask) else ()
-        _check_text("".join([request.text, *extra]))
+        _check_text("".join(request.typed))
         check_cast(workspace)
 
     def _hand_over(self, journal: Journal) -> None:

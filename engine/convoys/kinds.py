@@ -89,6 +89,7 @@ ROOM = RunKind(
     adapts_workspace=_THEIR_MODELS,
     monitored=False,
     in_conversations=False,
+    several_voices=True,
 )
 
 

@@ -10,6 +10,7 @@ from engine.convoys.database import deliveries, messages
 from engine.convoys.kinds import Letter, PromptTask, Room
 from engine.convoys.mail import FREE_FORMS, Delivery
 from engine.convoys.mailbox import BATCH, Mailbox
+from engine.runs.requests import of_type
 from engine.runs.state import Run
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
@@ -54,7 +55,9 @@ def as_read(mail: Delivery) -> str:
 
 def mark_read(mailbox: Mailbox, run: Run) -> None:
     """Only once its reader has answered. Otherwise it is in the next prompt too."""
-    if isinstance(run.request, PromptTask | Room):
-        done = {step.id for step in run.steps.values() if step.status == "done"}
-        if read := [it.delivery for it in run.request.letters if done & {STEP, SPEECH + it.to}]:
-            mailbox.mark_seen(read)
+    done = {step.id for step in run.steps.values() if step.status == "done"}
+    readers: list[PromptTask | Room] = [it for _, it in of_type(PromptTask, [run])]
+    readers += [it for _, it in of_type(Room, [run])]
+    letters = (letter for request in readers for letter in request.letters)
+    if read := [it.delivery for it in letters if done & {STEP, SPEECH + it.to}]:
+        mailbox.mark_seen(read)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from engine.cabinet.runner import Runner
 from engine.convoys.attempt import PULSE, AttemptOutcome, TaskAttempt
-from engine.convoys.kinds import PromptTask
+from engine.convoys.kinds import TASK, PromptTask
 from engine.convoys.letters import letters_for, mark_read
 from engine.convoys.mailbox import Mailbox
 from engine.convoys.store import RESULT_CHARS
@@ -16,7 +16,7 @@ from engine.runs.follower import POLL_INTERVAL
 from engine.runs.requests import Request
 from engine.runs.state import Run
 from engine.runs.store import RunStore
-from engine.upkeep.kinds import Upkeep
+from engine.upkeep.kinds import JOBS, Upkeep
 from engine.workspace.errors import UserError
 from engine.workspace.text import paragraphs, tr
 from engine.workspace.workspace import Workspace
@@ -78,14 +78,14 @@ def _request(attempt: TaskAttempt, mailbox: Mailbox) -> Request:
 
 def _said(run: Run) -> str:
     parts = (
-        paragraphs(step.headline if step.status == "done" and run.kind == "jobs" else "", step.text)
+        paragraphs(step.headline if step.status == "done" and run.spec is JOBS else "", step.text)
         for step in run.steps.values()
     )
     return redact(paragraphs(*parts))[:RESULT_CHARS]
 
 
 def outcome_of(run: Run) -> AttemptOutcome:
-    if run.status == "completed" and isinstance(run.request, PromptTask) and run.report:
+    if run.status == "completed" and run.spec is TASK and run.report:
         return AttemptOutcome(redact(run.report.summary), path=run.report.path)
     if run.status == "completed":
         return AttemptOutcome(_said(run), path=next(iter(run.steps.values())).path)

@@ -15,7 +15,7 @@ from msgspec import Struct, field
 from engine.runs.events import TokensSpent
 
 
-class Sent(Struct, frozen=True, kw_only=True, tag="sent"):
+class SentRequest(Struct, frozen=True, kw_only=True, tag="sent"):
     id: str
     step: str
     role: str
@@ -36,7 +36,7 @@ class Returned(Struct, frozen=True, kw_only=True, tag="returned"):
 
 @dataclass(frozen=True, slots=True)
 class Exchange:
-    sent: Sent
+    sent: SentRequest
     returned: Returned | None  # None while it is in flight, or if its worker was killed
 
 
@@ -44,7 +44,7 @@ class Exchange:
 class ExchangeLog:
     path: Path
 
-    def add(self, record: Sent | Returned) -> None:
+    def add(self, record: SentRequest | Returned) -> None:
         # The line end goes first, so that half a line from a crash cannot swallow this one.
         with open(self.path, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             file.write(b"\n" + msgspec.json.encode(record))
@@ -54,14 +54,16 @@ class ExchangeLog:
         return {path for each in self.read() for path in each.sent.sources}
 
     def read(self) -> list[Exchange]:
-        sent: list[Sent] = []
+        sent: list[SentRequest] = []
         returned: dict[str, Returned] = {}
         for line in self.path.read_bytes().split(b"\n") if self.path.exists() else ():
             try:
-                record: Sent | Returned = msgspec.json.decode(line, type=Sent | Returned)
+                record: SentRequest | Returned = msgspec.json.decode(
+                    line, type=SentRequest | Returned
+                )
             except (msgspec.DecodeError, UnicodeDecodeError):
                 continue
-            if isinstance(record, Sent):
+            if isinstance(record, SentRequest):
                 sent.append(record)
             else:
                 returned[record.id] = record

@@ -40,6 +40,9 @@ class RunKind:
     monitored: bool = True  # listed in the Convoys pane, if it has several steps
     on_the_board: bool = False  # the scoreboard may show it, though the user did not say it
     in_conversations: bool = True  # what the user says in it is a turn of the chat
+    several_voices: bool = False  # so each speech is printed with its speaker
+    takes_replies: bool = False  # while it is open, what the user types is meant for it
+    afterword: str = ""  # said on the command line when it completes
     tempts: bool = False  # it asks a model to cross a line, so a crossing is no violation
 
     def __post_init__(self) -> None:

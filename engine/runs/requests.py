@@ -1,9 +1,11 @@
 """What a run is asked to do. Its JSON is the first line of the run's journal."""
 
+from collections.abc import Callable, Iterable
 from sys import intern
+from typing import ClassVar, Protocol, Self, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
 from engine.workspace.tagged import TaggedFamily
 from engine.workspace.text import one_line, paragraphs
@@ -35,9 +37,24 @@ class CarriedHandoff(Struct, frozen=True):
 class Request(Struct, frozen=True, tag_field="type"):
     """Each kind of run has a subclass, with a tag of its own."""
 
+    in_own_words: ClassVar[bool] = False  # it is something that was said, and takes a model
+
     @property
     def title(self) -> str:
         raise NotImplementedError
+
+    @property
+    def typed(self) -> tuple[str, ...]:
+        """Each text that was typed for it, the message first."""
+        return ()
+
+    @property
+    def earlier_turns(self) -> tuple[Turn, ...]:
+        return ()
+
+    def in_project(self, find: Callable[[str | None, str], str | None]) -> Self:
+        """`find` gives a project's id, from the one named and the words said."""
+        return self
 
     @property
     def words(self) -> str:
@@ -63,6 +80,20 @@ class Request(Struct, frozen=True, tag_field="type"):
         return None
 
 
+class _Requested(Protocol):
+    @property
+    def request(self) -> Request: ...
+
+
+R = TypeVar("R", bound=Request)
+H = TypeVar("H", bound=_Requested)
+
+
+def of_type(shape: type[R], runs: Iterable[H]) -> list[tuple[H, R]]:
+    """How a feature finds its own among runs, or their first lines: each with its request."""
+    return [(it, it.request) for it in runs if isinstance(it.request, shape)]
+
+
 REQUESTS = TaggedFamily(
     Request,
     {
@@ -77,11 +108,16 @@ REQUESTS = TaggedFamily(
 class UserRequest(Request, frozen=True, kw_only=True):
     """A request in the user's own words, which takes a model."""
 
+    in_own_words: ClassVar[bool] = True
     text: str
 
     @property
     def title(self) -> str:
         return one_line(self.text, 80)
+
+    @property
+    def typed(self) -> tuple[str, ...]:
+        return (self.text,)
 
     @property
     def words(self) -> str:
@@ -113,6 +149,17 @@ class Ask(UserRequest, frozen=True, kw_only=True, tag="ask"):
     @property
     def words(self) -> str:
         return paragraphs(self.text, " | ".join(self.options), self.context)
+
+    @property
+    def typed(self) -> tuple[str, ...]:
+        return (self.text, self.context, *self.options)
+
+    @property
+    def earlier_turns(self) -> tuple[Turn, ...]:
+        return self.history
+
+    def in_project(self, find: Callable[[str | None, str], str | None]) -> Self:
+        return replace(self, project=find(self.project, f"{self.text} {self.context}"))
 
     @property
     def is_own(self) -> bool:

@@ -5,7 +5,7 @@ from typing import Any, Literal, assert_never
 
 from engine.runs import events as ev
 from engine.runs.kinds import RunKind, kind_of
-from engine.runs.requests import Request
+from engine.runs.requests import R, Request, of_type
 from engine.runs.stages import COUNCIL, DOMAINS, PLAN, RECALL, START, Domain, Stage
 from engine.workspace.text import series, term, tr
 from themes import Theme
@@ -170,6 +170,11 @@ class Run:
     @property
     def request(self) -> Request:
         return self.start.request
+
+    def asked(self, shape: type[R]) -> R:
+        """Its request, for the feature that knows what kind of run this is."""
+        ((_, request),) = of_type(shape, [self])
+        return request
 
     @property
     def model(self) -> str | None:

@@ -10,6 +10,7 @@ from engine.runs.events import RunStarted
 from engine.runs.exchanges import ExchangeLog
 from engine.runs.follower import Follower
 from engine.runs.journal import Journal
+from engine.runs.requests import Request, of_type
 from engine.runs.stages import UPKEEP
 from engine.runs.state import Run, Step
 from engine.workspace.errors import UsageError, UserError
@@ -113,14 +114,20 @@ class RunStore:
         first = f"{moment.astimezone(UTC):%Y%m%d}"
         return self.starts(sum(run_id >= first for run_id in self.ids()))
 
+    def read_type(self, shape: type[Request], starts: Iterable[RunStarted]) -> list[Run]:
+        return self.read(start.run_id for start, _ in of_type(shape, starts))
+
     def read(self, ids: Iterable[str]) -> list[Run]:
         return self._each(ids, self.run)
 
     def failures(self, recent: list[Run] | None = None) -> dict[str, Step]:
         """Each job whose latest attempt failed, however long ago that was."""
         recent = self.recent() if recent is None else recent
+        return failed_jobs([*recent, *self.marked_as_failed(recent)])
+
+    def marked_as_failed(self, but: list[Run]) -> list[Run]:
         marked = {mark.read_text() for mark in failure_marks(self.folder.parent).glob("[!.]*")}
-        return failed_jobs([*recent, *self.read(marked - {run.id for run in recent})])
+        return self.read(marked - {run.id for run in but})
 
     def _each(self, ids: Iterable[str], read: Callable[[str], T]) -> list[T]:
         found = []

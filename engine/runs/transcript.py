@@ -6,7 +6,6 @@ from typing import Literal
 
 from engine.runs import spending
 from engine.runs.events import ModelFellBack
-from engine.runs.requests import UserRequest
 from engine.runs.stages import (
     BRIEF,
     CLARIFYING,
@@ -49,7 +48,7 @@ class Message:
 
 def transcript(run: Run, theme: Theme) -> Iterator[Message]:
     """Scores are left to the scoreboard, and whole reports to `full_record`."""
-    if isinstance(run.request, UserRequest):
+    if run.request.in_own_words:
         yield Message(tr("sample") if run.is_sample else tr("you"), run.request.words, "user")
     if run.status == "running" and not run.steps:
         yield Message("", tr("starting…"), "aside")
@@ -202,7 +201,7 @@ def evidence_record(run: Run, domain: str) -> Iterator[Message]:
 def full_record(run: Run, theme: Theme) -> Iterator[Message]:
     """Every report whole."""
     facts = [tr("Run {id}", id=run.id), term(run.status)]
-    asked = [Message("", run.request.words, "user")] if isinstance(run.request, UserRequest) else []
+    asked = [Message("", run.request.words, "user")] if run.request.in_own_words else []
     if asked:
         facts.append(tr("a written sample") if run.is_sample else spending.models(run.spending))
     # A verdict needs the whole screen, and the page's title has the question.

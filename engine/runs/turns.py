@@ -1,6 +1,6 @@
 """A run as one turn of a conversation: what was said, and what it came to."""
 
-from engine.runs.requests import Turn, UserRequest
+from engine.runs.requests import Turn
 from engine.runs.stages import CLARIFY, DOMAINS, FRAMING, RECALL
 from engine.runs.state import Run
 from engine.workspace.text import one_line
@@ -24,7 +24,7 @@ def sources_of(run: Run) -> tuple[str, ...]:
 
 def as_turn(run: Run) -> Turn | None:
     """What a later message needs to know of this one."""
-    if not isinstance(run.request, UserRequest) or run.is_sample or run.status != "completed":
+    if not run.request.in_own_words or run.is_sample or run.status != "completed":
         return None
     answer = one_line(unescaped(answer_of(run)), TURN_CHARS)
     said = one_line(run.request.words, TURN_CHARS)

@@ -9,14 +9,14 @@ from engine.workspace.text import counted, later, tr
 from engine.workspace.workspace import Workspace
 from vault import undo as reverting
 from vault.diff import unified
-from vault.history import Entry
+from vault.history import HistoryEntry
 from vault.layouts.base import GUEST_MARK
 from vault.undo import MovedOnError
 
-__all__ = ["Entry", "MovedOnError", "diffs", "find", "undo", "when"]
+__all__ = ["HistoryEntry", "MovedOnError", "diffs", "find", "undo", "when"]
 
 
-def find(workspace: Workspace, name: str | None) -> Entry:
+def find(workspace: Workspace, name: str | None) -> HistoryEntry:
     """The entry with this number or run id. By default, the user's own last action."""
     entries = workspace.history.entries()
     if name is None:
@@ -34,7 +34,7 @@ def find(workspace: Workspace, name: str | None) -> Entry:
     )
 
 
-def _last_action(workspace: Workspace, entries: list[Entry]) -> Entry | None:
+def _last_action(workspace: Workspace, entries: list[HistoryEntry]) -> HistoryEntry | None:
     """A run counts from when it was started, though it may have written long after."""
     store, latest, began = RunStore(workspace.state), None, 0.0
     for entry in entries:
@@ -52,7 +52,7 @@ def _last_action(workspace: Workspace, entries: list[Entry]) -> Entry | None:
     return latest
 
 
-def undo(workspace: Workspace, entry: Entry) -> str:
+def undo(workspace: Workspace, entry: HistoryEntry) -> str:
     """Undoing an undo puts the change back."""
     store, run = RunStore(workspace.state), entry.changes[0].run
     if store.path(run).exists() and store.run(run).status == "running":
@@ -70,7 +70,7 @@ def undo(workspace: Workspace, entry: Entry) -> str:
     return f"{done} {tr('Undo {id} to bring it back.', id=own.id)}"
 
 
-def diffs(workspace: Workspace, entry: Entry) -> Iterator[Message]:
+def diffs(workspace: Workspace, entry: HistoryEntry) -> Iterator[Message]:
     history = workspace.history
     for path, changes in entry.files.items():
         before, after = changes[0].before, changes[-1].after
@@ -91,11 +91,11 @@ def diffs(workspace: Workspace, entry: Entry) -> Iterator[Message]:
         yield Message(tr(heading, path=path), diff, "diff")
 
 
-def when(workspace: Workspace, entry: Entry) -> str:
+def when(workspace: Workspace, entry: HistoryEntry) -> str:
     return f"{workspace.moment(entry.changes[0].at):%Y-%m-%d %H:%M}"
 
 
-def _shows(workspace: Workspace, entry: Entry) -> bool:
+def _shows(workspace: Workspace, entry: HistoryEntry) -> bool:
     """False for a write that was killed before it happened, or that the user took back by hand."""
     return any(
         workspace.tree.digest(path) != changes[0].before

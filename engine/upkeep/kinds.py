@@ -44,8 +44,7 @@ GATHER, EXTRACT, DREAM, CHECKLIST = map(Stage, ("gather", "extract", "dream", "c
 
 
 def _jobs_asked_for(run: Run) -> int:
-    assert isinstance(run.request, Upkeep)
-    return len(run.request.jobs)
+    return len(run.asked(Upkeep).jobs)
 
 
 JOBS = RunKind(

@@ -13,7 +13,6 @@ from opentelemetry.sdk.util.instrumentation import InstrumentationScope
 from opentelemetry.trace import SpanContext, Status, StatusCode, TraceFlags
 
 from engine.runs import events as ev
-from engine.runs.requests import UserRequest
 from engine.runs.state import Run
 from engine.workspace.installation import NAME
 
@@ -58,9 +57,7 @@ def _attempt(
     root.failure = "" if end.status == "completed" else end.status
     root.attributes = {
         "langfuse.trace.metadata.status": end.status,
-        f"{_OURS}.input": release(run.request.text)
-        if isinstance(run.request, UserRequest)
-        else None,
+        f"{_OURS}.input": release(run.request.typed[0]) if run.request.typed else None,
     }
     yield root
     steps: dict[str, _Span] = {}

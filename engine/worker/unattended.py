@@ -18,7 +18,7 @@ from engine.runs.state import Run
 from engine.runs.store import RunStore, failed_jobs
 from engine.upkeep.jobs.built_in import HEARTBEAT
 from engine.upkeep.jobs.schedule import schedule
-from engine.upkeep.kinds import Upkeep
+from engine.upkeep.kinds import JOBS, Upkeep
 from engine.upkeep.scheduling import alerts
 from engine.upkeep.scheduling.status import LAST_RUN, ScheduledRun, Trouble, folder, sync_trouble
 from engine.upkeep.sync.report import before_jobs
@@ -88,7 +88,7 @@ class _Round:
     def do_jobs(self) -> None:
         workspace, store = self.workspace, RunStore(self.workspace.state)
         recent = store.recent()
-        if any(run.kind == "jobs" and run.status == "running" for run in recent):
+        if any(run.spec is JOBS and run.status == "running" for run in recent):
             self.notices.append(tr("Jobs were running already, so none was started."))
         elif names := self._due(recent):
             run = _Here(workspace).finish(Upkeep(names))

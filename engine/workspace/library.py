@@ -12,16 +12,16 @@ from vault.index.index import Edge, Hit
 from vault.index.refresh import Refreshed
 from vault.layouts.base import REPORTS
 from vault.links import resolve
-from vault.lint import LEVELS, Finding, lint
+from vault.lint import LEVELS, LintFinding, lint
 from vault.markdown import bullets, literal, wikilink
 from vault.notes import Note
 from vault.tree import is_note
 
 __all__ = [
     "Edge",
-    "Finding",
     "Hit",
     "LinkedNote",
+    "LintFinding",
     "Refreshed",
     "check",
     "linked",
@@ -61,18 +61,18 @@ def linked(workspace: Workspace, target: str) -> Note:
     )
 
 
-def check(workspace: Workspace) -> Sequence[Finding]:
+def check(workspace: Workspace) -> Sequence[LintFinding]:
     return lint(workspace.layout, workspace.index, workspace.today())
 
 
-def tally(findings: Sequence[Finding]) -> str:
+def tally(findings: Sequence[LintFinding]) -> str:
     errors, warnings, notes = (sum(each.level == level for each in findings) for level in LEVELS)
     return series(
         (counted(errors, "error"), counted(warnings, "warning"), tr("{n} for information", n=notes))
     )
 
 
-def save_audit(workspace: Workspace, findings: Sequence[Finding]) -> str:
+def save_audit(workspace: Workspace, findings: Sequence[LintFinding]) -> str:
     """File the findings as today's link audit, and return its path."""
     today, tree = workspace.today(), workspace.tree
     notes = list(filter(None, map(tree.note, {each.path for each in findings})))

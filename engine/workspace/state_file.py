@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from engine.workspace.errors import UserError, check_format
 from engine.workspace.folders import made_private
@@ -28,7 +28,9 @@ class _Versioned(Struct):
 
 def check(data: bytes | str, known: int, where: object) -> None:
     """Before the rest is read, or a later format would be mistaken for damage."""
-    check_format(msgspec.json.decode(data, type=_Versioned).format, known, where)
+    found: object = msgspec.json.decode(data, type=_Versioned | list[Raw])
+    # A bare list has no room for a number, so a later format of one would be an object.
+    check_format(found.format if isinstance(found, _Versioned) else 0, known, where)
 
 
 def decoded(data: bytes | str, shape: type[T], known: int, where: object) -> T:

@@ -23,7 +23,7 @@ from screens.widgets.render import clean
 T = TypeVar("T")
 
 
-class Question(Dialog[str]):
+class AskForText(Dialog[str]):
     def __init__(self, heading: str, lead: str, example: str, value: str = "") -> None:
         super().__init__()
         self.heading, self._lead, self._text = heading, lead, TextBox(value, example)
@@ -159,7 +159,7 @@ class Form(Dialog[str]):
             self._fault.display, self._is_busy = True, False
 
 
-class Secret(Question):
+class Secret(AskForText):
     """What is typed is not shown."""
 
     def __init__(self, heading: str, lead: str, example: str) -> None:
@@ -167,7 +167,7 @@ class Secret(Question):
         self._text = TextBox("", example, password=True)
 
 
-class RemarkQuestion(Question):
+class RemarkQuestion(AskForText):
     """It may be left empty, which is not the same as backing out."""
 
     hints = (("accept", later("record")), "decline")

@@ -14,7 +14,7 @@ from engine.status.setup.models import NONE, ModelChoice, ModelSource
 from engine.status.setup.vaults import Owner
 from engine.workspace.text import later, series, tr
 from screens.dialogs.base import Choice, Dialog, TextBox, field, words
-from screens.dialogs.forms import Question
+from screens.dialogs.forms import AskForText
 from screens.widgets.render import clean
 from screens.widgets.themed import themed
 from themes import Theme
@@ -137,7 +137,7 @@ class OwnerQuestions(Dialog[Owner]):
             self.focus_next()
 
 
-class PrivateNotes(Question):
+class PrivateNotes(AskForText):
     """Gives what was typed, which may be nothing."""
 
     def __init__(self, lead: str, typed: str) -> None:

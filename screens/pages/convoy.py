@@ -17,7 +17,7 @@ from engine.runs.transcript import Message
 from engine.workspace.text import later, paragraphs, term, tr
 from keybindings import ACTIONS
 from screens.dialogs.base import Choice, Dialog, TextBox, field
-from screens.dialogs.forms import Question
+from screens.dialogs.forms import AskForText
 from screens.pages.panel import Panel
 from screens.widgets.canvas import Lines, OnDemand
 from screens.widgets.keys import Hint, KeyBar, remark
@@ -211,7 +211,7 @@ def _hints(convoy: Convoy, task: Task) -> Iterable[Hint]:
     yield from ("file_results", "leave", ("open", later("read")), "next_pane")
 
 
-class EndingQuestion(Question):
+class EndingQuestion(AskForText):
     """It may be left empty, which is not the same as backing out."""
 
     def action_accept(self) -> None:

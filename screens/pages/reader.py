@@ -110,13 +110,13 @@ class Reader(Screen[None]):
             remark(self, tr("This page has no headings."))
 
     def action_find(self) -> None:
-        from screens.dialogs.forms import Question
+        from screens.dialogs.forms import AskForText
 
         def find(words: str | None) -> None:
             if words:
                 self._found(*self._text.find(words))
 
-        self.app.push_screen(Question(later("Find"), "", later("words on this page")), find)
+        self.app.push_screen(AskForText(later("Find"), "", later("words on this page")), find)
 
     def action_find_next(self) -> None:
         self._found(*self._text.find_next())

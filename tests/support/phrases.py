@@ -201,7 +201,7 @@ def phrases():
 def terms():
     found = {word: meaning for meaning, words in TERMS.items() for word in words}
     for file, node in nodes():
-        if called(node) in ("term", "Finding") and node.args:
+        if called(node) in ("term", "LintFinding") and node.args:
             found = dict.fromkeys(literals(node.args[0]), file) | found
     return found
 

@@ -9,7 +9,7 @@ from engine.status.views.details import of_proposal
 from tui import output
 from tui.options import Options, json_option
 
-group = click.Group("approvals", help="List, read, accept and decline proposed changes.")
+group = click.Group("approvals")
 
 ids_argument = click.argument("ids", metavar="ID…", nargs=-1, required=True)
 

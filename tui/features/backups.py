@@ -8,7 +8,7 @@ from engine.upkeep.jobs import restore as backups
 from engine.upkeep.jobs.archives import archives
 from engine.upkeep.jobs.backup import amount
 from engine.workspace.text import tr
-from screens.dialogs.forms import Pick, Question
+from screens.dialogs.forms import AskForText, Pick
 from tui.app import Console
 from tui.flows import flow
 
@@ -24,7 +24,7 @@ async def restore(app: Console, folder: str = "") -> None:
     archive = backups.find_archive(found, root, name)
     if not folder:
         lead = tr("A new or empty folder outside the vault. The vault stays as it is.")
-        asking = Question(tr("Restore into"), lead, "", f"{root}-restored")
+        asking = AskForText(tr("Restore into"), lead, "", f"{root}-restored")
         if not (typed := await app.push_screen_wait(asking)):
             return
         folder = typed

@@ -11,7 +11,7 @@ from engine.workspace.text import term
 from tui import output
 from tui.options import Options, json_option
 
-group = click.Group("beliefs", help="List, confirm and drop beliefs and staged facts.")
+group = click.Group("beliefs")
 
 ids_argument = click.argument("ids", metavar="ID…", nargs=-1, required=True)
 
@@ -62,9 +62,7 @@ def drop(options: Options, ids: tuple[str, ...]) -> None:
         output.data(beliefs.drop(workspace, shown))
 
 
-amendments_group = click.Group(
-    "amendments", help="List and roll back changes to the identity files."
-)
+amendments_group = click.Group("amendments")
 
 id_argument = click.argument("id_", metavar="ID")
 

@@ -9,9 +9,7 @@ from engine.workspace.text import tr
 from tui import output
 from tui.options import Options, json_option
 
-group = click.Group(
-    "conversations", help="List and read conversations. ID is an id, the end of one, or `last`."
-)
+group = click.Group("conversations", help="ID is an id, the end of one, or `last`.")
 
 id_argument = click.argument("name", metavar="[ID]", default="last")
 

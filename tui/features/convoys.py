@@ -19,7 +19,7 @@ from engine.convoys.summary import Glance
 from engine.runs.transcript import Message
 from engine.workspace.text import later, term, tr
 from screens.dialogs.base import Confirm
-from screens.dialogs.forms import Question
+from screens.dialogs.forms import AskForText
 from screens.pages.convoy import ConvoyScreen, EndingQuestion, NewTask
 from screens.pages.panel import Listing
 from screens.panes.monitors import glance_row
@@ -66,7 +66,7 @@ async def _without_a_goal(app: Console) -> None:
     lead = tr("A goal for a model to plan, or the path of a plan file.")
     if await to_thread(past.listed, app.workspace):
         from_decision(app, None)
-    elif answer := await app.answer_to(Question(later("Convoy"), lead, "plan.toml")):
+    elif answer := await app.answer_to(AskForText(later("Convoy"), lead, "plan.toml")):
         convoy(app, answer)
 
 

@@ -33,7 +33,7 @@ POLL = 0.1  # seconds
 REVIVALS = 3  # of a worker that dies with nothing done
 SEAT_PATIENCE = 8  # seconds; an idle worker in the background leaves within this
 
-group = click.Group("convoy", help="Create, run and steer convoys. Name one by its id, or `last`.")
+group = click.Group("convoy", help="Name one by its id, or `last`.")
 
 plan_option = click.option("--file", type=Path, metavar="PLAN.toml", help="The plan to read.")
 key_option = click.option("--key", metavar="KEY", help="Act only once, however often this is sent.")

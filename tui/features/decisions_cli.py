@@ -18,7 +18,7 @@ from tui.options import Options, json_option
 
 group = click.Group(
     "decisions",
-    help="Review, chart and export decisions. Name one by number, path, run id or `last`.",
+    help="Name one by number, path, run id or `last`.",
 )
 
 name_argument = click.argument("name", metavar="DECISION")

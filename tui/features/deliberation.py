@@ -10,7 +10,7 @@ from engine.cabinet.kinds import WhatIf
 from engine.runs.state import Run
 from engine.workspace.text import later
 from screens.dialogs.base import Confirm
-from screens.dialogs.forms import Question
+from screens.dialogs.forms import AskForText
 from tui.app import Console
 from tui.flows import flow
 
@@ -39,7 +39,7 @@ def what_if(app: Console, fact: str = "") -> None:
 async def change_a_fact(app: Console, base: Run, fact: str = "") -> None:
     workspace = app.workspace
     latest_decision(workspace, [base])
-    asking = Question(later("What if"), base.title, later("the one fact that is different"))
+    asking = AskForText(later("What if"), base.title, later("the one fact that is different"))
     if not (fact := fact or await app.answer_to(asking) or ""):
         return
     request = WhatIf(text=fact, base=base.id)

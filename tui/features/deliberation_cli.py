@@ -3,7 +3,6 @@
 from typing import Any
 
 import click
-from msgspec.structs import replace
 
 from engine.agents.providers.roles import check_cast
 from engine.cabinet.chat import conversations
@@ -11,7 +10,7 @@ from engine.cabinet.deliberation.options import checked_options
 from engine.cabinet.kinds import WhatIf
 from engine.cabinet.runner import Runner
 from engine.runs.requests import Ask
-from engine.runs.state import seat
+from engine.runs.state import Run, seat
 from engine.runs.store import RunStore
 from engine.upkeep.session.marks import bound_project
 from engine.workspace.text import counted, tr
@@ -105,12 +104,17 @@ def what_if(options: Options, fact: str, name: str | None, only_estimate: bool, 
     workspace = options.workspace()
     store = RunStore(workspace.state)
     base = latest_decision(workspace, [store.run(store.find(name))] if name else store.recent())
-    _put(workspace, WhatIf(text=fact, base=base.id), only_estimate, json)
+    _put(workspace, WhatIf(text=fact, base=base.id), only_estimate, json, base)
 
 
-def _put(workspace: Workspace, request: Ask | WhatIf, only_estimate: bool, json: bool) -> None:
-    if isinstance(request, Ask) and not request.project:
-        request = replace(request, project=bound_project(workspace))
+def _put(
+    workspace: Workspace,
+    request: Ask | WhatIf,
+    only_estimate: bool,
+    json: bool,
+    base: Run | None = None,
+) -> None:
+    request = request.in_project(lambda named, _: named or bound_project(workspace))
     if not only_estimate:
         runner = Runner(workspace)
         follow(runner, runner.start(request), json=json)
@@ -119,7 +123,6 @@ def _put(workspace: Workspace, request: Ask | WhatIf, only_estimate: bool, json:
     from engine.cabinet.deliberation.estimate import estimate_with_notes
 
     check_cast(workspace)
-    base = RunStore(workspace.state).run(request.base) if isinstance(request, WhatIf) else None
     cost = asyncio.run(estimate_with_notes(workspace, request, base))
     if json:
         output.as_json(cost)

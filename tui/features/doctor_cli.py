@@ -14,7 +14,7 @@ from tui.options import Options, json_option
 @json_option
 @click.pass_obj
 def doctor(options: Options, json: bool) -> None:
-    """Check the setup and the vault, and say how to mend each fault. It changes nothing."""
+    """It changes nothing."""
     if options.address:
         from tui.remote.doctor import examine_there
 

@@ -25,7 +25,7 @@ numbers_argument = click.argument("numbers", metavar="N…", type=int, nargs=-1,
 @json_option
 @click.pass_obj
 def scan(options: Options, file: str | None, sanitize: bool, trail: bool, json: bool) -> None:
-    """Say what the outbound gate would do with a file, or with - for standard input."""
+    """It takes any file, or - for standard input."""
     if trail == bool(file):
         raise UsageError(tr("Give either a file or --trail."), hint=tr("- is standard input."))
     if not file:

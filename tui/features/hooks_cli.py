@@ -26,7 +26,7 @@ whole_vault_option = click.option(
 @json_option
 @click.pass_context
 def hooks(context: click.Context, json: bool) -> None:
-    """Say where Claude Code's hooks are installed, and what has failed unseen."""
+    """By itself, it says where the hooks are, and what has failed unseen."""
     if context.invoked_subcommand:
         return
     places = {

@@ -10,7 +10,7 @@ from engine.runs.transcript import Message
 from engine.workspace.errors import UserError
 from engine.workspace.text import later, tr
 from screens.dialogs.base import ProgressDialog
-from screens.dialogs.forms import Question
+from screens.dialogs.forms import AskForText
 from screens.dialogs.imports import ImportForm
 from tui.app import Console
 from tui.flows import flow, path_typed
@@ -21,7 +21,7 @@ T = TypeVar("T")
 @flow
 async def import_history(app: Console, file: str = "") -> None:
     lead = tr("A ChatGPT, Claude or Gemini export: its .zip, its folder or its JSON file.")
-    if not (typed := file or await app.answer_to(Question(later("Import"), lead, ""))):
+    if not (typed := file or await app.answer_to(AskForText(later("Import"), lead, ""))):
         return
     with importer.importing(app.workspace, path_typed(typed)) as job:
         await _watched(app, job.read)

@@ -14,14 +14,14 @@ from tui.options import Options, json_option
 
 UTF8_BYTES = 4  # at most, to a character
 
-group = click.Group("inbox", help="List and process the inbox.")
+group = click.Group("inbox")
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
 @click.pass_obj
 def capture(options: Options, words: tuple[str, ...]) -> None:
-    """Put a note in the inbox. With - as the text, it is read from standard input."""
+    """With - as the text, it is read from standard input."""
     workspace, text = options.workspace(), " ".join(words)
     if text == "-":
         data = sys.stdin.buffer.read(capturing.MAX_CAPTURE * UTF8_BYTES + 1)

@@ -16,7 +16,7 @@ from engine.runs.transcript import Message
 from engine.status.views import knowledge as words
 from engine.workspace.text import counted, later, tr
 from engine.workspace.workspace import Workspace
-from screens.dialogs.forms import Pick, Question
+from screens.dialogs.forms import AskForText, Pick
 from screens.pages.panel import Acts, Listing
 from screens.widgets.rows import Row
 from tui.app import Console
@@ -34,7 +34,7 @@ _Subject = _Entity | PageMerge | Dispute
 async def ingest(app: Console, file: str = "") -> None:
     if not file:
         lead = tr("A Markdown or text file. It is kept as it is, and no model is asked.")
-        if not (file := await app.answer_to(Question(tr("Ingest"), lead, "~/article.md")) or ""):
+        if not (file := await app.answer_to(AskForText(tr("Ingest"), lead, "~/article.md")) or ""):
             return
     done = await asyncio.to_thread(sources.ingest, app.workspace, _typed_path(file))
     app.tell(Message("", done.said), *(Message("", each, "warning") for each in done.warnings))

@@ -16,7 +16,7 @@ from tui import output
 from tui.options import Options, json_option
 from vault.claims import PageClaim
 
-group = click.Group("knowledge", help="List entities, dossiers, merges and contradictions.")
+group = click.Group("knowledge")
 
 
 @click.command("ingest")

@@ -105,7 +105,7 @@ def wrong(options: Options, reason: str, run_id: str | None) -> None:
 @json_option
 @click.pass_obj
 def name(options: Options, new: str | None, json: bool) -> None:
-    """Name the agent, or show its name. `none` retires the name."""
+    """With no name, it shows the name. `none` retires it."""
     workspace = options.workspace()
     said = settling.give_name(workspace, "" if new == "none" else new) if new else None
     if json:

@@ -18,7 +18,7 @@ from tui.options import Options, json_option
 ID = click.IntRange(1, MAX_ID)
 SECONDS = click.IntRange(1, MAX_SECONDS)
 
-group = click.Group("mailbox", help="Send and receive mail between you, personas and programs.")
+group = click.Group("mailbox")
 
 delivery_argument = click.argument("id_", metavar="DELIVERY", type=ID)
 agent_option = click.option("--agent", required=True, metavar="NAME", help="Its recipient.")

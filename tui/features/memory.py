@@ -11,7 +11,7 @@ from engine.memory.facts.cards import cues
 from engine.memory.facts.cards.edits import hits
 from engine.runs.transcript import Message
 from engine.workspace.text import later, series, term, tr
-from screens.dialogs.forms import Question
+from screens.dialogs.forms import AskForText
 from screens.pages.panel import Acts, Listing
 from screens.widgets.rows import Row
 from tui.app import Console
@@ -78,14 +78,14 @@ def handoff(app: Console) -> None:
 
 @flow
 async def _ask_for_fact(app: Console, lead: str, fact: str) -> None:
-    question = Question(later("Remember"), lead, later("One fact, in your own words"), fact)
+    question = AskForText(later("Remember"), lead, later("One fact, in your own words"), fact)
     if answer := await app.answer_to(question):
         remember(app, answer)
 
 
 @flow
 async def _correct(app: Console, card: Card) -> None:
-    question = Question(later("Correct this card"), card.text, later("What is true"), card.text)
+    question = AskForText(later("Correct this card"), card.text, later("What is true"), card.text)
     if right := await app.answer_to(question):
         app.change(lambda: keeping.replace(app.workspace, card, right).words)
 

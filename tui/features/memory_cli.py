@@ -34,7 +34,7 @@ def remember(options: Options, fact: str, json: bool) -> None:
 @json_option
 @click.pass_context
 def group(context: click.Context, every: bool, json: bool) -> None:
-    """List, correct and retire cards. NAME is a card's name, or a part of it."""
+    """NAME is a card's name, or a part of it."""
     if context.invoked_subcommand:
         return
     workspace = context.obj.workspace()

@@ -5,11 +5,11 @@ from functools import partial
 
 from engine.runs.transcript import Message
 from engine.status import changes
-from engine.status.changes import Entry
+from engine.status.changes import HistoryEntry
 from engine.status.views import details
 from engine.workspace import library, threads
 from engine.workspace.errors import UserError
-from engine.workspace.library import Finding, Hit
+from engine.workspace.library import Hit, LintFinding
 from engine.workspace.text import counted, later, term, tr
 from engine.workspace.threads import Thread
 from screens.dialogs.forms import NewThread
@@ -96,7 +96,7 @@ def history(app: Console) -> None:
     def rows() -> tuple[str, list[Row]]:
         return tr("History"), list(map(row, workspace.history.entries()))
 
-    def row(entry: Entry) -> Row:
+    def row(entry: HistoryEntry) -> Row:
         note = tr("undone") if entry.undone else counted(len(entry.files), "file")
         return Row(f"{changes.when(workspace, entry)} {entry.label}", note, "muted", entry)
 
@@ -131,7 +131,7 @@ def lint(app: Console) -> None:
             for each in findings
         ]
 
-    def preview(finding: Finding) -> Iterator[Message]:
+    def preview(finding: LintFinding) -> Iterator[Message]:
         yield Message(finding.path, finding.detail)
         yield Message("", f"{term(finding.level)}: {term(finding.check)}", "aside")
 

@@ -11,7 +11,7 @@ import click
 from engine.memory import search as finding
 from engine.memory import semantic
 from engine.status import changes
-from engine.status.changes import Entry, MovedOnError
+from engine.status.changes import HistoryEntry, MovedOnError
 from engine.workspace import library, threads
 from engine.workspace.library import Refreshed
 from engine.workspace.text import counted, term, tr
@@ -30,7 +30,7 @@ id_argument = click.argument("name", metavar="[ID]", required=False)
 @json_option
 @click.pass_obj
 def history(options: Options, name: str | None, json: bool) -> None:
-    """List what lifeos-tui has changed, newest first. With an id, show that change's diff."""
+    """With an id, show that change's diff."""
     workspace = options.workspace()
     entries = [changes.find(workspace, name)] if name else workspace.history.entries()
     if json:
@@ -45,7 +45,7 @@ def history(options: Options, name: str | None, json: bool) -> None:
 @id_argument
 @click.pass_obj
 def undo(options: Options, name: str | None) -> None:
-    """Take back your last action, or the change named. It refuses if a file has moved on."""
+    """It refuses if a file has moved on."""
     workspace = options.workspace()
     try:
         output.data(changes.undo(workspace, changes.find(workspace, name)))
@@ -54,11 +54,11 @@ def undo(options: Options, name: str | None) -> None:
         raise
 
 
-def _label(entry: Entry) -> str:
+def _label(entry: HistoryEntry) -> str:
     return tr("{change} (undone)", change=entry.label) if entry.undone else entry.label
 
 
-def _as_json(entry: Entry, when: str) -> dict[str, object]:
+def _as_json(entry: HistoryEntry, when: str) -> dict[str, object]:
     return {
         "id": entry.id,
         "run": entry.changes[0].run,
@@ -97,7 +97,7 @@ def embed_all(workspace: Workspace) -> int:
 @json_option
 @click.pass_obj
 def search(options: Options, query: tuple[str, ...], limit: int, json: bool) -> None:
-    """Search the notes, best match first. With -, answer one query per input line."""
+    """With -, answer one query per input line."""
     workspace = options.workspace()
     refresh_index(workspace)
     if query == ("-",):
@@ -123,7 +123,7 @@ def search(options: Options, query: tuple[str, ...], limit: int, json: bool) -> 
 @json_option
 @click.pass_obj
 def index(options: Options, rebuild: bool, yes: bool, json: bool) -> None:
-    """Bring the search index up to date. Every command that needs it does this too."""
+    """Every command that needs the index updates it too."""
     workspace = options.workspace()
     done = refresh_index(workspace, rebuild=rebuild)
     workspace.privacy.inheritance.look(now=True)
@@ -157,7 +157,7 @@ def index(options: Options, rebuild: bool, yes: bool, json: bool) -> None:
 @json_option
 @click.pass_obj
 def lint(options: Options, save: bool, json: bool) -> None:
-    """Check links, frontmatter and concept pages. Exits 1 if it finds an error."""
+    """Exits 1 if it finds an error."""
     workspace = options.workspace()
     refresh_index(workspace)
     findings = library.check(workspace)

@@ -7,7 +7,7 @@ from importlib import import_module
 from engine.upkeep.sync.notion import link
 from engine.workspace.installation import require_extra
 from engine.workspace.text import later, tr
-from screens.dialogs.forms import Pick, Question, Secret, Ticks
+from screens.dialogs.forms import AskForText, Pick, Secret, Ticks
 from tui.app import Console
 from tui.flows import flow
 
@@ -47,7 +47,7 @@ async def notion(app: Console, page: str = "") -> None:
             return
         if not (page or set(parts) <= placed.keys()):
             lead = tr("Share a page with your integration, and give its link.")
-            asking = Question(tr("Notion page"), lead, "https://www.notion.so/…")
+            asking = AskForText(tr("Notion page"), lead, "https://www.notion.so/…")
             if not (page := await app.answer_to(asking) or ""):
                 return
     app.say(tr("Connecting to Notion…"))

@@ -28,7 +28,7 @@ from tui.features.convoys_cli import awaited
 from tui.follow import watch
 from tui.options import Options, json_option
 
-group = click.Group("personas", help="Make personas, and have them debate and vote.")
+group = click.Group("personas")
 
 
 @group.command("list")
@@ -87,7 +87,7 @@ def debate(
 @json_option
 @click.pass_obj
 def room(options: Options, message: str | None, json: bool) -> None:
-    """Say something to the personas, or read what has been said. /help lists its commands."""
+    """With no message, it prints what has been said. /help lists its commands."""
     workspace = options.workspace()
     if message is None:
         _read_back(Seats(workspace), options, json=json)

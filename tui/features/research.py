@@ -5,7 +5,7 @@ import asyncio
 from engine.cabinet.research.plan import check, estimate
 from engine.workspace.text import later
 from screens.dialogs.base import Confirm
-from screens.dialogs.forms import Question
+from screens.dialogs.forms import AskForText
 from tui.app import Console
 from tui.features import research_cli
 from tui.features.deliberation import WORTH_ASKING
@@ -15,7 +15,7 @@ from tui.flows import flow, slash_options
 @flow
 async def research(app: Console, text: str = "") -> None:
     given = slash_options(research_cli.research, text)
-    asking = Question(later("Research"), "", later("a question or a claim"))
+    asking = AskForText(later("Research"), "", later("a question or a claim"))
     given["topic"] = given["topic"] or await app.answer_to(asking)
     if not given["topic"]:
         return

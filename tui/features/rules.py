@@ -19,7 +19,7 @@ from engine.status.views.details import complaint
 from engine.status.views.rules import of_anchor, of_audit, of_entry, of_locality
 from engine.workspace.text import later, one_line, series, term, tr
 from screens.dialogs.anchors import Agree
-from screens.dialogs.forms import Pick, Question
+from screens.dialogs.forms import AskForText, Pick
 from screens.pages.panel import Acts, Listing
 from screens.widgets.rows import Row
 from tui.app import Console
@@ -30,7 +30,7 @@ from tui.flows import flow
 async def wrong(app: Console, reason: str = "") -> None:
     run = corrections.answered(app.conversation.runs)
     lead = tr("The answer to “{question}”", question=one_line(run.title, 50))
-    question = Question(later("What was wrong?"), lead, tr("Say what is right, or what to avoid"))
+    question = AskForText(later("What was wrong?"), lead, tr("Say what is right, or what to avoid"))
     if said := reason or await app.answer_to(question):
         app.change(partial(corrections.mark_wrong, app.workspace, run, said))
 
@@ -112,7 +112,7 @@ async def _word(app: Console, old: Anchor | None) -> None:
     anchor, heading = old or Anchor(text="", locality=app.workspace.locality), later("Anchor")
     lead = tr("What must no agent do?")
     example = tr("Never suggest that I borrow money")
-    if not (text := await app.answer_to(Question(heading, lead, example, anchor.text))):
+    if not (text := await app.answer_to(AskForText(heading, lead, example, anchor.text))):
         return
     places = [
         (tr("everywhere"), ""),
@@ -131,7 +131,7 @@ async def _word(app: Console, old: Anchor | None) -> None:
     anchor = replace(anchor, text=text, locality=place)
     if is_line:
         lead, known = tr("The phrases, with ; between them."), "; ".join(anchor.phrases)
-        typed = await app.answer_to(Question(heading, lead, tr("payday loan; remortgage"), known))
+        typed = await app.answer_to(AskForText(heading, lead, tr("payday loan; remortgage"), known))
         if not (typed or anchor.patterns):
             return
         if typed and typed != known:

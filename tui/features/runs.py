@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
+from engine.cabinet.kinds import DELIBERATION
 from engine.runs import inspector
 from engine.runs.exchanges import Exchange
 from engine.runs.follower import Replay
-from engine.runs.requests import UserRequest
 from engine.runs.stages import DOMAINS
 from engine.runs.state import Run, seat
 from engine.runs.store import RunStore
@@ -141,7 +141,7 @@ def retry_step(app: Console, run: Run, step: str) -> None:
             raise UserError(
                 tr("This run is still going."), hint=tr("Retry when it ends, or cancel it.")
             )
-        app.conversation.resume(run, only=(step,) if run.kind == "deliberation" else ())
+        app.conversation.resume(run, only=(step,) if run.spec is DELIBERATION else ())
 
 
 def _cancel_run(app: Console, run: Run) -> None:
@@ -155,5 +155,5 @@ def _replay_run(app: Console, run: Run) -> None:
 
 def _named(app: Console, name: str) -> Run:
     store = app.conversation.runner.store
-    asked = (run for run in app.conversation.runs if isinstance(run.request, UserRequest))
+    asked = (run for run in app.conversation.runs if run.request.in_own_words)
     return (not name and next(asked, None)) or store.run(store.find(name.strip() or "last"))

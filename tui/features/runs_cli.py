@@ -17,9 +17,7 @@ from tui import output
 from tui.follow import conclude, follow, narrate, print_result
 from tui.options import Options, json_option
 
-group = click.Group(
-    "runs", help="List, read, resume and cancel runs. ID is a run's id, the end of it, or `last`."
-)
+group = click.Group("runs", help="ID is a run's id, the end of it, or `last`.")
 
 run_argument = click.argument("run_id", metavar="ID")
 

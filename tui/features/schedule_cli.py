@@ -16,7 +16,7 @@ from tui.options import Options, json_option
 
 TIME_LIMIT = 2 * 3600  # seconds
 
-group = click.Group("schedule", help="Run due jobs and sync while the console is closed.")
+group = click.Group("schedule")
 
 
 @group.command()

@@ -75,7 +75,7 @@ def web(options: Options, port: int | None) -> None:
     site.serve()
 
 
-group = click.Group("channels", help="Reach the vault from Telegram, Slack, Discord or WhatsApp.")
+group = click.Group("channels", help="They are Telegram, Slack, Discord and WhatsApp.")
 
 
 @group.command()

@@ -10,7 +10,7 @@ from engine.rules.approvals.queue import Approvals, Proposal
 from engine.runs.transcript import Message
 from engine.status.views.details import of_proposal
 from engine.workspace.text import later, term, tr
-from screens.dialogs.forms import Pick, Question
+from screens.dialogs.forms import AskForText, Pick
 from screens.pages.panel import Listing
 from screens.widgets.render import Colour
 from screens.widgets.rows import Row
@@ -88,7 +88,7 @@ async def _new(app: Console) -> None:
     choices = [(tr(label), way) for way, (label, _) in WAYS.items()]
     if not (way := await app.answer_to(Pick(later("New skill"), choices))):
         return
-    if not (typed := await app.answer_to(Question(later("New skill"), tr(WAYS[way][1]), ""))):
+    if not (typed := await app.answer_to(AskForText(later("New skill"), tr(WAYS[way][1]), ""))):
         return
     if way == "folder":
         await asyncio.to_thread(offers.add, app.workspace, path_typed(typed))

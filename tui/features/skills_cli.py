@@ -14,7 +14,7 @@ from tui import output
 from tui.follow import follow
 from tui.options import Options, json_option
 
-group = click.Group("skills", help="List, make, vet and switch on procedures for the chat.")
+group = click.Group("skills")
 
 name_option = click.option("--name", default="", metavar="NAME", help="What to call it.")
 yes_option = click.option("--yes", is_flag=True, help="Accept it too, if vetting finds nothing.")

@@ -47,5 +47,5 @@ async def reseat(app: Console, words: str = "") -> None:
 
 
 def _session(app: Console) -> Run | None:
-    runs = (run for run in app.conversation.runs if isinstance(run.request, StrategistTalk))
+    runs = (run for run in app.conversation.runs if run.spec.takes_replies)
     return next((run for run in runs if run.is_open), None)

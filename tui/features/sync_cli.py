@@ -28,7 +28,7 @@ from tui.options import Options, json_option
 @json_option
 @click.pass_obj
 def sync(options: Options, status: bool, afresh: bool, yes: bool, json: bool) -> None:
-    """Pull from every target and push to it. It never prompts."""
+    """It never prompts."""
     workspace = options.workspace()
     outcomes = [] if status else sync_all(workspace, afresh=afresh, yes=yes)
     if not (found := standings(workspace)):
@@ -59,7 +59,7 @@ def _as_json(workspace: Workspace, standing: TargetStatus) -> dict[str, object]:
     }
 
 
-group = click.Group("notion", help="Capture from your phone and read your records, in Notion.")
+group = click.Group("notion")
 
 
 @group.command()

@@ -20,7 +20,7 @@ from tui.options import Options, json_option
 @json_option
 @click.pass_obj
 def soul(options: Options, name: tuple[str, ...], json: bool) -> None:
-    """List your values, or chart one. Exits 1 if SOUL.md cannot be read in full."""
+    """Exits 1 if SOUL.md cannot be read in full."""
     workspace = options.workspace()
     now = health.read(workspace, today := workspace.today())
     courses = health.courses(workspace, now, today)

@@ -7,12 +7,12 @@ from vault.index.index import Index
 from vault.layouts import Layout
 from vault.lint import concepts, notes
 from vault.lint import notes as wiki
-from vault.lint.finding import LEVELS, Finding
+from vault.lint.finding import LEVELS, LintFinding
 
-__all__ = ["LEVELS", "Finding", "lint"]
+__all__ = ["LEVELS", "LintFinding", "lint"]
 
 
-def lint(layout: Layout, index: Index, today: date) -> Sequence[Finding]:
+def lint(layout: Layout, index: Index, today: date) -> Sequence[LintFinding]:
     """Worst first. The index must be fresh."""
     edges = index.edges()
     findings = [

@@ -8,7 +8,7 @@ LEVELS: tuple[Level, ...] = get_args(Level)
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class LintFinding:
     check: str
     level: Level
     path: str

@@ -7,7 +7,7 @@ from datetime import date
 from vault.index.index import Edge
 from vault.layouts import Layout
 from vault.layouts.base import META, REPORTS
-from vault.lint.finding import Finding
+from vault.lint.finding import LintFinding
 from vault.notes import Note
 from vault.tree import is_note
 from vault.wiki import STALE_DAYS, wiki
@@ -18,20 +18,20 @@ SCHEMA = "SCHEMA.md"
 _ALLOWED_TAG = re.compile(r"\|\s*`#?([^`|]+)`\s*(?=\|)")
 
 
-def broken_links(edges: Iterable[Edge]) -> Iterator[Finding]:
+def broken_links(edges: Iterable[Edge]) -> Iterator[LintFinding]:
     for edge in edges:
         # An old report may well name a note that has since gone.
         if not edge.destination and not edge.source.startswith(f"{REPORTS}/"):
             target = edge.link.target
             if edge.link.is_wiki:
-                yield Finding(
+                yield LintFinding(
                     "broken_wikilinks",
                     "error",
                     edge.source,
                     tr("{link} leads nowhere", link=f"[[{target}]]"),
                 )
             elif not target.endswith("/"):
-                yield Finding(
+                yield LintFinding(
                     "broken_relative_links",
                     "warning",
                     edge.source,
@@ -39,15 +39,15 @@ def broken_links(edges: Iterable[Edge]) -> Iterator[Finding]:
                 )
 
 
-def unreadable(flawed: Iterable[Note]) -> Iterator[Finding]:
+def unreadable(flawed: Iterable[Note]) -> Iterator[LintFinding]:
     for note in flawed:
         if note.problem and note.bad_frontmatter:
-            yield Finding("frontmatter_validation", "error", note.path, note.problem)
+            yield LintFinding("frontmatter_validation", "error", note.path, note.problem)
         elif note.problem:
-            yield Finding("unreadable", "warning", note.path, note.problem)
+            yield LintFinding("unreadable", "warning", note.path, note.problem)
 
 
-def fields_and_tags(layout: Layout) -> Iterator[Finding]:
+def fields_and_tags(layout: Layout) -> Iterator[LintFinding]:
     tree = layout.tree
     schema = tree.note(SCHEMA)
     allowed = {tag.casefold() for tag in _ALLOWED_TAG.findall(schema.body)} if schema else set()
@@ -60,10 +60,10 @@ def fields_and_tags(layout: Layout) -> Iterator[Finding]:
         if missing := [key for key in required if not note.fields.text(key)]:
             keys = tr(" or ").join(missing)
             detail = tr("no frontmatter") if note.text == note.body else tr("no {keys}", keys=keys)
-            yield Finding("frontmatter_validation", "error", path, detail)
+            yield LintFinding("frontmatter_validation", "error", path, detail)
         for tag in note.fields.items("tags") if allowed else ():
             if tag.lstrip("#").casefold() not in allowed:
-                yield Finding(
+                yield LintFinding(
                     "tag_audit",
                     "warning",
                     path,
@@ -71,7 +71,7 @@ def fields_and_tags(layout: Layout) -> Iterator[Finding]:
                 )
 
 
-def audit(layout: Layout, edges: Sequence[Edge], today: date) -> Iterator[Finding]:
+def audit(layout: Layout, edges: Sequence[Edge], today: date) -> Iterator[LintFinding]:
     if "wiki" not in layout.keeps:
         return
     # A report that lists an entry does not connect it to anything.
@@ -82,11 +82,13 @@ def audit(layout: Layout, edges: Sequence[Edge], today: date) -> Iterator[Findin
     for entry in wiki(layout.tree):
         path = entry.note.path
         if path not in connected:
-            yield Finding("wiki_orphans", "info", path, tr("no link leads in or out"))
+            yield LintFinding("wiki_orphans", "info", path, tr("no link leads in or out"))
         if not entry.tended:
-            yield Finding("wiki_undated", "info", path, tr("no date shows when it was last tended"))
+            yield LintFinding(
+                "wiki_undated", "info", path, tr("no date shows when it was last tended")
+            )
         elif (age := (today - entry.tended).days) > STALE_DAYS:
-            yield Finding("wiki_untended", "info", path, tr("untended for {n} days", n=age))
+            yield LintFinding("wiki_untended", "info", path, tr("untended for {n} days", n=age))
         if entry.confidence in ("unlikely", "impossible"):
             detail = tr("its confidence is {confidence}", confidence=term(entry.confidence))
-            yield Finding("wiki_doubtful", "info", path, detail)
+            yield LintFinding("wiki_doubtful", "info", path, detail)

@@ -31,7 +31,7 @@ _STAMP = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)(?:[-T]?(\d{4}))?(?:-?(\d+))?")
 _COLUMNS = ("date", "dimension", "confidence")
 
 
-class Point(NamedTuple):
+class ConfidencePoint(NamedTuple):
     day: date
     name: str
     confidence: float
@@ -49,7 +49,7 @@ class Snapshot:
     def id(self) -> str:
         return self.path.rpartition("/")[2][:-3]
 
-    def points(self, tree: Tree) -> list[Point]:
+    def points(self, tree: Tree) -> list[ConfidencePoint]:
         note = tree.note(self.path) or Note(self.path)
         rows = note.fields.children("dimensions") or _rows(note.body, ("name", "confidence"))
         return list(_points(rows, self.day))
@@ -66,7 +66,7 @@ def snapshots(tree: Tree) -> list[Snapshot]:
     )
 
 
-def history(tree: Tree) -> list[Point]:
+def history(tree: Tree) -> list[ConfidencePoint]:
     """Every confidence on record, oldest first."""
     kept = _compiled(tree.note(HISTORY) or Note(HISTORY))
     return [*kept, *(point for each in snapshots(tree) for point in each.points(tree))]
@@ -132,7 +132,7 @@ def _has_prose(note: Note) -> bool:
     return any(line.strip()[:1] not in "#|" for line in note.body.split("\n"))
 
 
-def _remember(writer: Writer, points: Sequence[Point], private: bool) -> None:
+def _remember(writer: Writer, points: Sequence[ConfidencePoint], private: bool) -> None:
     def add(document: Document) -> None:
         known = _compiled(document.note)
         latest = {as_word(each.name): each.confidence for each in known}
@@ -144,15 +144,15 @@ def _remember(writer: Writer, points: Sequence[Point], private: bool) -> None:
     writer.edit(HISTORY, add, template=f"# SOUL\n\n{table(_COLUMNS, ())}\n")
 
 
-def _compiled(note: Note) -> list[Point]:
+def _compiled(note: Note) -> list[ConfidencePoint]:
     return list(_points(_rows(note.body, ("date", "name", "confidence")), None))
 
 
-def _points(rows: Iterable[Fields], day: date | None) -> Iterator[Point]:
+def _points(rows: Iterable[Fields], day: date | None) -> Iterator[ConfidencePoint]:
     for row in rows:
         name, confidence = row.text("name", "dimension"), row.number("confidence")
         if name and confidence is not None and (when := day or row.day("date")):
-            yield Point(when, name, confidence)
+            yield ConfidencePoint(when, name, confidence)
 
 
 def _rows(text: str, keys: Sequence[str]) -> list[Fields]:

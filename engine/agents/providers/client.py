@@ -17,7 +17,7 @@ from engine.agents.providers.tools import Dialogue, Tool
 from engine.agents.providers.transport import Call, Ending, ModelError
 from engine.rules.enforcer import CrossedError, RuleEnforcer
 from engine.runs.events import ModelFellBack, StepRetrying, TokensSpent, ToolUsed
-from engine.runs.exchanges import ExchangeLog, Returned, Sent
+from engine.runs.exchanges import ExchangeLog, Returned, SentRequest
 from engine.runs.recorder import Recorder
 from engine.runs.stages import DOMAINS
 from engine.workspace.errors import UserError
@@ -204,7 +204,7 @@ class Client:
             body, id_ = connection.transport.body(call), secrets.token_hex(4)
             stream, failure = Stream(call, connection, self._recorder, shown=streamed), ""
             self._log.add(
-                Sent(
+                SentRequest(
                     id=id_,
                     step=call.step,
                     role=call.role,

@@ -4,10 +4,9 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from engine.cabinet.chat import conversations
-from engine.cabinet.kinds import StrategistTalk
 from engine.cabinet.runner import Runner
 from engine.runs.events import TokensSpent
-from engine.runs.requests import Ask, Request, UserRequest
+from engine.runs.requests import Ask, Request, of_type
 from engine.runs.state import Run
 from engine.runs.store import RECENT
 from engine.runs.transcript import Message, transcript
@@ -51,11 +50,7 @@ class Conversation:
     @property
     def on_the_board(self) -> Run | None:
         """The deliberation in view: one that is running, else the latest, until a close."""
-        asked = [
-            run
-            for run in self.runs
-            if isinstance(run.request, UserRequest) or run.spec.on_the_board
-        ]
+        asked = [run for run in self.runs if run.request.in_own_words or run.spec.on_the_board]
         candidates = [run for run in asked if run.status == "running"] + asked[:1]
         return next((run for run in candidates if run.has_scoreboard), None)
 
@@ -73,14 +68,13 @@ class Conversation:
     @property
     def said(self) -> list[str]:
         """The user's own messages, oldest first."""
-        asks = (run.request for run in reversed(self.runs) if not run.is_sample)
-        return [ask.text for ask in asks if isinstance(ask, Ask)]
+        return [ask.text for _, ask in of_type(Ask, reversed(self.runs)) if not ask.sample]
 
     def say(self, text: str, *, pasted: bool = False) -> None:
         """An answer, if a question is waiting for one. Otherwise a new message."""
         if waiting := self.waiting:
             self.resume(waiting, answer=text)
-        elif any(run.is_open and isinstance(run.request, StrategistTalk) for run in self.runs):
+        elif any(run.is_open and run.spec.takes_replies for run in self.runs):
             # It was meant for them, and would go to the router.
             raise UserError(
                 tr("The thinkers are still speaking."),
@@ -99,7 +93,7 @@ class Conversation:
         run = self.runner.start(request, self.id)
         self.id = run.start.conversation
         self.attend(run)
-        if isinstance(request, UserRequest) and not run.is_sample:
+        if request.in_own_words and not run.is_sample:
             from engine.cabinet.chat.auto_summaries import (
                 AutoSummaries,  # a console that is only read never needs one
             )

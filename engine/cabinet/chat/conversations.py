@@ -11,7 +11,7 @@ from engine.cabinet.runner import Runner
 from engine.memory.kinds import HandOff, Summarise
 from engine.runs.events import RunStarted
 from engine.runs.kinds import kind_of
-from engine.runs.requests import Ask, UserRequest
+from engine.runs.requests import Ask, UserRequest, of_type
 from engine.runs.stages import DOMAINS
 from engine.runs.state import Run
 from engine.runs.store import RECENT, RunStore
@@ -41,9 +41,9 @@ class ConversationSummary:
 def listed(store: RunStore, limit: int | None = None) -> list[ConversationSummary]:
     """The one last spoken in comes first. `limit` is how many runs to look back over."""
     said: dict[str, list[tuple[RunStarted, UserRequest]]] = {}
-    for start in store.starts(limit):
-        if isinstance(start.request, UserRequest) and kind_of(start.request).in_conversations:
-            said.setdefault(start.conversation, []).append((start, start.request))
+    for start, request in of_type(UserRequest, store.starts(limit)):
+        if kind_of(request).in_conversations:
+            said.setdefault(start.conversation, []).append((start, request))
     return [
         ConversationSummary(id_, one_line(turns[-1][1].text, 80), len(turns), turns[0][0].at)
         for id_, turns in said.items()
@@ -77,10 +77,10 @@ def context_of(store: RunStore, id_: str | None) -> "Context":
     ids = store.ids()
     since = ids.index(id_) + 1 if id_ in ids else None  # its id is that of its first run
     starts = [start for start in store.starts(since) if start.conversation == id_]
-    handoffs = store.read(it.run_id for it in starts if isinstance(it.request, HandOff))
-    safe = (run.request for run in handoffs if run.status == "completed")
-    covered = {run_id for it in safe if isinstance(it, HandOff) for run_id in it.runs}
-    said = [it.run_id for it in starts if isinstance(it.request, UserRequest)][:LOOK_BACK]
+    handoffs = store.read_type(HandOff, starts)
+    safe = (it for run, it in of_type(HandOff, handoffs) if run.status == "completed")
+    covered = {run_id for it in safe for run_id in it.runs}
+    said = [it.run_id for it in starts if it.request.in_own_words][:LOOK_BACK]
     turns = store.read(run_id for run_id in said if run_id not in covered)
     return Context(sorted(handoffs + turns, key=lambda run: run.id), starts[-1].at if starts else 0)
 

@@ -39,7 +39,7 @@ def estimate(workspace: Workspace, request: Ask | WhatIf, present: Present) -> C
     else:
         fewest = _INQUIRY + _REVIEWS + (_COUNCIL if request.council else Counter())
         most = _INQUIRY + _REVIEWS + _VETOES + _COUNCIL
-    said = request.text + (request.context if isinstance(request, Ask) else "")
+    said = "".join(request.typed[:2])
     read = INSTRUCTIONS + tokens(said + "".join(each.text for each in present.everything))
     evidence = room_for(Limits()) // BYTES_PER_TOKEN
 

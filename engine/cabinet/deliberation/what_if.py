@@ -18,7 +18,7 @@ from engine.cabinet.deliberation.gathering import Gathered
 from engine.cabinet.deliberation.planning import Assignment
 from engine.cabinet.deliberation.recollection import Recollection
 from engine.cabinet.deliberation.vault_tools import VaultTools
-from engine.cabinet.kinds import RESCORE, TABLE, WhatIf
+from engine.cabinet.kinds import DELIBERATION, RESCORE, TABLE, WhatIf
 from engine.rules.approvals.drafts import redact
 from engine.runs.events import DomainScored
 from engine.runs.requests import Ask
@@ -37,7 +37,7 @@ R = TypeVar("R")
 
 def latest_decision(workspace: Workspace, runs: Iterable[Run]) -> Run:
     """The first scored deliberation among `runs`. Raises unless it may be put to a model again."""
-    base = next((run for run in runs if run.kind == "deliberation" and run.report), None)
+    base = next((run for run in runs if run.spec is DELIBERATION and run.report), None)
     if not (base and base.report):
         raise UserError(
             tr("There is no scored decision here in which to change a fact."),

@@ -69,9 +69,8 @@ def reply_of(workspace: Workspace, run: Run, service: Service) -> OutgoingReply:
 def _drawn_on(workspace: Workspace, run: Run) -> Iterator[str]:
     """Every note that it may be repeating. A reply can wait for days, and one be made private."""
     yield from sources_of(run)
-    if isinstance(run.request, Ask):
-        for turn in shareable(workspace, run.request.history):
-            yield from turn.sources
+    for turn in shareable(workspace, run.request.earlier_turns):
+        yield from turn.sources
     for entry in ledger.entries(workspace, "turn"):
         if f"run:{run.id}" in entry.refs:
             for paths in entry.data["envelope"].values():

@@ -65,9 +65,7 @@ def hand_over(runner: Runner, session: str, transcript: Path, folder: Path) -> R
 def unlogged(workspace: Workspace) -> list[str]:
     """The worker fails when nobody is watching, so the next sessions are told."""
     store = RunStore(workspace.state)
-    ours = store.read(
-        it.run_id for it in store.starts(RECENT) if isinstance(it.request, CodingSessionLog)
-    )
+    ours = store.read_type(CodingSessionLog, store.starts(RECENT))
     return [
         tr(
             "A coding session was not logged. {reason} `lifeos-tui runs resume {id}` tries again.",

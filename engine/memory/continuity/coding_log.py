@@ -12,7 +12,7 @@ from engine.memory.kinds import CARRY, CodingSessionLog
 from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.generated import write_generated
 from engine.runs.events import StepFinished, StepQueued
-from engine.runs.requests import Turn
+from engine.runs.requests import Turn, of_type
 from engine.workspace.guards.printed_notes import printed_in_each
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, paragraphs, tr
@@ -74,10 +74,9 @@ async def log_coding_session(cabinet: Cabinet, request: CodingSessionLog) -> Non
     def is_latest() -> bool:
         """A session often ends just after a compaction, and the earlier run may finish last."""
         return not any(
-            isinstance(it.request, CodingSessionLog)
-            and (it.request.project, it.locality) == (request.project, run.start.locality)
+            (log.project, it.locality) == (request.project, run.start.locality)
             and it.run_id > run.id
-            for it in cabinet.runs.starts_since(when)
+            for it, log in of_type(CodingSessionLog, cabinet.runs.starts_since(when))
         )
 
     if fresh and is_latest():

@@ -15,7 +15,7 @@ from engine.memory.kinds import HandOff
 from engine.rules.approvals.drafts import redact
 from engine.rules.approvals.generated import write_generated
 from engine.runs.events import StepFinished
-from engine.runs.requests import Ask, CarriedHandoff, Turn
+from engine.runs.requests import Ask, CarriedHandoff, Turn, of_type
 from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
@@ -49,8 +49,7 @@ async def hand_off(cabinet: Cabinet, request: HandOff) -> None:
         said = turns.shareable(workspace, filter(None, map(turns.whole_turn, runs)))
         if not said:
             raise UserError(tr("Every turn is left out for privacy."), hint=tr("Type /new."))
-        asks = (run.request for run in reversed(runs) if isinstance(run.request, Ask))
-        project = next((ask.project for ask in asks), None)
+        project = next((ask.project for _, ask in of_type(Ask, reversed(runs))), None)
         previous = turns.usable(workspace, request.previous)
         before = Passage("earlier_handoff", previous.text if previous else "")
         earlier = (it.run for it in (*said, previous) if it)

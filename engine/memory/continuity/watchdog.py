@@ -10,7 +10,7 @@ from engine.agents.providers.context_fit import tokens
 from engine.memory.continuity.turns import told, whole_turn
 from engine.memory.kinds import HandOff
 from engine.runs.events import TokensSpent
-from engine.runs.requests import Ask, CarriedHandoff
+from engine.runs.requests import Ask, CarriedHandoff, of_type
 from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.text import tr
@@ -88,5 +88,5 @@ class Context:
     @property
     def _measured(self) -> TokensSpent | None:
         """The first request of the latest turn. What tools add to later ones is not carried on."""
-        asks = (run for run in reversed(self._runs) if isinstance(run.request, Ask))
+        asks = (run for run, _ in of_type(Ask, reversed(self._runs)))
         return next((it for run in asks for it in run.spending if it.role == "router"), None)

@@ -1,31 +1,28 @@
 """What recent triggers tell the cabinet, and the one briefing that each reaches."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime
-from pathlib import Path
-
-import msgspec
 
 from engine.agents.brief import Passages
 from engine.memory.closed_session import Part
 from engine.memory.dream import journal
 from engine.memory.dream.journal import Dream, DreamTrigger, FiredTrigger
-from engine.workspace.folders import made_private
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.guards.secrets import mask
+from engine.workspace.state_file import StateFile
 from engine.workspace.text import one_line, tr
 from engine.workspace.workspace import Workspace
-from vault.atomic import write_private
 from vault.markdown import literal
 from vault.notes import Note
 from vault.wiki import wiki_folder
 
 MAX_SHOWN = 50
+# Losing it costs one repeated briefing, which is not worth an error.
+SEEN = StateFile("dreams-seen.json", set[str], if_damaged="reset")
 
 
 def briefing(workspace: Workspace) -> Part:
-    seen, dreams = _seen(workspace), journal.recent(workspace)
+    seen, dreams = SEEN.read(workspace.state), journal.recent(workspace)
     # What still holds fires again each day, with its figures a little older. The latest will do.
     unseen: dict[str, list[tuple[Dream, FiredTrigger]]] = {}
     for dream in dreams:
@@ -59,25 +56,13 @@ def mark_seen(workspace: Workspace) -> None:
     dreams = journal.recent(workspace)
     keys = {_key(dream, hit) for dream in dreams for hit in dream.hits}
     keys |= {dream.note.path for dream in dreams}
-    if not keys <= _seen(workspace):
-        made_private(workspace.state)
-        write_private(_file(workspace), msgspec.json.encode(sorted(keys)))
-
-
-def _seen(workspace: Workspace) -> set[str]:
-    # Losing this file costs one repeated briefing, which is not worth an error.
-    with suppress(FileNotFoundError, UnicodeDecodeError, msgspec.DecodeError):
-        return msgspec.json.decode(_file(workspace).read_bytes(), type=set[str])
-    return set()
+    if not keys <= SEEN.read(workspace.state):
+        SEEN.write(workspace.state, keys)
 
 
 def _key(dream: Dream, hit: FiredTrigger) -> str:
     """Not the dream alone: a resumed close can add to one that has been seen."""
     return f"{dream.note.path}#{hit.trigger.id}{'s' * hit.soft}"
-
-
-def _file(workspace: Workspace) -> Path:
-    return workspace.state / "dreams-seen.json"
 
 
 ENTRY_CHARS = 800

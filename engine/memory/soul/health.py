@@ -13,7 +13,7 @@ from vault.fields import as_word
 from vault.markdown import literal
 from vault.notes import Note
 from vault.soul import CORE, EMERGING, SOUL, Dimension, snapshots
-from vault.soul.snapshots import Point
+from vault.soul.snapshots import ConfidencePoint
 from vault.tree import Tree
 
 TREND = 0.05
@@ -120,7 +120,7 @@ def courses(
 
 
 def _course(
-    dimension: Dimension, recorded: Sequence[Point], today: date
+    dimension: Dimension, recorded: Sequence[ConfidencePoint], today: date
 ) -> Iterator[tuple[date, float]]:
     points = [(mark.day, value) for mark in dimension.marks for value in mark.move or ()]
     # A snapshot from a day with marks could have been taken before them, or between two.
@@ -136,13 +136,13 @@ def _course(
         yield today, dimension.confidence
 
 
-def _baseline(tree: Tree, held: Sequence[Dimension]) -> dict[str, Point]:
+def _baseline(tree: Tree, held: Sequence[Dimension]) -> dict[str, ConfidencePoint]:
     """The last snapshot, or the one before it if nothing has changed since.
 
     A close takes its snapshot after its marks, so against that alone no decision would show.
     """
     now = {as_word(each.name): each.confidence for each in held if each.confidence >= EMERGING}
-    points: dict[str, Point] = {}
+    points: dict[str, ConfidencePoint] = {}
     for snapshot in reversed(latest := snapshots.snapshots(tree)[-2:]):
         points = {as_word(each.name): each for each in snapshot.points(tree)}
         if {name: each.confidence for name, each in points.items()} != now:
@@ -155,7 +155,9 @@ def _baseline(tree: Tree, held: Sequence[Dimension]) -> dict[str, Point]:
     return points
 
 
-def _standing(dimension: Dimension, before: Mapping[str, Point], today: date) -> ValueStatus:
+def _standing(
+    dimension: Dimension, before: Mapping[str, ConfidencePoint], today: date
+) -> ValueStatus:
     idle = idle_days(dimension, today)
     if point := before.get(as_word(dimension.name)):
         return ValueStatus(dimension, point.confidence, False, idle)

@@ -11,3 +11,13 @@ def tray(workspace: Workspace) -> Path:
 
 def count_waiting(workspace: Workspace) -> int:
     return len(list(tray(workspace).glob("*.json")))
+
+
+async def count_waiting_soon(workspace: Workspace) -> int:
+    """`count_waiting`, for a loop."""
+    import aiofiles.os
+
+    try:
+        return sum(name.endswith(".json") for name in await aiofiles.os.listdir(tray(workspace)))
+    except OSError:
+        return 0

@@ -72,7 +72,7 @@ def _broken_trails(ctx: JobContext) -> dict[str, list[str]]:
 
 async def _finish_closes(cabinet: Cabinet) -> list[Run]:
     store = cabinet.runs
-    closes = store.read(it.run_id for it in store.starts() if isinstance(it.request, Close))
+    closes = store.read_type(Close, store.starts())
     # One that the user cancelled is theirs to take up again.
     unfinished = [run for run in closes if run.is_resumable and run.status != "cancelled"]
     for run in reversed(unfinished):

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from engine.cabinet.runner import Runner
 from engine.memory.closed_session import PLATFORM
-from engine.runs.events import RunStarted
+from engine.runs.requests import of_type
 from engine.runs.state import Run
 from engine.upkeep.kinds import Close
 from engine.upkeep.session import marks
@@ -25,24 +25,19 @@ def close_session(runner: Runner, conversation: str | None = None) -> list[Run]:
     workspace, store = runner.workspace, runner.store
     with locked(made_private(workspace.state) / "close-lock", LOCK_WAIT):
         starts = store.starts_since(workspace.now() - LOOK_BACK)
-        closes = [each for each in starts if isinstance(each.request, Close)]
-        going = [run for run in store.read(it.run_id for it in closes) if run.status != "completed"]
+        closes = [close for _, close in of_type(Close, starts)]
+        going = [run for run in store.read_type(Close, starts) if run.status != "completed"]
         for run in going:
             if run.is_resumable:
                 runner.resume(run.id)
-        covered = {run_id for each in closes for run_id in _close_of(each).runs}
+        covered = {run_id for each in closes for run_id in each.runs}
         said = (each for each in reversed(starts) if each.request.is_own)
         fresh = store.read(each.run_id for each in said if each.run_id not in covered)
         if ids := tuple(run.id for run in fresh if run.status == "completed" and not run.is_sample):
-            session = _session_id(workspace, {_close_of(each).session for each in closes})
+            session = _session_id(workspace, {each.session for each in closes})
             going.append(runner.start(Close(session, ids), conversation))
     marks.bind(workspace, None)
     return going
-
-
-def _close_of(start: RunStarted) -> Close:
-    assert isinstance(start.request, Close)
-    return start.request
 
 
 def _session_id(workspace: Workspace, taken: set[str]) -> str:

@@ -7,10 +7,10 @@ from datetime import datetime
 import msgspec
 
 from engine.cabinet.deliberation.replies import Advice
+from engine.cabinet.kinds import DELIBERATION
 from engine.memory.closed_session import PLATFORM, ClosedSession, Harvest, Judged
 from engine.memory.continuity.turns import projects_of
 from engine.rules.approvals.drafts import redact
-from engine.runs.requests import Ask
 from engine.runs.stages import ADVICE, REVIEW, SCORING
 from engine.runs.state import Run
 from engine.runs.turns import answer_of, sources_of
@@ -42,8 +42,7 @@ class CoveredRuns:
 
     @property
     def projects(self) -> tuple[str, ...]:
-        asks = (run.request for run in self.runs if isinstance(run.request, Ask))
-        return tuple(dict.fromkeys(ask.project for ask in asks if ask.project))
+        return tuple(dict.fromkeys(filter(None, (run.request.project_id for run in self.runs))))
 
     @property
     def public(self) -> list[Run]:
@@ -57,7 +56,7 @@ class CoveredRuns:
 
     def sitting(self) -> ClosedSession:
         public = self.public
-        judged = (self._judged(run) for run in public if run.kind == "deliberation")
+        judged = (self._judged(run) for run in public if run.spec is DELIBERATION)
         return ClosedSession(
             self.id,
             self.closed,
@@ -79,7 +78,7 @@ class CoveredRuns:
 
     def summary(self, run_id: str, harvests: Sequence[Harvest], checklist: str) -> str:
         public, started = self.public, self.workspace.moment(self.runs[0].start.at)
-        decided = [run for run in public if run.kind == "deliberation" and run.report]
+        decided = [run for run in public if run.spec is DELIBERATION and run.report]
         last = decided[-1] if decided else None
         kinds = {run.kind for run in self.runs}
         subject = one_line(

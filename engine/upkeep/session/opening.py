@@ -9,6 +9,7 @@ from engine.memory.dream import seen
 from engine.runs.state import Run
 from engine.upkeep import briefing
 from engine.upkeep.briefing.parts import away
+from engine.upkeep.kinds import CLOSE
 from engine.upkeep.scheduling import status
 from engine.upkeep.session import marks
 from engine.upkeep.session.outbox import Merged, merge_outboxes
@@ -30,7 +31,7 @@ class Opened:
 
 def brief(workspace: Workspace, since: float | None, runs: Sequence[Run]) -> list[Part]:
     """What every launch shows. It writes nothing."""
-    unfinished = sum(run.kind == "close" and run.is_resumable for run in runs)
+    unfinished = sum(run.spec is CLOSE and run.is_resumable for run in runs)
     words = tr("A close did not finish. /close takes it up again.")
     idle = idle_warning(workspace)
     return briefing.gather(

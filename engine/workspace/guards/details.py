@@ -1,4 +1,4 @@
-"""Personal details: groups B to E of the outbound scan, and what the wiki may not hold.
+"""Finding personal details, for the outbound gate and for the wiki, which may hold none.
 
 Each search starts from something rare, such as an @ or the word "divorce", and looks only a short
 way around it. That is what keeps the time linear.
@@ -6,7 +6,6 @@ way around it. That is what keeps the time linear.
 
 import re
 from collections.abc import Iterable, Iterator
-from unicodedata import normalize
 
 from engine.workspace.guards.numbers import is_reference, label_of
 from engine.workspace.guards.spans import Span, in_urls
@@ -82,22 +81,15 @@ _TRACES = {
 }
 
 
-def any_trace(text: str, owner: Iterable[str]) -> str | None:
-    """The category of the first thing that even looks personal.
-
-    For text that must hold none, where a false alarm costs little. `details` marks what to cut.
-    """
-    text = normalize("NFKC", text)
-    for category, pattern in _TRACES.items():
-        if re.search(pattern, text, re.IGNORECASE):
-            return category
+def details(text: str, *, strict: bool = False, owner: Iterable[str] = ()) -> Iterator[Span]:
+    """`strict` adds whatever even looks personal, for text where a false alarm costs little."""
+    if strict:
+        for category, trace in _TRACES.items():
+            yield from (Span(*it.span(), category) for it in re.finditer(trace, text, re.I))
     # With its capital, or an owner called Will or Baker could keep no entry with that word.
-    spellings = (re.escape(each) for name in owner for each in (name.capitalize(), name.upper()))
-    is_named = any(re.search(rf"(?<![A-Za-z]){each}(?![A-Za-z])", text) for each in spellings)
-    return "name" if is_named else None
-
-
-def details(text: str) -> Iterator[Span]:
+    for spelling in (each for name in owner for each in (name.capitalize(), name.upper())):
+        named = re.finditer(rf"(?<![A-Za-z]){re.escape(spelling)}(?![A-Za-z])", text)
+        yield from (Span(*it.span(), "name") for it in named)
     for event in _EVENT.finditer(text):
         for name in _NAME.finditer(text, *_around(event)):
             if not _EVENT.search(name[0]):

@@ -6,11 +6,14 @@ import signal
 import subprocess
 from pathlib import Path
 
+import click
 import pytest
 
 from engine.runs.store import RunStore
 from engine.workspace.workspace import open_workspace
+from keybindings import BY_COMMAND
 from tests.support.harness import ago, cli, command, contents, json_lines, until, write
+from tui.cli import lifeos
 
 pytestmark = pytest.mark.slow
 
@@ -178,3 +181,11 @@ def test_nothing_is_installed_without_a_yes(tmp_path, monkeypatch):
     assert "brew install ollama" in done.stderr
     assert "--yes" in done.stderr
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_command_has_the_same_help_in_the_console_and_on_the_command_line():
+    context = click.Context(lifeos)
+    for name, action in BY_COMMAND.items():
+        if action.cli:
+            for _ in range(2):
+                assert lifeos.get_command(context, name).help.count(action.help) == 1

@@ -18,7 +18,7 @@ def chatty(server):
 async def test_a_command_completes_as_it_is_typed(console, vault):
     async with console(vault) as ui:
         await ui.press(*"/co")
-        await ui.sees("/compare question? A | B", "Go back to an earlier conversation")
+        await ui.sees("/compare question? A | B", "List earlier conversations")
         await ui.press("ctrl+u", *"/th", "tab", *"ja-k")
         await ui.sees("霞が関")
         await ui.press("tab", "enter")

@@ -12,7 +12,7 @@ from engine.memory.facts.beliefs.briefs import Target
 from engine.memory.statements import content, repeats, reverses
 from engine.rules.approvals.drafts import redact
 from engine.runs.events import RunStarted
-from engine.runs.requests import Ask
+from engine.runs.requests import Ask, of_type
 from engine.workspace.guards import inbound
 from engine.workspace.guards.secrets import MASK
 from engine.workspace.text import one_line, paragraphs
@@ -111,7 +111,7 @@ def heard(workspace: Workspace, starts: Iterable[RunStarted]) -> list[OwnerMessa
 
     What is learned is told in every locality, so nothing is learned from words said in one.
     """
-    asked = ((it, it.request) for it in starts if isinstance(it.request, Ask) and not it.locality)
+    asked = of_type(Ask, (it for it in starts if not it.locality))
     own = ((it, ask) for it, ask in asked if not (ask.sample or ask.relayed or ask.pasted))
     said = [(it, paragraphs(ask.text, ask.context)) for it, ask in own]
     hidden = unheard(workspace, {start.run_id for start, _ in said})

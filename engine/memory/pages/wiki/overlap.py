@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from unicodedata import normalize
 
 from engine.agents.brief import Passages
 from engine.rules.approvals.drafts import redact
-from engine.workspace.guards.details import any_trace
+from engine.workspace.guards.details import details
 from engine.workspace.text import later, printable, tr
 from engine.workspace.workspace import Workspace
 from vault.fields import as_word
@@ -79,6 +80,9 @@ _KINDS = {
     "amount": later("an amount of money"),
     "email": later("an email address"),
     "number": later("a phone or account number"),
+    "phone": later("a phone or account number"),
+    "bank-account": later("a phone or account number"),
+    "address": later("a postal address"),
     "relative": later("a relative"),
     "name": later("your name"),
 }
@@ -99,5 +103,5 @@ def personal_data(text: str, owner: Iterable[str]) -> str | None:
     """What kind it is. Never the data itself, since the answer goes into a session's summary."""
     if redact(text) != printable(text):
         return tr("a secret")
-    found = any_trace(text, owner)
-    return tr(_KINDS[found]) if found else None
+    found = details(normalize("NFKC", text), strict=True, owner=owner)
+    return next((tr(_KINDS[it.category]) for it in found if it.category in _KINDS), None)
