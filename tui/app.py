@@ -19,13 +19,14 @@ from textual.screen import Screen
 
 from engine.cabinet.chat.conversation import Conversation
 from engine.cabinet.runner import Runner
-from engine.rules.approvals.tray import count_waiting, count_waiting_soon
+from engine.rules.approvals import count_waiting, tray
 from engine.runs.state import Run
 from engine.runs.transcript import Message
 from engine.status.views.details import complaint
 from engine.upkeep.kinds import JOBS
 from engine.upkeep.session.marks import bound_project, last_seen, mark_seen
 from engine.workspace.errors import EXPLAINED, UserError, explain
+from engine.workspace.folders import names_in
 from engine.workspace.settings import load_settings
 from engine.workspace.text import one_line, tr
 from engine.workspace.theming import use
@@ -402,9 +403,9 @@ class Console(App[None]):
             self._release()
 
     async def _tick(self) -> None:
-        before = self.runs
-        ids = await self.conversation.runner.store.list_ids()
-        approvals = await count_waiting_soon(self.workspace)
+        before, store = self.runs, self.conversation.runner.store
+        ids = store.ids(await names_in(store.folder))
+        approvals = sum(it.endswith(".json") for it in await names_in(tray(self.workspace)))
         if self.runs is before:  # otherwise it has just been drawn, from a newer list
             self.sync(ids, approvals)
 

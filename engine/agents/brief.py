@@ -81,10 +81,6 @@ class Brief(Generic[R]):
         return Prompt(self.role, common, passages, task, self.omitted(), self.rounds)
 
 
-def listed(items: Iterable[str]) -> str:
-    return "\n".join(f"- {item}" for item in items)
-
-
 @cache
 def _template(package: str, name: str) -> Template:
     return Template(files(package).joinpath(f"{name}.md").read_text(encoding="utf-8").strip())

@@ -1,6 +1,6 @@
 """A turn's context: all that it is told from memory, in regions that have an order and a budget."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from engine.agents.brief import Passages
@@ -49,13 +49,9 @@ def budgeted(passages: Iterable[Passage], sent: Iterable[Passage]) -> tuple[Pass
 def is_repeat(source: str | None, text: str, sent: Iterable[Passage]) -> bool:
     """By its text: two regions may well quote different parts of one note."""
     said = one_line(" ".join(each.text for each in sent if source and each.source == source))
-    lines = list(_lines(text)) if said else []
+    lines = [*map(one_line, text.splitlines())] if said else []
     repeated = sum(len(line) for line in lines if line in said)
     return bool(repeated) and repeated >= REPEATED * sum(map(len, lines))
-
-
-def _lines(text: str) -> Iterator[str]:
-    return map(one_line, text.splitlines())
 
 
 def _within(text: str, room: int) -> str:

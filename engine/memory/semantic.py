@@ -36,10 +36,8 @@ def model_name(workspace: Workspace) -> str | None:
     chosen = os.environ.get("LIFEOS_EMBEDDINGS") or workspace.settings.embeddings
     if chosen == OFF:
         return None
-    from engine.workspace.installation import (
-        has_extra,
-        require_extra,  # too slow for the recall hook
-    )
+    # Too slow for the recall hook.
+    from engine.workspace.installation import has_extra, require_extra
 
     if chosen:
         require_extra("semantic")

@@ -8,7 +8,7 @@ from functools import partial
 from engine.workspace.errors import UsageError
 from engine.workspace.text import counted, tr
 from engine.workspace.workspace import Workspace
-from vault import violations as log
+from vault import violations
 from vault.document import Document
 from vault.layouts.base import VIOLATIONS
 from vault.notes import Problem
@@ -20,7 +20,7 @@ ARCHIVE = f"{VIOLATIONS.rpartition('/')[0]}/archive"
 def read(workspace: Workspace) -> tuple[list[Violation], list[Problem]]:
     """The rows in the order written, which is how they are numbered."""
     note = workspace.tree.note(VIOLATIONS)
-    found = list(log.violations(note)) if note else []
+    found = list(violations.violations(note)) if note else []
     rows = [each for each in found if isinstance(each, Violation)]
     return rows, [each for each in found if isinstance(each, Problem)]
 
@@ -37,7 +37,7 @@ def numbered(workspace: Workspace, number: int) -> Violation:
 
 def mark(workspace: Workspace, violation: Violation, state: State) -> str:
     writer = workspace.writer(label=tr("Violation")).for_good()
-    writer.edit(VIOLATIONS, lambda document: log.mark(document, violation, state))
+    writer.edit(VIOLATIONS, lambda document: violations.mark(document, violation, state))
     if state == "resolved":
         return tr("Resolved: {detail}", detail=violation.detail)
     if state == "partial":
@@ -58,13 +58,13 @@ def archive(workspace: Workspace) -> str:
 
     def remove(document: Document) -> None:
         for each in reversed(old):
-            document.remove(range(line := log.line_of(document, each), line + 1))
+            document.remove(range(line := violations.line_of(document, each), line + 1))
 
     for each in old:
         day = each.day or today
         writer.edit(
             f"{ARCHIVE}/{day.year}-Q{(day.month + 2) // 3}.md",
-            partial(log.append, row=each.row),
+            partial(violations.append, row=each.row),
             template=f"# {tr('Violations')}\n",
         )
     if old:

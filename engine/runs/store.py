@@ -61,18 +61,10 @@ class RunStore:
         draft.rename(self.path(start.run_id))
         return journal
 
-    def ids(self) -> list[str]:
-        """Newest first."""
-        return _newest_first(path.name for path in self.folder.glob("*.jsonl"))
-
-    async def list_ids(self) -> list[str]:
-        """`ids`, for a loop. The folder holds every run that there has been."""
-        import aiofiles.os
-
-        try:
-            return _newest_first(await aiofiles.os.listdir(self.folder))
-        except OSError:
-            return []
+    def ids(self, listing: Iterable[str] | None = None) -> list[str]:
+        """Newest first. A loop brings its own `listing` of the folder."""
+        names = (it.name for it in self.folder.glob("*.jsonl")) if listing is None else listing
+        return sorted((it[:-6] for it in names if it.endswith(".jsonl")), reverse=True)
 
     def find(self, text: str) -> str:
         """The run that `text` names: its id, the end of its id, or `last`."""
@@ -139,11 +131,6 @@ class RunStore:
             except UserError as error:
                 self.problems[run_id] = Problem(tr("run {id}", id=run_id), f"{error} {error.hint}")
         return found
-
-
-def _newest_first(names: Iterable[str]) -> list[str]:
-    ids = (name.removesuffix(".jsonl") for name in names if name.endswith(".jsonl"))
-    return sorted(ids, reverse=True)
 
 
 def failed_jobs(runs: list[Run]) -> dict[str, Step]:

@@ -4,7 +4,6 @@ from engine.memory.kinds import Period
 from engine.runs.kinds import RunKind
 from engine.runs.requests import Request
 from engine.runs.stages import PROPOSE, UPKEEP, Stage
-from engine.runs.state import Run
 from engine.workspace.text import series, term, tr
 
 
@@ -43,12 +42,12 @@ SORT, LOOK_BACK = Stage("sort", stands_alone=True), Stage("look-back")
 GATHER, EXTRACT, DREAM, CHECKLIST = map(Stage, ("gather", "extract", "dream", "checklist"))
 
 
-def _jobs_asked_for(run: Run) -> int:
-    return len(run.asked(Upkeep).jobs)
-
-
 JOBS = RunKind(
-    "jobs", Upkeep, "engine.upkeep.jobs.batch:run_jobs", stages=(UPKEEP,), total=_jobs_asked_for
+    "jobs",
+    Upkeep,
+    "engine.upkeep.jobs.batch:run_jobs",
+    stages=(UPKEEP,),
+    total=lambda run: len(run.asked(Upkeep).jobs),
 )
 INBOX = RunKind(
     "inbox", ProcessInbox, "engine.upkeep.inbox.process:process_inbox", stages=(SORT, PROPOSE)

@@ -35,3 +35,13 @@ def made_private(folder: Path) -> Path:
         made_private(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
     return folder
+
+
+async def names_in(folder: Path) -> list[str]:
+    """For a loop, which a long listing would stall."""
+    import aiofiles.os
+
+    try:
+        return await aiofiles.os.listdir(folder)
+    except OSError:
+        return []

@@ -47,7 +47,7 @@ def note_whereabouts(tree: Tree, state: Path) -> None:
     files = islice(tree.walk("", lambda *_: None), SAMPLED)
     with suppress(*EXPLAINED):  # whatever is about to be written says what is wrong
         sample = {
-            path: it.stat().st_mtime_ns for path, it in files if _is_plain(path, it.is_file())
+            path: it.stat().st_mtime_ns for path, it in files if it.is_file() and path.isprintable()
         }
         ids = read_marker(tree).ids or known.ids
         now = replace(known, root=_text(tree.root), ids=ids, sample=sample or known.sample)
@@ -112,10 +112,6 @@ def _is_still_there(state: Path, known: Whereabouts) -> bool:
 
 def _usual(root: Path) -> Path:
     return for_vault(state_folder(), root)
-
-
-def _is_plain(path: str, is_file: bool) -> bool:
-    return is_file and path.isprintable()
 
 
 def _text(root: Path) -> str:

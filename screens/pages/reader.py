@@ -97,9 +97,8 @@ class Reader(Screen[None]):
             remark(self, tr("No citation is in view."))
 
     def action_outline(self) -> None:
-        from screens.dialogs.forms import (
-            Pick,  # its widgets are slow to import, and a launch has none
-        )
+        # Its widgets are slow to import, and a launch has none.
+        from screens.dialogs.forms import Pick
 
         if headings := self._text.headings():
             top = min(each.level for each in headings)

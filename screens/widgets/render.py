@@ -67,9 +67,8 @@ class Ink:
         ]
 
     def markdown(self, text: str, width: int, *, wikilinks: bool = False) -> list[Strip]:
-        from screens.widgets.markdown import (
-            Prose,  # slow to import, and not needed for the first frame
-        )
+        # Slow to import, and not needed for the first frame.
+        from screens.widgets.markdown import Prose
 
         prose = Prose(clean(text), self, wikilinks=wikilinks)
         with _console().use_theme(prose.theme):

@@ -6,7 +6,7 @@ from typing import NoReturn
 import click
 
 from engine.cabinet.runner import Runner
-from engine.convoys import ready_plans as debates
+from engine.convoys import ready_plans
 from engine.convoys.agents.personas import (
     Persona,
     create_persona,
@@ -67,8 +67,8 @@ def show(options: Options, name: str) -> None:
 @click.option("--with", "names", multiple=True, metavar="NAMES", help="By default, the room.")
 @click.option(
     "--rounds",
-    type=click.IntRange(0, debates.MAX_ROUNDS),
-    default=debates.ROUNDS,
+    type=click.IntRange(0, ready_plans.MAX_ROUNDS),
+    default=ready_plans.ROUNDS,
     help="How often they answer each other.",
 )
 @json_option
@@ -79,7 +79,7 @@ def debate(
     """Hold a debate, and wait for the vote. It goes on if you stop waiting."""
     with Convoys(options.workspace()) as store:
         speakers = names_in(*names) or Seats(store.workspace).seated
-        _conclude(store, debates.start_debate(store, question, speakers, rounds), json=json)
+        _conclude(store, ready_plans.start_debate(store, question, speakers, rounds), json=json)
 
 
 @click.command()
@@ -118,14 +118,14 @@ def _read_back(seats: Seats, options: Options, *, json: bool) -> None:
 
 def _conclude(store: Convoys, id_: int, *, json: bool) -> NoReturn:
     convoy = awaited(store, id_)
-    is_whole, path = convoy.status == "completed", convoy.tasks[debates.OUTCOME].path
+    is_whole, path = convoy.status == "completed", convoy.tasks[ready_plans.OUTCOME].path
     if json:
         cast = [it.id for it in convoy.tasks.values() if it.status == "completed"]
         votes = votes_in(store.findings(id_, cast))
         facts = {"id": str(id_), "status": convoy.status, "votes": votes, "path": path}
         output.as_json(facts | {"verdict": verdict(votes) if is_whole else None})
     elif is_whole:
-        output.data(store.output(id_, debates.OUTCOME))
+        output.data(store.output(id_, ready_plans.OUTCOME))
         output.aside(tr("Saved as {path}", path=path))
     sys.exit(0 if is_whole else 1)
 

@@ -6,7 +6,6 @@ from datetime import date
 from vault.index.index import Index
 from vault.layouts import Layout
 from vault.lint import concepts, notes
-from vault.lint import notes as wiki
 from vault.lint.finding import LEVELS, LintFinding
 
 __all__ = ["LEVELS", "LintFinding", "lint"]
@@ -20,7 +19,7 @@ def lint(layout: Layout, index: Index, today: date) -> Sequence[LintFinding]:
         *notes.unreadable(index.flawed()),
         *notes.fields_and_tags(layout),
         *concepts.check(layout, edges, today),
-        *wiki.audit(layout, edges, today),
+        *notes.audit(layout, edges, today),
     ]
     # A source is kept exactly as it came, so nothing found in one could be mended.
     originals = f"{layout.shelf.raw}/"

@@ -94,9 +94,8 @@ class Conversation:
         self.id = run.start.conversation
         self.attend(run)
         if request.in_own_words and not run.is_sample:
-            from engine.cabinet.chat.auto_summaries import (
-                AutoSummaries,  # a console that is only read never needs one
-            )
+            # A console that is only read never needs one.
+            from engine.cabinet.chat.auto_summaries import AutoSummaries
 
             self._steward = self._steward or AutoSummaries(self.runner)
             self._steward.give_way(run)

@@ -9,7 +9,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from engine.agents import brief
-from engine.agents.brief import Passages, listed
+from engine.agents.brief import Passages
 from engine.agents.reply import Reply
 from engine.cabinet.deliberation import present, replies
 from engine.cabinet.deliberation.catalogue import PORTFOLIOS, SCENARIOS
@@ -24,6 +24,7 @@ from engine.cabinet.deliberation.planning import Assignment
 from engine.runs.stages import Domain
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import paragraphs, tr
+from vault.markdown import bullets
 
 R = TypeVar("R", bound=Reply)
 
@@ -208,7 +209,7 @@ class _OrderedBrief(DeliberationBrief[R]):
     def passages(self) -> Iterable[Passage]:
         yield from self.evidence.rest()
         yield Passage("your_order", _outline(self.assignment.dimensions), unchecked=True)
-        yield Passage("conditions", listed(self.assignment.conditions), unchecked=True)
+        yield Passage("conditions", bullets(self.assignment.conditions), unchecked=True)
 
 
 class DomainBrief(_OrderedBrief[replies.DomainReport]):
@@ -341,8 +342,8 @@ class DebateBrief(DeliberationBrief[replies.Statement]):
     def passages(self) -> Iterable[Passage]:
         yield from self.matter
         yield Passage("your_report", _findings(self.own_report))
-        yield Passage("you_said", listed(self.said))
-        yield Passage("other_side", listed(self.heard))
+        yield Passage("you_said", bullets(self.said))
+        yield Passage("other_side", bullets(self.heard))
 
 
 @dataclass(frozen=True)
@@ -354,8 +355,8 @@ class RulingBrief(DeliberationBrief[replies.Ruling]):
 
     def passages(self) -> Iterable[Passage]:
         yield from self.matter
-        yield Passage("case_for", listed(self.case_for))
-        yield Passage("case_against", listed(self.case_against))
+        yield Passage("case_for", bullets(self.case_for))
+        yield Passage("case_against", bullets(self.case_against))
 
 
 @dataclass(frozen=True)
@@ -366,7 +367,7 @@ class AuditBrief(DeliberationBrief[replies.Audit]):
     record: Passages
 
     def passages(self) -> Iterable[Passage]:
-        flags = Passage("flags", listed(self.flags) or "None.", essential=True)
+        flags = Passage("flags", bullets(self.flags) or "None.", essential=True)
         return *self.matter, flags, *self.record
 
 
@@ -408,12 +409,12 @@ def _remits() -> str:
 
 def _portfolio(domain: Domain) -> dict[str, str]:
     portfolio = PORTFOLIOS[domain]
-    divisions = listed(f"{name}: {scope}" for name, scope in portfolio.divisions.items())
+    divisions = bullets(f"{name}: {scope}" for name, scope in portfolio.divisions.items())
     return {"remit": portfolio.remit, "divisions": divisions}
 
 
 def _outline(dimensions: Iterable[replies.Dimension]) -> str:
-    return listed(
+    return bullets(
         f"{each.name} ({each.domain}, {each.part}): {each.task} Criterion: {each.criterion}"
         for each in dimensions
     )
@@ -427,8 +428,8 @@ def _findings(report: replies.DomainReport) -> str:
             return f"“{finding.quote}”"
         return "(This rests on nothing that could be checked.)"
 
-    findings = listed(f"{each.kind}: {each.text} {told(each)}" for each in report.findings)
-    missing = listed(f"not known: {each}" for each in report.missing)
+    findings = bullets(f"{each.kind}: {each.text} {told(each)}" for each in report.findings)
+    missing = bullets(f"not known: {each}" for each in report.missing)
     caveat = " It knew too little to judge." * report.too_little_known
     return paragraphs(
         f"Score {report.score} of 10.{caveat} {report.headline}", findings, missing, report.report

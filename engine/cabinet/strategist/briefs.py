@@ -6,12 +6,13 @@ from typing import Annotated, TypeVar
 
 from msgspec import Meta
 
-from engine.agents.brief import Brief, Passages, listed
+from engine.agents.brief import Brief, Passages
 from engine.agents.reply import UP_TO_THREE, Line, Prose, Reply, Short
 from engine.cabinet.kinds import Mode
 from engine.cabinet.strategist.catalogue import FIELDS, Thinker
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, tr
+from vault.markdown import bullets
 
 _Listed = Annotated[str, Meta(extra_json_schema={"enum": [each.name for each in FIELDS]})]
 
@@ -146,7 +147,7 @@ class SuggestionBrief(_StrategistBrief[Suggestion]):
     task, shape = "suggestion", Suggestion
 
     def shared(self) -> Iterable[Passage]:
-        yield Passage("thinkers", listed(f"{each.name}: {each.thinks}" for each in FIELDS))
+        yield Passage("thinkers", bullets(f"{each.name}: {each.thinks}" for each in FIELDS))
 
 
 class TalkSynthesisBrief(_StrategistBrief[Words]):

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
 from engine.rules.approvals.drafts import redact
+from engine.workspace.guards.sketches import runs_of, words_of
 from engine.workspace.workspace import Workspace
 from vault.fields import caseless
-from vault.index.words import WORD
 from vault.tree import is_note
 
 RUN = 4  # words in a row that make a quotation
@@ -21,12 +21,12 @@ class Quotations:
     def __init__(self, workspace: Workspace, texts: Iterable[str]) -> None:
         self.notes: set[str] = set()  # the private files that are quoted or named
         self._quoting: set[str] = set()
-        self._lines = {line: _words(line) for text in texts for line in text.split("\n")}
+        self._lines = {line: words_of(line) for text in texts for line in text.split("\n")}
         self._runs: defaultdict[Words, set[str]] = defaultdict(set)
         self._endings: defaultdict[Words, set[str]] = defaultdict(set)
         self._short: defaultdict[Words, set[str]] = defaultdict(set)
         for line, words in self._lines.items():
-            for run in _runs(words, RUN):
+            for run in runs_of(words, RUN):
                 self._runs[run].add(line)
             # `grep -r` and `cat -n` put something before a line.
             for size in range(1, RUN):
@@ -48,14 +48,14 @@ class Quotations:
 
     def _repeating(self, text: str) -> Iterator[str]:
         # Output is stored masked, which breaks up the words around a secret.
-        for words in map(_words, {*text.split("\n"), *redact(text).split("\n")}):
+        for words in map(words_of, {*text.split("\n"), *redact(text).split("\n")}):
             if 0 < len(words) < RUN:
                 yield from self._endings.get(words, ())
-            for run in _runs(words, RUN):
+            for run in runs_of(words, RUN):
                 yield from self._runs.get(run, ())
             # `grep -o` and `cut` leave only a part of a line.
             for size in range(2, RUN):
-                for run in _runs(words, size):
+                for run in runs_of(words, size):
                     yield from self._short.get(run, ())
 
 
@@ -65,11 +65,3 @@ def _private_files(workspace: Workspace) -> Iterator[tuple[str, str]]:
         note = tree.note(path, entry) if is_note(path) or privacy.hides_path(path) else None
         if note and privacy.hides(note):
             yield path, note.text
-
-
-def _words(line: str) -> Words:
-    return tuple(WORD.findall(caseless(line)))
-
-
-def _runs(words: Words, size: int) -> Iterator[Words]:
-    return (words[start : start + size] for start in range(len(words) - size + 1))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.agents.brief import Passages, listed
+from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet, together
 from engine.agents.providers.spending_caps import CapError
 from engine.convoys.agents.briefs import FloorBrief, Mind, PersonaSpeechBrief, Speech
@@ -17,7 +17,7 @@ from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, tr
 from vault.errors import VaultError
 from vault.fields import as_word
-from vault.markdown import contained, literal
+from vault.markdown import bullets, contained, literal
 
 FLOOR = "floor"
 SPEECH = "@"  # and then a persona's id, to make the id of its step
@@ -46,7 +46,7 @@ async def _floor(cabinet: Cabinet, room: Room, seated: Sequence[Persona]) -> lis
     if (step := cabinet.recorder.run.steps.get(FLOOR)) and step.status == "done":
         return list(step.reply)
     ids = [each.id for each in seated]
-    roster = Passage("personas", listed(f"{it.id}: {it.about}" for it in seated), essential=True)
+    roster = Passage("personas", bullets(f"{it.id}: {it.about}" for it in seated), essential=True)
     brief = FloorBrief(Mind("router"), (roster, *_talk(room, "")))
     cabinet.recorder.emit(StepQueued(step=FLOOR, role="router"))
     try:

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from engine.agents.brief import Brief, Passages, listed
+from engine.agents.brief import Brief, Passages
 from engine.agents.reply import ONE_TO_SIX, ONE_TO_THREE, UP_TO_THREE, Label, Line, Reply, Short
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import paragraphs, term, tr
@@ -63,7 +63,7 @@ class DraftBrief(Brief[Draft]):
         yield from self.material
         yield from self.existing
         yield Passage("your_last_draft", self.earlier, essential=True)
-        yield Passage("to_mend", listed(self.to_mend), essential=True)
+        yield Passage("to_mend", bullets(self.to_mend), essential=True)
 
     def markdown(self, reply: Draft) -> str:
         return paragraphs(contained(reply.report), bullets(map(literal, reply.steps)))

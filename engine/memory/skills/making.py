@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from engine.agents.brief import Passages, listed
+from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet, together
 from engine.memory.kinds import SKILL, LearnSkill, MakeSkill
 from engine.memory.skills import briefs, offers
@@ -211,7 +211,7 @@ async def learn_skill(cabinet: Cabinet, request: LearnSkill) -> None:
         return _dropped(cabinet, tr("A note that the turn drew on is private."))
     material = (
         Passage("their_message", turn.request.words, essential=True),
-        Passage("what_was_done", listed(used.told for used in turn.tools if used.told)),
+        Passage("what_was_done", bullets(used.told for used in turn.tools if used.told)),
         Passage("the_answer", answer_of(turn), origins=(turn.id,)),
     )
     draft = await cabinet.ask("draft", DraftBrief(material, existing(workspace)))

@@ -9,7 +9,6 @@ from functools import partial
 from engine.agents.cabinet import Cabinet, together
 from engine.memory.closed_session import FAILED, ClosedSession, Harvest, Judged
 from engine.memory.soul import briefs, patterns, recent
-from engine.memory.soul import recent as extracts
 from engine.memory.soul.briefs import Candidate, NewValues
 from engine.memory.statements import compatible, content
 from engine.rules.approvals.drafts import redact
@@ -122,8 +121,8 @@ class _Close:
             self.sitting.decisions or recent.within(day_of(decided[0]), self.today, FRESH_DAYS)
         ):
             return None, ()
-        values = extracts.held(soul.dimensions(self.note))
-        return briefs.NewValuesBrief(values, extracts.cited("decisions", decided)), decided
+        values = recent.held(soul.dimensions(self.note))
+        return briefs.NewValuesBrief(values, recent.cited("decisions", decided)), decided
 
     def found(self, candidates: Sequence[Candidate], decided: Sequence[Note]) -> list[str]:
         for candidate in candidates:

@@ -11,10 +11,10 @@ import msgspec
 from msgspec import Struct, field
 from msgspec.structs import force_setattr
 
+from engine.rules.approvals import count_waiting, tray
 from engine.rules.approvals.approval import APPROVALS, CONSENTS, Approval, Consent
 from engine.rules.approvals.edits import make_all
 from engine.rules.approvals.sends import Release
-from engine.rules.approvals.tray import count_waiting, tray
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.folders import made_private
 from engine.workspace.guards.gate import Outcome
@@ -69,6 +69,9 @@ class Approvals:
 
     def __len__(self) -> int:
         return count_waiting(self.workspace)
+
+    def from_source(self, source: str) -> list[Proposal]:
+        return [each for each in self.read()[0] if each.source == source]
 
     def propose(
         self,

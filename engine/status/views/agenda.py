@@ -42,8 +42,7 @@ def check_watching(workspace: Workspace) -> None:
 
 
 def fetch_now(workspace: Workspace) -> None:
-    from engine.upkeep.agenda.fetching import (
-        fetch_all,  # only now, for the HTTP client that it loads
-    )
+    # Only now, for the HTTP client that it loads.
+    from engine.upkeep.agenda.fetching import fetch_all
 
     fetch_all(workspace)

@@ -15,7 +15,7 @@ STEP = "table"
 
 
 def rows(workspace: Workspace) -> list[Proposal]:
-    return [each for each in Approvals(workspace).read()[0] if each.source == SOURCE]
+    return Approvals(workspace).from_source(SOURCE)
 
 
 def shown_by(workspace: Workspace, run: Run) -> list[Proposal]:

@@ -111,10 +111,7 @@ class JobContext:
         return self.now.date()
 
     def has_model(self, role: str) -> bool:
-        from engine.agents.providers.unattended import (
-            UNWATCHED,
-            may_spend,  # not at launch
-        )
+        from engine.agents.providers.unattended import UNWATCHED, may_spend  # not at launch
 
         is_barred = UNWATCHED.get() and not may_spend(self.workspace)
         return bool(self.workspace.models_for(role)) and not is_barred

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from engine.memory.pages.wiki.concepts import concept_id
 from engine.upkeep.jobs.job import JobContext, JobReport, in_thread, unread
 from engine.workspace.text import counted, one_line, paragraphs, series, tr
 from vault import records
@@ -81,14 +82,10 @@ def _concept_table(concepts: list[Note]) -> str:
         ("activation_count",): tr("Activations"),
         ("last_activated",): tr("Last activated"),
     }
-    rows = ((_id(note), *(note.fields.text(*keys) for keys in columns)) for note in concepts)
+    rows = ((concept_id(note), *(note.fields.text(*keys) for keys in columns)) for note in concepts)
     return table((tr("Concept"), *columns.values()), sorted(rows))
 
 
 def _edges(concept: Note) -> Iterator[tuple[str, str, str]]:
     for edge in concept.fields.children("outgoing_edges"):
-        yield edge.text("target", "to").strip("[]"), _id(concept), edge.text("weight")
-
-
-def _id(concept: Note) -> str:
-    return concept.fields.text("concept_id", "id") or concept.stem
+        yield edge.text("target", "to").strip("[]"), concept_id(concept), edge.text("weight")

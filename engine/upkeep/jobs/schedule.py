@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache
 from pathlib import PurePosixPath
+from posixpath import basename
 
 from engine.runs.state import Step
 from engine.upkeep.jobs.archives import archives
@@ -71,7 +72,7 @@ def jobs_named(workspace: Workspace, names: Iterable[str]) -> list[Job]:
 
 def last_report(workspace: Workspace, job: Job) -> Note | None:
     folder, pattern = job.reports
-    paths = (path for path in workspace.tree.files(folder) if pattern.fullmatch(_name(path)))
+    paths = (path for path in workspace.tree.files(folder) if pattern.fullmatch(basename(path)))
     return workspace.tree.note(last) if (last := max(paths, default="")) else None
 
 
@@ -83,7 +84,9 @@ def schedule(workspace: Workspace, failures: Mapping[str, Step]) -> list[JobStat
         if job is BACKUP:  # each machine keeps its own
             return (workspace.moment(each.made.timestamp()).date() for each in archives(workspace))
         folder, pattern = job.evidence
-        return (_day(workspace, path) for path in files(folder) if pattern.fullmatch(_name(path)))
+        return (
+            _day(workspace, path) for path in files(folder) if pattern.fullmatch(basename(path))
+        )
 
     return [
         _status(workspace, job, days(job), failures.get(job.name)) for job in jobs_of(workspace)
@@ -115,13 +118,9 @@ def _due_within_the_day(workspace: Workspace, job: Job) -> bool:
     return not tree.has(path) or now.timestamp() - tree.modified(path) > job.minutes * 60
 
 
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
 def _day(workspace: Workspace, path: str) -> date:
     """A git checkout resets modification times, so whatever the file says is trusted first."""
-    if day := find_day(_name(path)):
+    if day := find_day(basename(path)):
         return day
     modified = workspace.moment(workspace.tree.modified(path)).date()
     if not (month := find_day(f"{path.removesuffix('.md')}-01")):

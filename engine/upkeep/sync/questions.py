@@ -39,7 +39,7 @@ class Deletion(NamedTuple):
 
 
 def waiting(workspace: Workspace) -> list[Proposal]:
-    return [each for each in Approvals(workspace).read()[0] if each.source == SOURCE]
+    return Approvals(workspace).from_source(SOURCE)
 
 
 def ask_about_conflicts(workspace: Workspace) -> None:

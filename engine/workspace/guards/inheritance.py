@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from posixpath import basename
 
 import msgspec
 from msgspec import Struct
@@ -156,11 +157,11 @@ class Inheritance:
     def _follow(self, missing: list[Seen]) -> list[str]:
         """Note where each has gone, and return those places."""
         record, since = self.provenance, self.provenance.last_look()
-        names, candidates = {_name(each.path) for each in missing}, {}
+        names, candidates = {basename(each.path) for each in missing}, {}
         for path, entry in record.tree.walk("", lambda *_: None):
             with suppress(OSError):
                 # Renaming a file changes its time, and renaming its folder leaves it its name.
-                is_likely = _name(path) in names or entry.stat().st_ctime >= since
+                is_likely = basename(path) in names or entry.stat().st_ctime >= since
                 if is_likely and is_note(path) and (note := record.tree.note(path, entry)):
                     candidates[path] = note.text
         found = []
@@ -214,7 +215,3 @@ def _reached(path: str, moves: dict[str, set[str]]) -> Iterator[str]:
         if name in moves:
             pending += moves[name] - found
             found |= moves[name]
-
-
-def _name(path: str) -> str:
-    return path.rpartition("/")[2]

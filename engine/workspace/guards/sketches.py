@@ -23,7 +23,7 @@ _ESCAPE = re.compile(r"&(?:amp|lt|gt|quot|#x27);")
 def sketch(line: str) -> Sketch:
     """It outlives a ticked box, a new date, other markup, and words added at either end."""
     words = _lasting_words(line)[:OPENING]
-    return tuple(sorted(set(map(_hashed, _runs(words, min(RUN, len(words)) or 1))))[:HASHES])
+    return tuple(sorted(set(map(_hashed, runs_of(words, min(RUN, len(words)) or 1))))[:HASHES])
 
 
 def sample(text: str) -> tuple[Sketch, ...]:
@@ -35,7 +35,7 @@ def sample(text: str) -> tuple[Sketch, ...]:
 def hashes(text: str) -> set[int]:
     lines = map(_lasting_words, text.split("\n"))
     sizes = range(1, RUN + 1)
-    return {_hashed(run) for words in lines for size in sizes for run in _runs(words, size)}
+    return {_hashed(run) for words in lines for size in sizes for run in runs_of(words, size)}
 
 
 def is_among(sketched: Sketch, found: set[int]) -> bool:
@@ -52,13 +52,13 @@ def without(text: str, withheld: Iterable[str], public: Iterable[str]) -> str:
 
     Words in a row that the `public` lines of the same file have too give nothing away.
     """
-    lines = [words for line in withheld if (words := _words(unescape(line)))]
-    secret = {run for words in lines for size in (2, 3) for run in _runs(words, size)}
+    lines = [words for line in withheld if (words := words_of(unescape(line)))]
+    secret = {run for words in lines for size in (2, 3) for run in runs_of(words, size)}
     secret |= {
         (word,) for words in map(_without_figures, lines) if len(words) < 3 for word in words
     }
-    for words in map(_words, public):
-        secret.difference_update(*(_runs(words, size) for size in (1, 2, 3)))
+    for words in map(words_of, public):
+        secret.difference_update(*(runs_of(words, size) for size in (1, 2, 3)))
     return "\n".join(_excised(line, secret) for line in text.split("\n"))
 
 
@@ -68,7 +68,7 @@ def _excised(line: str, secret: set[Words]) -> str:
     spans = [
         (start, start + size)
         for size in (1, 2, 3)
-        for start, run in enumerate(_runs(words, size))
+        for start, run in enumerate(runs_of(words, size))
         if run in secret
     ]
     if not spans:
@@ -79,7 +79,7 @@ def _excised(line: str, secret: set[Words]) -> str:
     return line[: found[first].start()] + WITHHELD + line[found[last - 1].end() :]
 
 
-def _words(line: str) -> Words:
+def words_of(line: str) -> Words:
     return tuple(WORD.findall(caseless(line)))
 
 
@@ -88,10 +88,10 @@ def _without_figures(words: Words) -> Words:
 
 
 def _lasting_words(line: str) -> Words:
-    return _without_figures(_words(line))
+    return _without_figures(words_of(line))
 
 
-def _runs(words: Words, size: int) -> Iterator[Words]:
+def runs_of(words: Words, size: int) -> Iterator[Words]:
     return (words[start : start + size] for start in range(len(words) - size + 1))
 
 

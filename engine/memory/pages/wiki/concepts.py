@@ -65,8 +65,8 @@ class ConceptGraph:
         active = [note for note in notes if mentions[note.path] >= MIN_MENTIONS]
         idle = [note for note in live if mentions[note.path] < MIN_MENTIONS]
         active = self.workspace.privacy.public(active)
-        active.sort(key=lambda note: (-mentions[note.path], _id(note)))
-        linked = list(dict.fromkeys(map(_id, active)))[:MAX_LINKED]
+        active.sort(key=lambda note: (-mentions[note.path], concept_id(note)))
+        linked = list(dict.fromkeys(map(concept_id, active)))[:MAX_LINKED]
         lines = [self._activate(note, linked) for note in active]
         gone = [note for note in shelf.notes if note.path.startswith(f"{ARCHIVE}/")]
         return list(dict.fromkeys(filter(None, [*lines, *self._retire(idle, gone)])))
@@ -100,7 +100,7 @@ class ConceptGraph:
         return parse_note(path, self.workspace.layout.conformed(f"{text}\n").encode())
 
     def _activate(self, note: Note, linked: Sequence[str]) -> str | None:
-        session, id_ = self.sitting.id, _id(note)
+        session, id_ = self.sitting.id, concept_id(note)
 
         def count(document: Document) -> Note:
             if document.note.deleted:
@@ -157,7 +157,7 @@ class ConceptGraph:
 
     def _retire(self, idle: Iterable[Note], gone: Iterable[Note]) -> list[str]:
         session, tree, lines = self.sitting.id, self.workspace.tree, []
-        retired = {_id(note) for note in gone if note.fields.text("retired_in") == session}
+        retired = {concept_id(note) for note in gone if note.fields.text("retired_in") == session}
 
         def mark(document: Document) -> bool:
             if is_spent := decay.is_spent(document.note, self._today):
@@ -165,7 +165,7 @@ class ConceptGraph:
             return is_spent
 
         for note in idle:
-            has_room = len(retired | {_id(note)}) <= MAX_RETIRED
+            has_room = len(retired | {concept_id(note)}) <= MAX_RETIRED
             # A private one stays: its glob may not reach into the archive.
             if (
                 has_room
@@ -177,9 +177,9 @@ class ConceptGraph:
                     is_ours = may_archive(self.workspace, note.path, to)
                     if is_ours and self.writer.edit(note.path, mark):
                         self.writer.move(note.path, to, expected=tree.digest(note.path))
-                        retired.add(_id(note))
+                        retired.add(concept_id(note))
                 except VaultError as error:
-                    lines.append(counts.refusal(_id(note), error))
+                    lines.append(counts.refusal(concept_id(note), error))
         names = series(map(literal, sorted(retired)))
         return [*lines, names and tr("Retired: {names}", names=names)]
 
@@ -188,10 +188,10 @@ class ConceptGraph:
         return self.sitting.closed.date()
 
 
-def _id(note: Note) -> str:
+def concept_id(note: Note) -> str:
     return note.fields.text("concept_id", "id") or note.stem
 
 
 def _names(note: Note) -> list[str]:
-    name = note.fields.text("canonical_name", "name") or _id(note)
-    return [name, _id(note), *note.fields.items("aliases")]
+    name = note.fields.text("canonical_name", "name") or concept_id(note)
+    return [name, concept_id(note), *note.fields.items("aliases")]
