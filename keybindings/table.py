@@ -10,7 +10,9 @@ Scope = Literal[
     "input",
     "text",
     "list",
+    "listing",
     "row",
+    "task",
     "board",
     "reader",
     "browser",
@@ -48,6 +50,7 @@ HEADINGS = {
     "notion": "Notion",
     "strategy": "Strategy",
     "notes": "Notes",
+    "threads": "Threads, tasks and today",
     "values": "Values",
     "beliefs": "Beliefs",
     "inbox": "Inbox",
@@ -62,7 +65,9 @@ HEADINGS = {
     "input": "While typing",
     "text": "In any pane",
     "list": "In a list or on the scoreboard",
+    "listing": "In a full list",
     "row": "On a row",
+    "task": "On a task, in a list or while reading",
     "board": "On the scoreboard",
     "reader": "While reading",
     "browser": "In the browser",
@@ -220,9 +225,16 @@ ACTIONS = (
     _notes("/search [words]", "Search and read notes", "ctrl+f", cli="notes"),
     _command("recall", "/recalled", "Open the notes that were recalled"),
     _command("recall", "/index", "Update the index, and offer the model for meaning", cli="notes"),
-    _notes("/working [verb …]", "List threads, or act on one", "ctrl+t", "threads"),
+    _command(
+        "threads", "/working [verb …]", "List threads and tasks, or act on one", "ctrl+t", "threads"
+    ),
+    _command(
+        "threads", "/today [text]", "Open your daily note, or add a line to it", cli="threads"
+    ),
     _notes("/history", "List changes, with their diffs", "f3", cli="notes"),
     _notes("/undo [number]", "Undo your last action, or that change", cli="notes"),
+    _notes("/adopt [soul|wiki|map]", "Keep values, a wiki or a map in a plain vault", cli="notes"),
+    _notes("/folder [name]", "Show or name the folder that lifeos-tui writes in", cli="notes"),
     _notes("/lint", "Check links and notes", cli="notes"),
     _command("inbox", "/inbox", "List the inbox, and confirm what is proposed", cli="inbox"),
     _command("inbox", "/inbox-process", "Propose what to do with each item"),
@@ -280,6 +292,8 @@ ACTIONS = (
     Action("previous_row", "list", "previous", "Select the previous row", ("up", "left")),
     Action("next_row", "list", "next", "Select the next row", ("down", "right")),
     Action("leave", "list", "back", "Return to the chat", ("escape",)),
+    Action("filter", "listing", "filter", "Show only the rows that match", ("slash",)),
+    Action("reschedule", "task", "date", "Move it to another day, such as fri", ("d",)),
     Action("add_thread", "row", "add", "Add a thread, hypothesis or question", ("a",)),
     Action(
         "toggle_thread", "row", "resolve", "Resolve this thread or violation, or reopen it", ("x",)
@@ -382,7 +396,7 @@ COMMAND_LINE_ONLY = {
     "jobs": "upkeep",
     "secret": "secret",
     "backup": "upkeep",
-    "threads": "notes",
+    "threads": "threads",
     "wiki": "knowledge",
     "mcp": "servers",
     "web": "servers",

@@ -28,7 +28,7 @@ from screens.widgets.keys import Hint, KeyBar, bindings, commands_given_keys
 from screens.widgets.messages import Chat
 from screens.widgets.themed import follow_theme, themed
 
-THREAD_ACTIONS = ("add_thread", "toggle_thread", "edit")
+THREAD_ACTIONS = ("add_thread", "toggle_thread", "reschedule", "edit")
 
 WELCOME = later(
     "Ask anything, or bring a decision such as “Should I leave my job?”. "
@@ -88,7 +88,8 @@ class ConsoleScreen(Screen[None]):
 
     def show_monitors(self, monitors: Monitors) -> None:
         self._monitors = monitors
-        self._threads.report(list(rows.thread_rows(monitors)), len(monitors.threads))
+        threads = list(rows.thread_rows(monitors))
+        self._threads.report(threads, monitors.open_count, is_whole=monitors.found.is_whole)
         violations = list(rows.violation_rows(monitors))
         self._violations.report(violations, len(violations))
 
@@ -133,7 +134,7 @@ class ConsoleScreen(Screen[None]):
             self._jobs.report(list(rows.job_rows(monitors, running)), monitors.late)
             counts = [
                 tr("{n} overdue", n=monitors.late),
-                counted(len(monitors.threads), "thread"),
+                counted(monitors.open_count, "thread"),
                 counted(moving, "convoy"),
                 counted(len(monitors.open_violations), "violation"),
             ]

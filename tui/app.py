@@ -186,6 +186,8 @@ class Console(App[None]):
             self.conversation.note(message)
             if self.screen is not self.view and message.tone in ("warning", "error"):
                 remark(self.screen, one_line(message.plain, 240))  # the chat is covered
+            elif isinstance(self.screen, Reader) and self.screen.page.keys:
+                remark(self.screen, one_line(message.plain, 240), "text")
         self.view.chat.follow()
         self.sync()
 

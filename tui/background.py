@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from textual.message import Message as Signal
@@ -13,6 +13,7 @@ from engine.runs.store import RunStore, failed_jobs
 from engine.runs.transcript import Message
 from engine.status.monitors import Monitors, Problem, read_convoys, read_monitors
 from engine.status.vault_watcher import VaultWatcher
+from engine.workspace import threads
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
@@ -141,6 +142,7 @@ class Background:
             self._index_stale.clear()
             try:
                 await asyncio.to_thread(self.refresh_index)
+                await self._reread_tasks()
                 # So that a note which is marked private and then deleted is seen in between.
                 await asyncio.to_thread(
                     lambda: self._app.workspace.privacy.inheritance.look(now=True)
@@ -151,6 +153,14 @@ class Background:
             self._show_monitors()
             if problems := await asyncio.to_thread(self._embed):
                 self._flawed += problems
+                self._show_monitors()
+
+    async def _reread_tasks(self) -> None:
+        """Even if this refresh found nothing new: another may have got there first."""
+        if before := self.monitors:
+            found = await asyncio.to_thread(threads.read, self._app.workspace)
+            if self.monitors is before:  # otherwise another refresh is on its way
+                self.monitors = replace(before, found=found)
                 self._show_monitors()
 
     def _embed(self) -> list[Problem]:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from vault.document import Document
 from vault.layouts import Layout
-from vault.layouts.base import META
 from vault.markdown import literal, prose_lines, sections
+from vault.own_folder import META
 from vault.threads.base import ensured
 
 ARCHIVE = f"{META}/_archive/MEMORY.md"
@@ -32,7 +32,7 @@ def path_of(layout: Layout, target: str) -> str:
     name = f"{target}.md"
     is_card_index = name == layout.card_index
     at_root = target == "SOUL" or layout.keeps_identity_at_root or layout.tree.has(name)
-    return name if at_root and not is_card_index else f"{META}/{name}"
+    return name if at_root and not is_card_index else f"{layout.tree.own_folder}/{name}"
 
 
 def marker(id_: str) -> str:

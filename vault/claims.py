@@ -8,8 +8,9 @@ from functools import lru_cache
 from itertools import combinations
 from typing import Literal
 
-from vault.fields import as_word, find_day
-from vault.index.words import indexed
+from vault.dates import find_day
+from vault.fields import as_word
+from vault.index.words import paired
 from vault.markdown import prose_lines, sections, unescaped
 from vault.notes import Note
 
@@ -107,7 +108,7 @@ def conflict(one: str, other: str, name: frozenset[str] = frozenset()) -> Severi
 @lru_cache(maxsize=MAX_CLAIMS * 4)
 def content_words(text: str) -> frozenset[str]:
     """Chinese and Japanese have no spaces, so each pair of characters stands for a word."""
-    words = re.findall(r"[^\W_]+", indexed(text).casefold())
+    words = re.findall(r"[^\W_]+", paired(text).casefold())
     return frozenset(
         word.removesuffix("s")
         for word in words

@@ -9,6 +9,9 @@ _CODE = r"^[ \t>]*+(?P<fence>`{3,}+(?![^\n]*`)|~{3,}+).*?^[ \t>]*+(?P=fence)|`[^
 _CODE_OR_COMMENT = re.compile(
     rf"{_CODE}|(?<!\\)(?P<comment>%%.*?(?:(?P<closed>%%)|\Z))", re.DOTALL | re.MULTILINE
 )
+_CODE_OR_ANY = re.compile(
+    rf"{_CODE}|(?P<comment>(?<!\\)%%.*?(?:%%|\Z)|<!--.*?-->)", re.DOTALL | re.MULTILINE
+)
 _ONLY_CODE = re.compile(_CODE, re.DOTALL | re.MULTILINE)
 
 
@@ -22,6 +25,13 @@ def blanked(text: str) -> str:
     if "%%" not in text:
         return text
     return _CODE_OR_COMMENT.sub(lambda it: BLANK * len(it[0]) if it["comment"] else it[0], text)
+
+
+def visible(text: str, blank: str = BLANK) -> str:
+    """As Obsidian shows it, without HTML's comments either. Every line keeps its number."""
+    if "%%" not in text and "<!--" not in text:
+        return text
+    return _CODE_OR_ANY.sub(lambda it: re.sub(".", blank, it[0]) if it["comment"] else it[0], text)
 
 
 def uncommented(text: str, *, closed_only: bool = False) -> str:

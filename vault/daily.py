@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from vault import frontmatter
-from vault.fields import find_day
+from vault.dates import find_day
 from vault.layouts import Layout
-from vault.layouts.base import META
 from vault.markdown import contained, prose_lines, slug
 from vault.notes import Note
+from vault.own_folder import META
 from vault.sources import cited, cited_entry, of_entry, without_listing
 from vault.tree import is_note
 from vault.writer import Writer
@@ -39,7 +39,7 @@ def day_of(path: str) -> date | None:
 def logs(layout: Layout, first: date = date.min, last: date = date.max) -> list[Note]:
     """The logs from `first` to `last`, oldest first. Private ones are among them."""
     tree = layout.tree
-    paths = (path for each in {layout.daily, GUEST_FOLDER} for path, _ in tree.walk(each))
+    paths = (path for each in {layout.daily, tree.own(GUEST_FOLDER)} for path, _ in tree.walk(each))
     dated = [(day, path) for path in paths if is_note(path) and (day := day_of(path))]
     notes = (tree.note(path) for day, path in sorted(dated) if first <= day <= last)
     return [note for note in notes if note and not note.deleted]
@@ -94,7 +94,8 @@ def append(
         path = f"daily/{day}/{now:%H%M}-{slug(project or 'general')}-{slug(label)[:MAX_SLUG]}.md"
         note = cited(path, note, sources)
         return path if layout.tree.read(path) == note.encode() else writer.create(path, note)
-    path = f"{GUEST_FOLDER if ending else layout.daily}/{day}{ending}.md"
+    folder = layout.tree.own(GUEST_FOLDER) if ending else layout.daily
+    path = f"{folder}/{day}{ending}.md" if ending else f"{folder}/{layout.log_name(folder, day)}.md"
     opening += f"# Daily Log: {day}\n"
     opening += "".join(f"\n## {heading}\n" for heading in layout.daily_headings)
     text = cited_entry(text, {*sources} - {path})

@@ -54,6 +54,9 @@ class Document:
     def insert(self, at: int, lines: Iterable[str]) -> None:
         self._lines[at:at] = [(line, self._newline) for line in lines]
 
+    def replace(self, number: int, line: str) -> None:
+        self._lines[number] = line, self._lines[number][1]
+
     def remove(self, lines: range) -> list[str]:
         removed = self.read(lines)
         del self._lines[lines.start : lines.stop]

@@ -2,26 +2,17 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from datetime import date
+from datetime import date, datetime
 from functools import lru_cache
 from typing import TypeAlias
 from unicodedata import normalize
 
+from vault.dates import find_day, read_date
+
 Value: TypeAlias = "str | list[Value] | dict[str, Value] | None"
 
-# Year first only: 01/02/2026 is two different days, so it is never guessed.
-_DAY = re.compile(r"(?<!\d)(\d{4})[-/.年](\d{1,2})[-/.月](\d{1,2})(?!\d)")
 # Past 300 digits a float is infinite, and no count can be made of it.
 _NUMBER = re.compile(r"(-?(?:\d{1,300}(?:[.,]\d+)?|\.\d+)) ?(%|/ ?10)?")
-
-
-def find_day(text: str) -> date | None:
-    """The first year-first date in a value or a file name, if it is on the calendar."""
-    if found := _DAY.search(normalize("NFKC", text)):
-        with suppress(ValueError):
-            return date(*map(int, found.groups()))
-    return None
 
 
 def caseless(text: str) -> str:
@@ -64,7 +55,10 @@ class Fields:
         return self.word(key) not in ("", "false", "no", "off", "0")
 
     def day(self, *keys: str) -> date | None:
-        return find_day(self.text(*keys))
+        """As it was written, whatever zone it names."""
+        text = self.text(*keys)
+        when = text and (find_day(text) or read_date(text))
+        return when.date() if isinstance(when, datetime) else when or None
 
     def number(self, *keys: str) -> float | None:
         if not (found := _NUMBER.fullmatch(normalize("NFKC", self.text(*keys)))):

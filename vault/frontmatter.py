@@ -16,7 +16,7 @@ MAX_DEPTH = 50
 _OPENING = re.compile(r"\s*---[ \t]*\n")
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*$\n?", re.MULTILINE)
 _PLAIN_FIELD = re.compile(r"^([\w -]{1,80})[:：](.*)$", re.MULTILINE)
-_PLACEHOLDER = re.compile(r"\{\{|<%")
+_PLACEHOLDER = re.compile(r"\{\{|<%|%%|\$\{")
 
 
 class YamlError(ValueError):

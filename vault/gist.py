@@ -2,7 +2,7 @@
 
 import re
 
-from vault.index.words import indexed
+from vault.index.words import paired
 
 RESTATED = 0.75  # of a statement's terms, for another text to be repeating it
 
@@ -19,7 +19,7 @@ _PARTICLES = re.compile("[我你的是了在私僕はがをにのでと]|です|
 
 def terms(text: str) -> frozenset[str]:
     """The words that carry a fact, whoever is saying it: "my dentist", "your dentists"."""
-    words = _WORD.findall(indexed(_PARTICLES.sub(" ", text)).casefold())
+    words = _WORD.findall(paired(_PARTICLES.sub(" ", text)).casefold())
     return frozenset(word.removesuffix("s") for word in words if word not in _FILLER)
 
 

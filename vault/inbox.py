@@ -29,8 +29,12 @@ class _Manifest(msgspec.Struct):
 
 
 def waiting(layout: Layout) -> list[Note]:
-    notes = layout.tree.notes(*{layout.captures, TO_PROCESS})
-    kept = (note for note in notes if note.stem.upper() != "README" and not _is_archived(note))
+    notes = layout.tree.notes(*{layout.inbox(), layout.tree.own(TO_PROCESS)})
+    kept = (
+        note
+        for note in notes
+        if note.stem.lower() not in ("readme", "inbox") and not _is_archived(note)
+    )
     return sorted(kept, key=lambda note: (note.stem, note.path))
 
 
@@ -53,10 +57,10 @@ def settle(writer: Writer, path: str, expected: str, outcome: Outcome, today: da
     return path
 
 
-def described(path: str, outcome: Outcome, today: date) -> str:
+def described(tree: Tree, path: str, outcome: Outcome, today: date) -> str:
     if outcome == "deferred":
         return f"+defer_until: {today + timedelta(DEFER_DAYS)}"
-    return tr("{path} moves to {folder}", path=path, folder=f"{ARCHIVE}/")
+    return tr("{path} moves to {folder}", path=path, folder=f"{tree.own(ARCHIVE)}/")
 
 
 def count(writer: Writer, tree: Tree, path: str, outcome: Outcome, run: str) -> None:

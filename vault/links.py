@@ -9,15 +9,17 @@ from urllib.parse import unquote
 
 import pyromark
 
+from vault.comments import visible
 from vault.notes import Note
 
-_PARSER = pyromark.Markdown(
+PARSER = pyromark.Markdown(
     options=pyromark.Options.ENABLE_WIKILINKS
     | pyromark.Options.ENABLE_TABLES
     | pyromark.Options.ENABLE_FOOTNOTES
     | pyromark.Options.ENABLE_MATH
 )
 _PROPERTY_LINK = re.compile(r"\[\[([^\[\]|]+)(?:\|[^\[\]]*)?\]\]")
+_LABEL_IN_BRACKETS = re.compile(r"\[\[([^\[\]\n]*)\]\](?=\((?:[a-z][a-z+.-]*:|[#/.]|www\.)\S*\))")
 # A URL of any scheme, or a template's placeholder.
 _NOT_A_FILE = re.compile(r"^(?:[a-z][a-z0-9+.-]*:(?! )|//|www\.)|\{\{|<%|\$\{", re.IGNORECASE)
 
@@ -47,13 +49,19 @@ def _written(note: Note) -> Iterator[tuple[str, bool]]:
     if "[" not in note.body:
         return
     # Not `match`: this runs for every span of every note, and mapping patterns are slow.
-    events: Iterator[Any] = _PARSER.events(note.body)
+    events: Iterator[Any] = PARSER.events(_as_obsidian_reads(note.body))
     for start in [event["Start"] for event in events if "Start" in event]:
         if link := isinstance(start, dict) and (start.get("Link") or start.get("Image")):
             if isinstance(link["link_type"], dict):
                 yield link["dest_url"], True
             elif link["link_type"] != "Email":
                 yield unquote(link["dest_url"].partition("#")[0]), False
+
+
+def _as_obsidian_reads(text: str) -> str:
+    """Without comments, and with `[[1]](address)` as a link whose label is in brackets."""
+    text = visible(text, "")
+    return _LABEL_IN_BRACKETS.sub(r"[\1]", text) if "]](" in text else text
 
 
 def folded(name: str) -> str:

@@ -6,7 +6,8 @@ Privacy withholds one entry of such a file, and a sync joins what two machines h
 import re
 
 from vault.layouts import Layout
-from vault.layouts.base import META, REPORTS
+from vault.layouts.base import REPORTS
+from vault.own_folder import META
 
 SYNC_LOG = f"{META}/sync-log.md"
 
@@ -22,4 +23,4 @@ _LISTS = re.compile(
 
 def is_list(layout: Layout, path: str) -> bool:
     shelf = layout.shelf
-    return path in (shelf.index, shelf.log) or bool(_LISTS.fullmatch(path))
+    return path in (shelf.index, shelf.log) or bool(_LISTS.fullmatch(layout.tree.usual(path)))

@@ -5,14 +5,14 @@ It travels with the vault, and can only add caution.
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, reduce
 from pathlib import Path
 
 from vault import frontmatter
 from vault.document import Document
 from vault.errors import VaultError
-from vault.layouts.base import META
 from vault.notes import parse_note
+from vault.own_folder import META, marked_folders
 from vault.tree import Tree, file_stamp
 from vault.wording import tr
 
@@ -30,13 +30,18 @@ class Marker:
 
 
 def read_marker(tree: Tree) -> Marker:
-    stamp = file_stamp(tree.root, MARKER)
-    return _read(tree.root, stamp) if stamp else Marker()
+    """If two machines each made a folder of ours before they met, the rules in both hold."""
+    names = (folder + MARKER.removeprefix(META) for folder in {META, *marked_folders(tree.root)})
+    stamps = tuple(
+        (name, stamp) for name in sorted(names) if (stamp := file_stamp(tree.root, name))
+    )
+    return _read(tree.root, stamps) if stamps else Marker()
 
 
 @lru_cache(maxsize=16)
-def _read(root: Path, _stamp: object) -> Marker:
-    return parse_marker((root / MARKER).read_bytes())
+def _read(root: Path, stamps: tuple[tuple[str, object], ...]) -> Marker:
+    first, *others = ((root / name).read_bytes() for name, _ in stamps)
+    return parse_marker(reduce(extended, map(parse_marker, others), first))
 
 
 def parse_marker(data: bytes) -> Marker:

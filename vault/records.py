@@ -1,13 +1,14 @@
 """Life OS records. A note's kind is its place in the vault: its `type` field is unreliable."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
 from pathlib import PurePosixPath
 
-from vault.fields import Fields, find_day
-from vault.layouts.base import DECISIONS, JOURNAL, META, TASKS
+from vault.dates import find_day
+from vault.layouts.base import DECISIONS, JOURNAL, TASKS
 from vault.notes import Note
+from vault.own_folder import META
+from vault.projects import Project
 from vault.tree import Tree, is_note
 
 SESSIONS = f"{META}/sessions"
@@ -16,44 +17,6 @@ PATTERNS = "user-patterns.md"
 STRATEGIC_MAP = f"{META}/STRATEGIC-MAP.md"
 
 _NOT_ENTRIES = {"INDEX", "SYNAPSES-INDEX", "log", "SCHEMA", "OBSIDIAN-SETUP", "README"}
-
-
-@dataclass(frozen=True, slots=True)
-class Project:
-    """A project or an area, known by its folder."""
-
-    folder: str
-    note: Note
-
-    @property
-    def id(self) -> str:
-        return PurePosixPath(self.folder).name
-
-    @property
-    def name(self) -> str:
-        return self.note.fields.text("name", "title") or self.id
-
-    @property
-    def active(self) -> bool:
-        return self.status in ("active", "planning", "")
-
-    @property
-    def role(self) -> str:
-        """Its place in a strategic line, in words."""
-        line, role = self.strategic.text("line"), self.strategic.text("role")
-        return f"{role or 'part'} of the line {line}" if line else role
-
-    @property
-    def status(self) -> str:
-        return self.note.fields.word("status")
-
-    @property
-    def finished(self) -> bool:
-        return self.status in ("done", "dropped", "completed", "cancelled", "archived")
-
-    @property
-    def strategic(self) -> Fields:
-        return self.note.fields.child("strategic")
 
 
 def projects(tree: Tree, parent: str = "projects") -> list[Project]:

@@ -12,9 +12,9 @@ import yaml
 from vault.document import Document
 from vault.errors import VaultError
 from vault.fields import Fields
-from vault.layouts.base import META
 from vault.markdown import prose_lines
 from vault.notes import Note
+from vault.own_folder import META
 from vault.threads.base import ensured
 from vault.threads.lifeos import OPEN, queue_items
 from vault.wording import tr

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import date
 
 from vault import frontmatter
-from vault.layouts.base import META
 from vault.notes import Note
+from vault.own_folder import META
 from vault.records import PATTERNS
 from vault.soul import CORE, SOUL
 from vault.wording import tr

@@ -10,8 +10,8 @@ from vault import frontmatter
 from vault.document import Document
 from vault.fields import Fields
 from vault.layouts import layout_of
-from vault.layouts.base import META
 from vault.notes import Note
+from vault.own_folder import META
 from vault.records import CONCEPTS, SESSIONS
 from vault.review import CLOSED, QUEUE
 from vault.threads.lifeos import OPEN, queue_items
@@ -103,10 +103,10 @@ def sources_of(note: Note, tree: Tree) -> Iterator[Source]:
             paths = (folder + target[0].strip() for folder in _USUAL_FOLDERS)
             places = tuple(path + ending for path in paths for ending in (".md", ""))
             yield Source(places, item.startswith("[["))
-    if note.path == QUEUE:
+    if (usual := tree.usual(note.path)) == QUEUE:
         related = (path for _, item in our_items(note) for path in item.items("related"))
         yield from (Source((path,), True) for path in related)
-    elif _LIST_NAME.search(note.path) and (folder := _lists(tree).get(note.path)):
+    elif _LIST_NAME.search(note.path) and (folder := _lists(tree).get(usual)):
         yield Source((f"{folder}/",), False)
 
 
@@ -122,7 +122,7 @@ def _lists(tree: Tree) -> dict[str, str]:
     """Each index and log, with the folder whose notes it quotes. Other programs write them too."""
     layout = layout_of(tree)
     shelf, wiki = layout.shelf, wiki_folder(layout)
-    return {
+    lists = {
         f"{SESSIONS}/INDEX.md": SESSIONS,
         f"{CONCEPTS}/INDEX.md": CONCEPTS,
         f"{CONCEPTS}/SYNAPSES-INDEX.md": CONCEPTS,
@@ -133,3 +133,4 @@ def _lists(tree: Tree) -> dict[str, str]:
         shelf.log: shelf.concepts,
         layout.card_index: layout.cards,
     }
+    return {tree.usual(path): folder for path, folder in lists.items()}

@@ -10,10 +10,10 @@ from typing import NamedTuple, TypeVar
 from vault import frontmatter
 from vault.document import Document
 from vault.fields import Fields, Value, as_word
-from vault.layouts.base import META
 from vault.markdown import slug
 from vault.notes import Note
-from vault.records import Project
+from vault.own_folder import META
+from vault.projects import Project
 from vault.wording import tr
 
 LINES = f"{META}/strategic-lines.md"

@@ -3,12 +3,14 @@
 import os
 import stat
 from collections.abc import Callable, Iterator
+from copy import copy
 from itertools import accumulate
 from pathlib import Path
 
 from vault.errors import VaultError
 from vault.history import digest
 from vault.notes import MAX_NOTE_BYTES, Note, parse_note
+from vault.own_folder import META, marked_folders
 from vault.wording import later, tr
 
 OUTSIDE = later("a link that leads outside the vault")
@@ -18,7 +20,34 @@ MISNAMED = later("the file's name is not UTF-8; rename it")
 class Tree:
     def __init__(self, root: Path) -> None:
         self.root = Path(os.path.expanduser(root)).resolve()  # noqa: PTH111 (~nobody would raise)
+        self._follows_names = True
         self.check()
+
+    @property
+    def own_folder(self) -> str:
+        return (*marked_folders(self.root), META)[0]
+
+    def own(self, path: str) -> str:
+        """A path under `_meta/` as it is in this vault. Any other is left as it is."""
+        if not f"{path}/".startswith(f"{META}/") or (folder := self.own_folder) == META:
+            return path
+        is_stray = os.path.isfile(f"{self.root}/{path}")  # noqa: PTH113
+        return path if is_stray else folder + path.removeprefix(META)
+
+    def usual(self, path: str) -> str:
+        """The reverse, for comparing a path with those in the code."""
+        folder = self.own_folder
+        return META + path.removeprefix(folder) if f"{path}/".startswith(f"{folder}/") else path
+
+    @property
+    def as_is(self) -> "Tree":
+        """For sync and undo, to which a path in a renamed folder must be a file that has gone."""
+        tree = copy(self)
+        tree._follows_names = False
+        return tree
+
+    def real(self, path: str) -> str:
+        return self.own(path) if self._follows_names and path.startswith(META) else path
 
     def check(self) -> None:
         """Raise unless the vault is there. A missing vault must never read as an empty one."""
@@ -46,7 +75,7 @@ class Tree:
     def target(self, path: str) -> str:
         """The same, from the root. It is all strings: pathlib would cost more than the read."""
         inside = os.path.join(self.root, "")  # noqa: PTH118
-        names = path.split("/")
+        names = (path := self.real(path)).split("/")
         # `realpath` would look at each of the root's own folders again, for every note.
         if {"", ".", ".."}.isdisjoint(names) and "\0" not in path:
             steps = accumulate(names, lambda folder, name: f"{folder}/{name}")
@@ -61,7 +90,7 @@ class Tree:
         return real[len(inside) :]
 
     def has(self, path: str) -> bool:
-        return (self.root / path).exists()
+        return (self.root / self.real(path)).exists()
 
     def read(self, path: str) -> bytes | None:
         """A file's exact bytes, or None if there is no such file."""
@@ -78,7 +107,7 @@ class Tree:
         return None if (data := self.read(path)) is None else digest(data)
 
     def modified(self, path: str) -> float:
-        return (self.root / path).lstat().st_mtime
+        return (self.root / self.real(path)).lstat().st_mtime
 
     def note(self, path: str, entry: os.DirEntry[str] | None = None) -> Note | None:
         """The note at `path`. One that cannot be read comes back empty, saying why.
@@ -87,6 +116,7 @@ class Tree:
         """
         if path != (shown := printable_path(path)):
             return Note(shown, problem=tr(MISNAMED))
+        path = self.real(path)
         try:
             real = entry if entry and not entry.is_symlink() else self.locate(path)
             status = real.stat()
@@ -135,9 +165,9 @@ class Tree:
 
         `on_error` is given a folder and a reason that is not yet translated.
         """
-        pending = [folder]
+        pending, tree = [self.real(folder)], self.as_is
         while pending:
-            for path, entry in self._entries(pending.pop(), on_error or _refuse):
+            for path, entry in tree._entries(pending.pop(), on_error or _refuse):
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(path)
                 else:
@@ -149,7 +179,7 @@ class Tree:
     def _entries(
         self, folder: str, on_error: Callable[[str, str], None]
     ) -> list[tuple[str, os.DirEntry[str]]]:
-        prefix = f"{folder}/" if folder else ""
+        prefix = f"{self.real(folder)}/" if folder else ""
         try:
             with os.scandir(self.locate(folder)) as entries:
                 found = {prefix + each.name: each for each in entries if each.name[0] != "."}

@@ -4,8 +4,8 @@ from typing import Protocol
 
 from vault.errors import VaultError
 from vault.layouts import Layout
-from vault.layouts.base import META
 from vault.links import folded
+from vault.own_folder import META
 
 _IDENTITY = {
     *("soul.md", "user.md", "self.md", "core.md", "goals.md", "user-patterns.md"),
@@ -43,8 +43,9 @@ def is_trusted(layout: Layout, path: str) -> bool:
     tree, concepts = layout.tree, layout.concepts
     own = (f"{concepts.folder}/", concepts.index, *concepts.inner_folders) if concepts else ()
     return any(
-        each.rpartition("/")[2] in _IDENTITY or each.startswith((*_FOLDERS, *map(folded, own)))
-        for each in map(folded, (path, tree.target(path)))
+        each.rpartition("/")[2] in _IDENTITY
+        or each.startswith((*_FOLDERS, *(folded(tree.usual(it)) for it in own)))
+        for each in map(folded, (tree.usual(path), tree.usual(tree.target(path))))
         if each not in _COMPILED
     )
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 from vault.diff import unified
 from vault.errors import VaultError
+from vault.guest_note import GUEST_MARK
 from vault.history import Change, History, HistoryEntry
-from vault.layouts.base import GUEST_MARK, META
 from vault.tree import Tree
 from vault.wording import tr
 from vault.writer import Writer
@@ -25,10 +25,12 @@ class MovedOnError(VaultError):
 
 def undo(entry: HistoryEntry, tree: Tree, history: History, writer: Writer) -> list[str]:
     """Returns the paths restored. Every file is checked before any is touched."""
-    files = entry.files
-    # The guest mark stays for as long as anything else of ours is beside it.
-    if GUEST_MARK in files and any(path not in files for path, _ in tree.walk(META)):
-        del files[GUEST_MARK]
+    files, mark, tree = entry.files, tree.own(GUEST_MARK), tree.as_is
+    # The guest mark stays for as long as anything else of ours is beside it, or noted in it.
+    if mark in files and files[mark][0].before is None:
+        is_alone = all(path in files for path, _ in tree.walk(tree.own_folder))
+        if not is_alone or tree.digest(mark) not in (None, files[mark][-1].after):
+            del files[mark]
     plans = {path: _plan(path, changes, tree, history) for path, changes in files.items()}
     restored = []
     for path, plan in reversed(plans.items()):

@@ -7,9 +7,10 @@ from datetime import date, datetime
 from enum import Enum
 from typing import Literal
 
+from vault.dates import find_day
 from vault.document import Document
 from vault.errors import ChangedError
-from vault.fields import as_word, find_day
+from vault.fields import as_word
 from vault.notes import Note, Problem
 from vault.wording import later, tr
 

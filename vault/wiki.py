@@ -6,9 +6,9 @@ from datetime import date, datetime
 from vault.document import Document
 from vault.fields import as_word
 from vault.layouts import Layout
-from vault.layouts.base import META
 from vault.markdown import literal, sections
 from vault.notes import Note
+from vault.own_folder import META
 from vault.records import entries
 from vault.tree import Tree
 from vault.wording import series, tr
@@ -71,7 +71,7 @@ def wiki(tree: Tree) -> list[WikiEntry]:
 
 
 def wiki_folder(layout: Layout) -> str:
-    return "wiki" if "wiki" in layout.keeps else _GUEST_WIKI
+    return "wiki" if layout.owns_meta else layout.tree.own(_GUEST_WIKI)
 
 
 def log(writer: Writer, layout: Layout, now: datetime, action: str, path: str, why: str) -> None:

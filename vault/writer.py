@@ -13,10 +13,12 @@ from vault.atomic import draft_for, flush, publish, sweep_drafts
 from vault.document import Document
 from vault.errors import ChangedError, VaultError
 from vault.generated import is_generated, stamped
+from vault.guest_note import GUEST_MARK, guest_note
 from vault.history import Change, Hand, History, digest
 from vault.layouts import Layout
-from vault.layouts.base import GUEST_MARK, META
+from vault.links import name_of
 from vault.locks import locked
+from vault.own_folder import MARK_NAME, META, marked_folders
 from vault.trusted import BlockedError, Scan, added, is_trusted
 from vault.wording import tr
 
@@ -56,6 +58,7 @@ class Writer:
     ) -> None:
         """With a `scan`, nobody has read what it writes, so it is checked on the way in."""
         self._layout, self._tree, self._history = layout, layout.tree, history
+        self._tree = self._tree.as_is if undoes or by == "sync" else self._tree
         self.run, self._label, self._undoes = run, label, undoes
         self._scan, self._undoable = None if undoes else scan, True
         self._by, self._trace = by, trace
@@ -69,7 +72,7 @@ class Writer:
     def create(self, path: str, text: str) -> str:
         """Write a new note and return its path, which is numbered if `path` is taken."""
         with self._writing(path):
-            path = self._free(path)
+            path = self._free(self._tree.real(path))
             self._put(path, None, self._encoded(text))
         return path
 
@@ -88,7 +91,7 @@ class Writer:
 
     def compile_beside(self, path: str, text: str) -> str:
         """For a report, whose name may be numbered. Returns its path."""
-        paths = _numbered(path)
+        paths = _numbered(self._tree.real(path))
         while not self._is_ours(path := next(paths), self._tree.read(path)):
             pass
         self.compile(path, text)
@@ -131,6 +134,7 @@ class Writer:
     def move(self, path: str, to: str, *, expected: str | None) -> str:
         """Move a file that has the digest `expected`. `to` is numbered if another file has it."""
         with self._writing(to):
+            to = self._tree.real(to)
             data = self._tree.read(path)
             if data is None or digest(data) != expected:
                 raise ChangedError(path)
@@ -139,7 +143,7 @@ class Writer:
                 mover._trace = None
                 if is_trusted(self._layout, path):
                     mover._scan = None  # it adds nothing to what is trusted
-                mover._put(to := self._free(to), None, data)
+                mover._put(to := self._free(to, but=path), None, data)
             self._put(path, data, None)
         return to
 
@@ -162,12 +166,13 @@ class Writer:
             sweep_drafts(self._tree.locate(path).parent)
             if shared := self._layout.shared_lock(path):
                 locks.enter_context(locked(self._tree.locate(shared), SHARED_LOCK_WAIT, tidy=True))
-            is_guest = path.startswith(f"{META}/") and not self._layout.owns_meta
+            marked_folders(self._tree.root, afresh=True)  # it may just have been renamed
+            is_guest = self._tree.usual(path).startswith(f"{META}/") and not self._layout.owns_meta
             # A sync may be filling an empty folder with a vault that does own `_meta/`.
             if is_guest and not (self._undoes or self._by == "sync" or self._tree.has(GUEST_MARK)):
                 host = copy(self)
                 host._trace = None
-                host._put(GUEST_MARK, None, self._encoded(_guest_note()))
+                host._put(GUEST_MARK, None, self._encoded(guest_note()))
             yield
 
     @contextmanager
@@ -190,6 +195,7 @@ class Writer:
     ) -> None:
         if after == before:
             return
+        path = self._tree.real(path)
         if self._scan and after and is_trusted(self._layout, path):
             self._scan.check(path, added(before, after))
         if self._trace and after:
@@ -212,6 +218,8 @@ class Writer:
             flush(file)
             with self._recorded(path, before, self._kept(after), folders):
                 publish(draft, target)
+        if path.endswith(MARK_NAME):
+            marked_folders(self._tree.root, afresh=True)
 
     @contextmanager
     def _recorded(
@@ -255,8 +263,13 @@ class Writer:
             str(each) for each in PurePosixPath(path).parents if not self._tree.has(str(each))
         )
 
-    def _free(self, path: str) -> str:
-        return next(each for each in _numbered(path) if not self._tree.has(each))
+    def _free(self, path: str, but: str = "") -> str:
+        """Nor does a note of ours take the name of one of the owner's, and with it their links."""
+        tree, theirs = self._tree, set[str]()
+        if self._layout.writes_little and path.startswith(own := f"{tree.own_folder}/"):
+            files = (each for each, _ in tree.walk("", lambda *_: None))
+            theirs = {name_of(each) for each in files if each != but and not each.startswith(own)}
+        return next(it for it in _numbered(path) if not (tree.has(it) or name_of(it) in theirs))
 
 
 def _numbered(path: str) -> Iterator[str]:
@@ -264,15 +277,6 @@ def _numbered(path: str) -> Iterator[str]:
     folder, slash, name = path.rpartition("/")
     stem, dot, suffix = name.partition(".")
     yield from (f"{folder}{slash}{stem}-{number}{dot}{suffix}" for number in count(2))
-
-
-def _guest_note() -> str:
-    about = tr(
-        "lifeos-tui keeps its decisions and reports here. This note tells it "
-        "that the rest of the vault follows your own layout, so leave the note in "
-        "place."
-    )
-    return f"# {tr('About this folder')}\n\n{about}\n"
 
 
 @contextmanager

@@ -127,6 +127,7 @@ class Cabinet:
     ) -> str:
         """Save this run's note, or bring it up to date. One that the user has edited is theirs."""
         run, text = self.recorder.run, self.workspace.layout.conformed(text)
+        path = self.workspace.tree.own(path)
         text = cited_briefly(path, text, (it for used in run.tools for it in used.paths))
         if locality := self.workspace.locality:
             (document := Document(path, text.encode())).set_field("locality", locality)

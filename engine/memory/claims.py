@@ -19,7 +19,7 @@ from engine.workspace.guards.provenance import words_in
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
 from vault.document import Document
-from vault.layouts.base import META
+from vault.own_folder import META
 from vault.writer import Writer
 
 FORMAT = 1

@@ -15,7 +15,7 @@ from datetime import date, timedelta
 from functools import cache
 from itertools import groupby, pairwise
 
-from engine.memory.excerpts import EvidenceNote, Excerpt, Pool, match
+from engine.memory.excerpts import EvidenceNote, Excerpt, Pool, is_derived, match
 from engine.memory.mentions import Mentions, has_figure
 from engine.memory.recall import Recalled, linked_with, masked_part, recall
 from engine.workspace.guards.inbound import reads_as_instruction
@@ -23,11 +23,9 @@ from engine.workspace.guards.secrets import mask
 from engine.workspace.settings import all_keys
 from engine.workspace.text import printable
 from engine.workspace.workspace import Workspace
-from vault import sources
-from vault.fields import find_day
+from vault.dates import find_day
 from vault.figures import MONTHS, days_in
 from vault.index import words
-from vault.index.standing import NoteRank, standing
 from vault.index.survey import PiecePlace, Survey
 from vault.notes import Note
 
@@ -84,7 +82,7 @@ def evidence(
 
     def is_wanted(it: Recalled) -> bool:
         note = workspace.tree.note(it.path)
-        return bool(note and admits(note) and not is_derived(note))
+        return bool(note and admits(note) and not is_derived(note, workspace.tree))
 
     about = recall(
         workspace,
@@ -105,13 +103,6 @@ def evidence(
         return _Gathering(pool, question, topics, stakes, close).evidence()
 
     return workspace.index.using(gather)
-
-
-def is_derived(note: Note) -> bool:
-    """A log, a list or a report: it repeats other notes, or a model wrote it."""
-    is_ours = note.path.startswith(("_meta/daily/", "_meta/knowledge/", "_meta/handoff/"))
-    is_compiled = any(map(note.fields.__contains__, (sources.FIELD, "compiled_from", "run")))
-    return is_ours or is_compiled or standing(note) < NoteRank.ORDINARY
 
 
 class _Gathering:
@@ -140,7 +131,7 @@ class _Gathering:
         self._dated = {path for path, _ in coming}
         self._excerpts = pool.excerpts(places)
         match(self._excerpts, {*self._asked, *self._stakes}.union(*self._terms.values()))
-        self._weight, self._is_derived = cache(self._weigh), cache(lambda it: is_derived(it.note))
+        self._weight = cache(self._weigh)
 
     def evidence(self) -> Evidence:
         least = min(topic.room for topic in self._topics.values())
@@ -181,7 +172,7 @@ class _Gathering:
         age = (self._today - source.day).days if source.day else 0
         factor = 0.5 + 0.5 * 0.5 ** (max(0, age) / HALF_LIFE)
         factor *= 1 + self._close.get(source.path, 0)
-        factor *= DERIVED_WEIGHT if self._is_derived(source) else 1
+        factor *= DERIVED_WEIGHT if source.is_derived else 1
         # Another's essay is full of an adviser's words, and a small model quotes it as a fact.
         factor *= CLIPPED_WEIGHT if source.is_clipped and source.path not in self._close else 1
         links = self._hubs.get(source.path, 0)
@@ -239,7 +230,7 @@ class _Choice:
                 continue
             later = [it for it in self._mentions.after(excerpt) if it not in self._have]
             cost = self.cost(bundle := [excerpt, *later])
-            derived = self._derived + cost * is_derived(excerpt.source.note)
+            derived = self._derived + cost * excerpt.source.is_derived
             if self._used + cost <= room and derived <= DERIVED_SHARE * room:
                 self.take(bundle)
                 self._derived = derived

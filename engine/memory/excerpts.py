@@ -11,13 +11,15 @@ from engine.workspace.text import printable
 from engine.workspace.workspace import Workspace
 from vault import sources
 from vault.comments import BLANK, blanked
-from vault.fields import find_day
+from vault.dates import find_day
 from vault.index import words
 from vault.index.days import day_of
 from vault.index.ranking import held_in
+from vault.index.standing import NoteRank, standing
 from vault.index.survey import PiecePlace, Survey
 from vault.index.words import PART, PIECE_CHARS, WINDOW, pieces
 from vault.notes import Note
+from vault.tree import Tree
 
 WHOLE_CHARS = 600  # a note or a section up to this long is not divided
 ENTRY_CHARS = 100
@@ -57,8 +59,8 @@ class Excerpt:
 class EvidenceNote:
     """A note as evidence: its fields as lines, then its body, with its comments blanked."""
 
-    def __init__(self, note: Note) -> None:
-        self.note, self.path = note, note.path
+    def __init__(self, note: Note, is_derived: bool) -> None:
+        self.note, self.path, self.is_derived = note, note.path, is_derived
         self.written = day_of(note)
         self.day: date | None = note.fields.day(*_CHANGED) or self.written
         self.is_clipped = any(note.fields.text(it).startswith("http") for it in ("source", "url"))
@@ -126,7 +128,11 @@ class Pool:
         """None for a note that is private, superseded, gone or not admitted."""
         if path not in self._sources:
             note = servable(self.workspace, path)
-            self._sources[path] = EvidenceNote(note) if note and self._admits(note) else None
+            self._sources[path] = (
+                EvidenceNote(note, is_derived(note, self.workspace.tree))
+                if note and self._admits(note)
+                else None
+            )
         return self._sources[path]
 
     def excerpts(self, places: Iterable[PiecePlace]) -> list[Excerpt]:
@@ -145,3 +151,12 @@ def match(excerpts: Collection[Excerpt], phrases: Iterable[str]) -> None:
         source.named = next(held)
     for each in excerpts:
         each.held = [next(held) for _ in each.blocks]
+
+
+def is_derived(note: Note, tree: Tree) -> bool:
+    """A log, a list or a report: it repeats other notes, or a model wrote it."""
+    is_ours = tree.usual(note.path).startswith(
+        ("_meta/daily/", "_meta/knowledge/", "_meta/handoff/")
+    )
+    is_compiled = any(map(note.fields.__contains__, (sources.FIELD, "compiled_from", "run")))
+    return is_ours or is_compiled or standing(note, tree) < NoteRank.ORDINARY

@@ -6,7 +6,8 @@ from decimal import Decimal
 from functools import cache, lru_cache
 
 from engine.memory.excerpts import Excerpt, Pool
-from vault.fields import caseless, find_day
+from vault.dates import find_day
+from vault.fields import caseless
 from vault.figures import amounts_in
 from vault.index import words
 from vault.index.survey import Latest, PiecePlace
@@ -130,7 +131,7 @@ def _names(text: str) -> list[str]:
 
 def _holds(text: str, word: str, tells: Tells) -> bool:
     """The index stems words, so any ending will do."""
-    stem = word[: max(4, len(word) - 2)] if word.isascii() else word
-    return stem in (text := caseless(text)) and any(
+    stem = word[: max(4, len(word) - 2)] if word.isascii() else caseless(words.unmarked(word))
+    return stem in (text := caseless(words.unmarked(text))) and any(
         tells(line) for line in text.split("\n") if stem in line
     )

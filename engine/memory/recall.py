@@ -8,6 +8,7 @@ from html import escape
 from itertools import islice
 
 from engine.memory import search
+from engine.workspace import searching
 from engine.workspace.guards.inbound import reads_as_instruction
 from engine.workspace.guards.secrets import MASK, credentials
 from engine.workspace.guards.spans import Span, replaced
@@ -82,7 +83,7 @@ def recall(
     if all(word in words.STOP_WORDS for word in words.subjects(query)):
         return []
     if catch_up:
-        search.catch_up(workspace)
+        searching.catch_up(workspace)
         if by_meaning:
             search.embed_a_little(workspace)
     question = RankingQuery(query, workspace.today(), tuple(within), NoteRank.DERIVED)
@@ -113,7 +114,9 @@ def _linked(workspace: Workspace, found: Sequence[Recalled]) -> Iterator[Recalle
         for path in islice((it for it in ends if it and is_note(it)), NEIGHBOURS):
             note = None if path in seen else workspace.tree.note(path)
             seen.add(path)
-            is_ordinary = note and note.body.strip() and standing(note) is NoteRank.ORDINARY
+            is_ordinary = (
+                note and note.body.strip() and standing(note, workspace.tree) is NoteRank.ORDINARY
+            )
             if is_ordinary and len(index.links_from(path)) <= INDEX_LINKS:
                 yield quoted(workspace, path, HOP * each.score)
 
@@ -141,7 +144,11 @@ def quoted(
 
 def servable(workspace: Workspace, path: str) -> Note | None:
     note = workspace.tree.note(path)
-    if not (note and note.text) or note.deleted or standing(note) < NoteRank.DERIVED:
+    if (
+        not (note and note.text)
+        or note.deleted
+        or standing(note, workspace.tree) < NoteRank.DERIVED
+    ):
         return None
     return None if workspace.privacy.hides(note) else note
 

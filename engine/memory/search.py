@@ -1,19 +1,19 @@
 """The one search behind recall, the router's tools and the `search` command."""
 
-import time
+import sqlite3
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.memory import semantic
+from engine.workspace import searching
+from engine.workspace.searching import impatient
 from engine.workspace.text import one_line
 from engine.workspace.workspace import Workspace
 from vault.index import words
-from vault.index.ranking import Match, RankingQuery, rank
-from vault.index.refresh import Progress
+from vault.index.ranking import Match, RankingQuery, listed, rank
 from vault.index.words import passage, pieces
 from vault.notes import Note
 
-INDEX_PATIENCE = 3  # seconds
 EMBEDDING_PATIENCE = 1
 
 
@@ -30,52 +30,34 @@ def matches(
     workspace: Workspace, question: RankingQuery, limit: int, *, by_meaning: bool = True
 ) -> list[Match]:
     """Best first, private notes included."""
-    return workspace.index.using(
-        lambda db: rank(
-            db,
-            question,
-            limit,
-            semantic.nearness(workspace, db, question.text) if by_meaning else None,
-        )
-    )
+    index, filters = workspace.index, searching.filters_in(workspace, question.text)
+    question = replace(question, text=filters.words, is_minor=index.is_minor)
+
+    def ranked(db: sqlite3.Connection) -> list[Match]:
+        if filters and not words.terms(filters.words):
+            return listed(db, replace(question, among=filters.ids(db)), limit)
+        nearness = semantic.nearness(workspace, db, question.text) if by_meaning else None
+        return rank(db, replace(question, among=filters.ids(db)), limit, nearness)
+
+    return index.using(ranked)
 
 
 def search(workspace: Workspace, query: str, limit: int) -> list[SearchResult]:
     """For the vault's owner."""
-    results = []
+    results, asked = [], searching.filters_in(workspace, query, strict=True).words
     for match in matches(workspace, RankingQuery(query, workspace.today()), limit):
         if note := workspace.tree.note(match.path):
-            snippet, private = _snippet(note, match, query), workspace.privacy.is_private(note)
+            snippet, private = _snippet(note, match, asked), workspace.privacy.is_private(note)
             results.append(
                 SearchResult(note.path, round(match.score, 4), snippet, match.title, private)
             )
     return results
 
 
-def catch_up(workspace: Workspace, *, patience: int = 1) -> bool:
-    """Index what has changed, for as long as somebody can wait. False if that was not all."""
-    try:
-        workspace.index.refresh(_impatient(patience * INDEX_PATIENCE))
-    except TimeoutError:
-        return False
-    return True
-
-
 def embed_a_little(workspace: Workspace) -> None:
     """The newest notes. The others are found by their words until they are embedded too."""
     with suppress(TimeoutError):
-        semantic.embed(workspace, _impatient(EMBEDDING_PATIENCE))
-
-
-def _impatient(seconds: float) -> Progress:
-    began: list[float] = []  # at the first report, since loading a model is not work done
-
-    def progress(*_: int) -> None:
-        began[1:] = [now := time.monotonic()]
-        if now - began[0] > seconds:
-            raise TimeoutError
-
-    return progress
+        semantic.embed(workspace, impatient(EMBEDDING_PATIENCE))
 
 
 def _snippet(note: Note, match: Match, query: str) -> str:

@@ -14,7 +14,7 @@ from engine.workspace.errors import UsageError, check_format
 from engine.workspace.text import later, one_line, printable, term, tr
 from vault.diff import unified
 from vault.fields import as_word
-from vault.layouts.base import META
+from vault.own_folder import META
 
 # Scripts that put no space around a word are left out, so a phrase may begin or end anywhere there.
 _LETTER = r"[^\W_\u0e00-\u0eff\u2e80-\ud7ff\uf900-\ufaff]"

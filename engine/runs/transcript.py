@@ -35,6 +35,9 @@ class Message:
     tone: Tone = "agent"
     markdown: bool = False
     wikilinks: bool = False  # it is from a note, so [[links]] are drawn as links
+    tasks: tuple[
+        tuple[int, int], ...
+    ] = ()  # a line of the text with a checkbox, and its note's line
 
     @property
     def is_block(self) -> bool:
@@ -122,7 +125,7 @@ def _finished(run: Run, step: Step, who: str) -> Iterator[Message]:
     elif step.stage.spoken and step.stage is not CLARIFYING:
         if step.text:
             yield Message(who, step.text, markdown=True, wikilinks=step.stage is BRIEF)
-    else:
+    elif step.headline or step.score:  # a part that had nothing to do says nothing
         vetoed = step.stage is REVIEW and step.reply["verdict"] == "veto"
         score = f"{step.score}/10 " if step.score else ""
         yield Message(who, score + step.headline, "warning" if vetoed else "agent")
@@ -137,7 +140,7 @@ def outcome(run: Run, theme: Theme, *, whole: bool = False) -> Iterator[Message]
         title = tr("{title} (written sample)", title=title) if run.is_sample else title
         text = (whole and run.report.verdict) or run.report.summary
         yield Message(title, text, markdown=True, wikilinks=run.spec.cites_notes)
-    if run.report:
+    if run.report and run.report.path:
         yield Message("", tr("Saved as {path}", path=run.report.path), "aside")
     # A step's own failure has been told already.
     told = {step.headline for step in run.steps.values() if step.status == "failed"}

@@ -19,7 +19,9 @@ def sources_of(run: Run) -> tuple[str, ...]:
     gathered = (FRAMING, CLARIFY, *DOMAINS) if run.report else ()
     own = (it for it in run.tools if it.tool != RECALL or it.step not in gathered)
     read = (path for used in own for path in used.paths)
-    return tuple(dict.fromkeys([*read, *([run.report.path] if run.report else [])]))
+    return tuple(
+        dict.fromkeys([*read, *([run.report.path] if run.report and run.report.path else [])])
+    )
 
 
 def as_turn(run: Run) -> Turn | None:

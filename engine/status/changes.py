@@ -10,7 +10,7 @@ from engine.workspace.workspace import Workspace
 from vault import undo as reverting
 from vault.diff import unified
 from vault.history import HistoryEntry
-from vault.layouts.base import GUEST_MARK
+from vault.own_folder import MARK_NAME
 from vault.undo import MovedOnError
 
 __all__ = ["HistoryEntry", "MovedOnError", "diffs", "find", "undo", "when"]
@@ -100,5 +100,5 @@ def _shows(workspace: Workspace, entry: HistoryEntry) -> bool:
     return any(
         workspace.tree.digest(path) != changes[0].before
         for path, changes in entry.files.items()
-        if path != GUEST_MARK
+        if not (path.endswith(MARK_NAME) and changes[0].before is None)
     )

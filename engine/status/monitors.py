@@ -1,6 +1,7 @@
 """What needs attention: the four monitors, read from the vault and its runs. It writes nothing."""
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import TypeVar
@@ -10,10 +11,13 @@ from engine.runs.state import Run, Step
 from engine.runs.store import RunStore
 from engine.upkeep.jobs.job import JobStatus
 from engine.upkeep.jobs.schedule import faulty_jobs, schedule
+from engine.workspace import threads
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import tr
+from engine.workspace.threads import Threads
 from engine.workspace.workspace import Workspace
-from vault.fields import find_day
+from vault.dates import find_day
+from vault.errors import VaultError
 from vault.layouts.base import VIOLATIONS
 from vault.notes import Problem
 from vault.threads.base import Thread
@@ -38,10 +42,17 @@ T = TypeVar("T")
 class Monitors:
     today: date
     jobs: list[JobStatus]
-    threads: list[Thread]
-    resolved_threads: list[Thread]
+    found: Threads
     violations: list[Violation]
-    problems: list[Problem]
+    other_problems: list[Problem]
+
+    @property
+    def threads(self) -> list[Thread]:
+        return self.found.near
+
+    @property
+    def problems(self) -> list[Problem]:
+        return list(dict.fromkeys([*self.found.problems, *self.other_problems]))
 
     @property
     def due(self) -> list[JobStatus]:
@@ -55,13 +66,17 @@ class Monitors:
         return sum(status.state in ("overdue", "failed") for status in self.jobs)
 
     @property
+    def open_count(self) -> int:
+        return len(self.threads) + self.found.later_count
+
+    @property
     def open_violations(self) -> list[Violation]:
         """Newest first."""
         unresolved = [each for each in reversed(self.violations) if not each.resolved]
         return sorted(unresolved, key=lambda each: find_day(each.time) or date.min, reverse=True)
 
     def with_problems(self, more: Iterable[Problem]) -> "Monitors":
-        return replace(self, problems=list(dict.fromkeys([*self.problems, *more])))
+        return replace(self, other_problems=[*self.other_problems, *more])
 
     def age(self, violation: Violation) -> str:
         day = find_day(violation.time)
@@ -78,12 +93,10 @@ def read_monitors(workspace: Workspace, failures: Mapping[str, Step]) -> Monitor
         return [each for each in found if not isinstance(each, Problem)]
 
     log = workspace.tree.note(VIOLATIONS)
-    threads = sifted(workspace.layout.threads(workspace.today()))
     return Monitors(
         workspace.today(),
         schedule(workspace, failures),
-        [thread for thread in threads if not thread.resolved],
-        [thread for thread in threads if thread.resolved],
+        threads.read(workspace),
         sifted(violations(log) if log else ()),
         problems,
     )
@@ -104,10 +117,13 @@ def read_convoys(workspace: Workspace) -> tuple[list[Glance], list[Problem]]:
 
 def status(workspace: Workspace) -> tuple[Monitors, list[Run]]:
     from engine.upkeep.scheduling.status import standing  # a launch has these in its briefing
+    from engine.workspace.searching import catch_up
     from engine.workspace.withheld import idle_hint, idle_warning
 
     store = RunStore(workspace.state)
     runs = store.recent()
+    with suppress(VaultError):  # it is among the problems
+        catch_up(workspace)
     monitors = read_monitors(workspace, store.failures(runs)).with_problems(
         Problem("schedule", each.words) for each in standing(workspace).troubles
     )

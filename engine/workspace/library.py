@@ -49,10 +49,10 @@ def page(workspace: Workspace, path: str) -> LinkedNote:
     return LinkedNote(note, workspace.index.links_from(path), workspace.index.links_to(path))
 
 
-def linked(workspace: Workspace, target: str) -> Note:
+def linked(workspace: Workspace, target: str, source: str = "") -> Note:
     """The note that a link means. One that has been moved is found by its name."""
     index = workspace.index
-    found = [f"{target.removesuffix('.md')}.md", resolve(target, "", index.named, lambda _: ())]
+    found = [f"{target.removesuffix('.md')}.md", resolve(target, source, index.named, lambda _: ())]
     paths = (it for it in (*found, *index.named(target)) if it and is_note(it))
     if note := next(filter(None, map(workspace.tree.note, paths)), None):
         return note
@@ -82,7 +82,7 @@ def save_audit(workspace: Workspace, findings: Sequence[LintFinding]) -> str:
         + bullets(f"{wikilink(each.path)}: {literal(each.detail)}" for each in group)
         for name, group in groupby(findings, key=lambda each: each.check)
     )
-    path = f"{REPORTS}/wiki-link-audit-{today}.md"
+    path = tree.own(f"{REPORTS}/wiki-link-audit-{today}.md")
     title = tr("{title}, {day}", title=tr("Link audit"), day=today)
     text = paragraphs(f"# {title}", tr("{sentence}.", sentence=tally(findings)), *parts)
     return workspace.writer(label=tr("Link audit")).compile_beside(path, f"{private}{text}\n")

@@ -23,5 +23,10 @@ def one_line(text: str, limit: int | None = None) -> str:
     return (cut.rpartition(" ")[0] if " " in cut[limit // 2 :] else cut[:-1]).rstrip(" ,;:") + "…"
 
 
+def some(*counts: tuple[int, str]) -> str:
+    """The words of each count that is not zero."""
+    return series(words for number, words in counts if number)
+
+
 def paragraphs(*blocks: str | None) -> str:
     return "\n\n".join(block.strip("\n") for block in blocks if block and block.strip())

@@ -54,7 +54,11 @@ class Withheld:
 
 def withheld(workspace: Workspace) -> Withheld:
     privacy, layout = workspace.within("").privacy, workspace.layout
-    notes = [it for it in workspace.tree.notes("") if it.path not in (MARKER, SYNC_LOG)]
+    notes = [
+        it
+        for it in workspace.tree.notes("")
+        if workspace.tree.usual(it.path) not in (MARKER, SYNC_LOG)
+    ]
     marked, inheriting, in_part = [], [], []
     for note in notes:
         if privacy.is_marked(note):

@@ -24,7 +24,7 @@ from vault.errors import VaultError
 from vault.fields import as_word
 from vault.history import Hand, History
 from vault.layouts import Layout, layout_of
-from vault.records import Project, projects
+from vault.projects import Project
 from vault.tree import Tree
 from vault.undo import undo
 from vault.writer import Writer
@@ -107,7 +107,7 @@ class Workspace:
     def index(self) -> "Index":
         from vault.index.index import Index  # a launch fills its panes without it
 
-        return Index(self.tree, made_private(self.cache))
+        return Index(self.tree, made_private(self.cache), lambda: self.layout.minor_notes())
 
     @property
     def history(self) -> History:
@@ -124,7 +124,7 @@ class Workspace:
         return datetime.fromtimestamp(timestamp).astimezone(self.settings.zone)
 
     def projects(self) -> list[Project]:
-        return projects(self.tree) if "projects" in self.layout.keeps else []
+        return self.layout.projects(lambda: self.index.projects())
 
     def project(self, name: str) -> Project:
         known = self.projects()
@@ -246,7 +246,7 @@ def _vault_around(folder: Path) -> Path | None:
     for candidate in (folder, *folder.parents):
         try:
             tree = Tree(candidate)
-            if tree.has(".obsidian") or type(layout_of(tree)) is not Layout:
+            if tree.has(".obsidian") or not layout_of(tree).writes_little:
                 return candidate
         except VaultError:
             continue  # a parent that cannot be listed is nobody's vault

@@ -17,7 +17,7 @@ from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import later, term
 from engine.workspace.threads import ThreadKind
 from screens.dialogs.base import ACCEPTS, Choice, Dialog, TextBox, field, words
-from screens.widgets.keys import caught_up
+from screens.widgets.keys import Hint, caught_up
 from screens.widgets.render import clean
 
 T = TypeVar("T")
@@ -101,6 +101,10 @@ class Blank:
     value: str = ""
 
 
+WHEN = Blank(later("Due"), later("fri, next week, 5 March or none"))
+TASK_BLANKS = Blank(later("Text"), later("one line")), WHEN
+
+
 class Form(Dialog[str]):
     """Stays open until `submit` takes what was typed, so that a slip costs nothing."""
 
@@ -109,7 +113,7 @@ class Form(Dialog[str]):
         Binding("tab", "app.focus_next", priority=True),
         Binding("shift+tab", "app.focus_previous", priority=True),
     ]
-    hints = ("accept", ("next_pane", later("next")), "decline")
+    hints: tuple[Hint, ...] = ("accept", ("next_pane", later("next")), "decline")
 
     def __init__(
         self,
@@ -179,21 +183,19 @@ class RemarkQuestion(AskForText):
         self.dismiss(self._text.value)
 
 
-class NewThread(Dialog[tuple[str, ThreadKind]]):
-    heading = later("Add")
-    hints = (("accept", later("add")), ("next_pane", later("kind")), "decline")
+class NewThread(Form):
+    """`submit` is given the text, the date as it was typed, and the kind."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._text = TextBox("", later("one line"))
-        self._kind = Choice[ThreadKind](
-            [(term(kind), kind) for kind in get_args(ThreadKind)], "thread"
+    hints = (("accept", later("add")), ("next_pane", later("next")), "decline")
+
+    def __init__(self, submit: Callable[[str, str, ThreadKind], str]) -> None:
+        self._kind = Choice[ThreadKind]([(term(it), it) for it in get_args(ThreadKind)], "thread")
+        super().__init__(
+            later("Add"),
+            lambda text, due: submit(text, due, self._kind.selection or "thread"),
+            *TASK_BLANKS,
         )
 
     def body(self) -> ComposeResult:
-        yield field(later("Text"), self._text)
-        yield field(later("Kind"), self._kind)
-
-    def action_accept(self) -> None:
-        text = self._text.value.strip()
-        self.dismiss((text, self._kind.selection or "thread") if text else None)
+        *boxes, fault = super().body()
+        yield from (*boxes, field(later("Kind"), self._kind), fault)

@@ -6,16 +6,19 @@ from functools import partial
 from textual import events, work
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal, Vertical
+from textual.geometry import Region
+from textual.strip import Strip
 from textual.widgets import Label
 
 from engine.runs.transcript import Message
-from engine.status.views import details
 from engine.workspace.library import Edge, Hit, LinkedNote
 from engine.workspace.text import later, tr
 from screens.dialogs.base import TextBox
 from screens.pages.panel import Panel
+from screens.widgets.canvas import Lines, OnDemand
 from screens.widgets.keys import Hint, KeyBar, bindings
 from screens.widgets.messages import Messages
+from screens.widgets.render import Colour, clean
 from screens.widgets.rows import Row, Rows
 
 
@@ -25,6 +28,39 @@ class _Results(Rows, can_focus=False):
     def is_selected(self, index: int) -> bool:
         return index == self.cursor
 
+    @property
+    def _height(self) -> int:
+        return 2 if isinstance(hit := self.subject, Hit) and hit.snippet else 1
+
+    def index_at(self, x: int, y: int) -> int:
+        return y // self._height
+
+    def reveal_cursor(self) -> None:
+        self.scroll_to_region(Region(0, self.cursor * self._height, 1, self._height), animate=False)
+
+    def draw(self, width: int) -> Lines:
+        rows, hits = super().draw(width), [row.subject for row in self._rows]
+        if self._height == 1:
+            return rows
+        return OnDemand(
+            2 * len(rows), lambda y: self._words(hits[y // 2], width) if y % 2 else rows[y // 2]
+        )
+
+    def _words(self, hit: object, width: int) -> Strip:
+        """The line under a title, from just before the first word that matched."""
+        assert isinstance(hit, Hit)
+        start = max(0, hit.matched[0][0] - width // 4) if hit.matched else 0
+        start += hit.snippet[start : hit.matched[0][0]].find(" ") + 1 if start else 0
+        parts: list[tuple[str, Colour]] = [("  ", "muted")]
+        for a, z in sorted(hit.matched):
+            if a >= start:
+                parts += [
+                    (clean(hit.snippet[start:a]), "muted"),
+                    (clean(hit.snippet[a:z]), "accent"),
+                ]
+                start = z
+        return self.ink.line(*parts, (clean(hit.snippet[start:]), "muted")).crop(0, width)
+
 
 class Browser(Panel):
     AUTO_FOCUS = "Input"
@@ -33,7 +69,7 @@ class Browser(Panel):
     def __init__(
         self,
         search: Callable[[str], list[Hit]],
-        read: Callable[[str], LinkedNote],
+        read: Callable[[str], tuple[LinkedNote, list[Message]]],
         query: str = "",
         path: str | None = None,
         unasked: str = later("Recent notes"),
@@ -42,7 +78,7 @@ class Browser(Panel):
         super().__init__()
         self._search, self._read, self._unasked = search, read, unasked
         self._trail: list[str] = [path] if path else []
-        self._query = TextBox(query, later('words, or a "phrase"'))
+        self._query = TextBox(query, later('words, a "phrase", tag:home, path:daily, last week'))
         self._results, self._note, self._links = (
             _Results(id="results"),
             Messages(),
@@ -70,7 +106,7 @@ class Browser(Panel):
         hits = await self.fetch(partial(self._search, self._query.value)) or []
         typed = self._query.value.strip()
         self.show_indexing(self._indexing)
-        rows = [Row(hit.title, "", "muted", hit) for hit in hits]
+        rows = [Row(hit.title, hit.path.rpartition("/")[0], "muted", hit) for hit in hits]
         self._results.show(
             rows, later("No note matches.") if typed else later("There are no notes yet.")
         )
@@ -95,6 +131,9 @@ class Browser(Panel):
     def on_key(self, event: events.Key) -> None:
         if self._query.has_focus and (step := {"up": -1, "down": 1}.get(event.key)):
             self._results.move_to(self._results.cursor + step)
+        elif self._note.has_focus and event.key == "enter" and self.path:
+            hit = Hit(self.path, "") if self._trail else self._results.subject
+            self.app.post_message(Rows.Chosen("open", hit))
 
     def on_rows_moved(self, moved: Rows.Moved) -> None:
         self.tell(())
@@ -118,7 +157,12 @@ class Browser(Panel):
         elif self._links.has_focus:
             hints = [("open", later("follow")), "go_back", "to_query"]
         else:
-            hints = [("next_pane", later("links")), "go_back", "to_query"]
+            hints = [
+                ("enter", later("whole screen")),
+                ("next_pane", later("links")),
+                "go_back",
+                "to_query",
+            ]
         self._keys.show([*hints, "edit_note", "close_browser"])
 
     def action_go_back(self) -> None:
@@ -145,9 +189,9 @@ class Browser(Panel):
     @work(exclusive=True, group="note")
     async def _show_note(self) -> None:
         path = self.path
-        page = await self.fetch(partial(self._read, path)) if path else None
+        page, shown = (await self.fetch(partial(self._read, path)) if path else None) or (None, [])
         self._note.label(path or "")
-        self._note.show(details.of_note(page.note) if page else ())
+        self._note.show(shown)
         unknown = tr("not indexed yet") if self._indexing else tr("missing")
         links, backlinks = (page.links, page.backlinks) if page else ([], [])
         rows = [

@@ -1,18 +1,22 @@
 """A page to read: a report, a run, a row's detail or the help."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
+from textual import events
 from textual.app import ComposeResult
 from textual.screen import Screen
 
 from engine.runs.transcript import Message
 from engine.workspace.text import later, tr
-from keybindings import way_to
+from keybindings import BY_ID, keys_of, way_to
 from screens.widgets.document import DocumentView
 from screens.widgets.keys import Hint, KeyBar, bindings, remark
+from screens.widgets.render import TASK
 
 Act = tuple[str, Callable[[], object]]  # what the key is called here, and what it does
+# By action. Each is given the line in the note of the task that is chosen, if one is.
+TaskActs = Mapping[str, Callable[[int | None], object]]
 
 
 @dataclass(frozen=True)
@@ -23,6 +27,8 @@ class Page:
     act: Act | None = None
     stop: Callable[[], object] | None = None
     at: str = ""  # a quotation to open it at
+    keys: TaskActs = field(default_factory=dict)
+    task: int | None = None  # the line of one to open it at
 
 
 class Reader(Screen[None]):
@@ -59,12 +65,26 @@ class Reader(Screen[None]):
     def _settle(self) -> None:
         """Once it has been drawn, it is known what the page holds."""
         self._show_keys()
+        if self.page.task is not None:
+            self._text.choose_task(self.page.task)
         if self.page.at and not self._text.find_quotation(self.page.at):
             remark(self, tr("The quoted words are no longer in this note."))
 
     def update(self) -> None:
         if self.is_mounted:
             self._text.show(self.page.content())
+
+    def on_key(self, event: events.Key) -> None:
+        for name, act in self.page.keys.items():
+            if event.key in keys_of(BY_ID[name]):
+                event.stop()
+                act(self._text.chosen_task)
+
+    def on_document_view_followed(self, link: DocumentView.Followed) -> None:
+        if link.target.startswith(TASK):
+            link.stop()
+            self._text.choose_task(line := int(link.target.removeprefix(TASK)))
+            self.page.keys["toggle_thread"](line)
 
     def action_previous_page(self) -> None:
         self._turn(-1)
@@ -153,6 +173,12 @@ class Reader(Screen[None]):
         hints += [("act", page.act[0])] if page.act else []
         hints += ["stop"] if page.stop else []
         hints += ["previous_page", "next_page"] if len(self._pages) > 1 else []
-        hints += ["next_citation", "follow_citation"] if self._text.citations() else []
+        links = self._text.citations()
+        if any(each.target.startswith(TASK) for each in links):
+            hints += [("next_citation", later("next")), *page.keys]
+        else:
+            hints += ["next_citation", "follow_citation"] if links else []
+            is_a_note = "add_thread" in page.keys
+            hints += [it for it in page.keys if not is_a_note or it in ("add_thread", "edit")]
         hints += ["outline"] if self._text.headings()[1:] else []
         self._keys.show([*hints, "find"])

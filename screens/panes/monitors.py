@@ -1,18 +1,22 @@
 """The four monitors."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 
 from rich.cells import cell_len
 
 from engine.runs.state import Run, Step
 from engine.status.monitors import Glance, Monitors, Problem
-from engine.workspace.text import counted, term, tr
-from engine.workspace.threads import Thread, timing
+from engine.workspace.text import counted, later, term, tr
+from engine.workspace.threads import Thread, Threads, timing
+from keybindings import way_to
 from screens.widgets.render import Colour
 from screens.widgets.rows import Row, Rows
 
 SHORT_STATUS = 11  # cells
+LATE_SHOWN = 5  # the most recent
+MOST_SHOWN = 200
 TALLEST = 8  # rows that earn a pane more of the column
 
 
@@ -26,11 +30,12 @@ class Monitor(Rows):
         title = f"{tr(self._title)} {self._count}".strip()
         self.label(title, tr("stale") if self._stale else "")
 
-    def report(self, rows: Sequence[Row], count: int) -> None:
-        self._count, self._stale = str(count), False
+    def report(self, rows: Sequence[Row], count: int, *, is_whole: bool = True) -> None:
+        """Unless it `is_whole`, there may be more, and so no all-clear is given."""
+        self._count, self._stale = f"{count}{'' if is_whole else '+'}", False
         self.relabel()
         self.styles.height = f"{2 + max(1, min(len(rows), TALLEST))}fr"
-        self.show(rows, self._empty)
+        self.show(rows, self._empty if is_whole else later("Reading…"))
 
     def report_error(self, reason: str) -> None:
         """Rows that may no longer be true are not left standing."""
@@ -61,30 +66,60 @@ def job_rows(monitors: Monitors, running: Mapping[str, Step]) -> Iterator[Row]:
         yield Row(counted(len(unrun), "job"), unrun[0].words, "muted", tuple(unrun))
 
 
+@dataclass(frozen=True)
+class MoreThreads:
+    """The subject of a row that stands for many. `query` finds them in the full list."""
+
+    query: str = ""
+
+
 def thread_rows(monitors: Monitors) -> Iterator[Row]:
+    today = monitors.today
     if problems := tuple(monitors.problems):
-        files = counted(len(problems), "file")
+        files = counted(len({each.path for each in problems}), "file")
         yield Row(tr("{files} not fully read", files=files), "!", "warn", problems)
-    for thread in sorted(monitors.threads, key=lambda each: (not each.due, each.due)):
-        age, due = timing(thread, monitors.today)
+
+    def place(thread: Thread) -> tuple[int, date]:
+        if (day := thread.day) and day <= today:
+            return (0, thread.due) if thread.due and thread.due < today else (1, today)
+        return 2 if thread.status == "in-progress" else 3, day or thread.start or date.max
+
+    threads = sorted(monitors.threads, key=place)
+    late = sum(bool(each.due and each.due < today) for each in threads)
+    # Years of forgotten tasks would bury today's.
+    folded = late - LATE_SHOWN if late > LATE_SHOWN + 1 else 0
+    for n, thread in enumerate(threads[folded : folded + MOST_SHOWN], start=folded + 1):
+        age, due = timing(thread, today)
         state = term(thread.state)
         # There is room for one fact, and a free-text status is not the one.
         note = due or (f"{state} {age}" if cell_len(state) <= SHORT_STATUS else age).strip()
-        yield Row(thread.title, note, _urgency(thread, monitors.today), thread)
+        yield Row(thread.title, note, _urgency(thread, today), thread)
+        if folded and n == late:
+            older = MoreThreads(f"before:{today}")
+            yield Row(tr("{n} more overdue", n=f"{folded:,}"), "", "warn", older)
+    if rest := monitors.found.later_count + len(threads[folded + MOST_SHOWN :]):
+        words = counted(rest, "other task") if threads else counted(rest, "open task")
+        yield Row(words, way_to("working"), "muted", MoreThreads())
 
 
-def working_rows(monitors: Monitors) -> list[Row]:
+def working_rows(found: Threads, today: date) -> list[Row]:
     """Every thread, open ones first, with the numbers that commands take."""
     return [
         Row(
             f"{'✓' * thread.resolved}{number}. {thread.title}",
-            " · ".join(filter(None, (term(thread.state), *timing(thread, monitors.today)))),
-            _urgency(thread, monitors.today),
+            " · ".join(filter(None, (_kind(thread), *timing(thread, today)))),
+            _urgency(thread, today),
             thread,
         )
-        for threads in (monitors.threads, monitors.resolved_threads)
+        for threads in (found.near + found.later, found.resolved)
         for number, thread in enumerate(threads, start=1)
     ]
+
+
+def _kind(thread: Thread) -> str:
+    """For a task that is simply to do, its note says more."""
+    name = thread.path.rpartition("/")[2][:-3]
+    return name if thread.status == "todo" and thread.is_checkbox else term(thread.state)
 
 
 def _urgency(thread: Thread, today: date) -> Colour:

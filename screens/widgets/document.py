@@ -16,6 +16,7 @@ from textual.strip import Strip
 from engine.runs.transcript import Message as Told
 from screens.widgets.canvas import OnDemand
 from screens.widgets.messages import Messages
+from screens.widgets.render import TASK
 
 ABOVE = 2  # lines that are left in view over what is jumped to
 SHORTEST = 12  # letters of a quotation that are enough to find it by
@@ -106,6 +107,21 @@ class DocumentView(Messages):
         self.redraw()
         self._reveal(lines[self._chosen])
         return True
+
+    @property
+    def chosen_task(self) -> int | None:
+        """The line in its note of the chosen task, if that is in view."""
+        for each in self.citations()[self._chosen :][:1] if self._chosen is not None else ():
+            if each.target.startswith(TASK) and self._is_in_view(each.spans[0].line):
+                return int(each.target.removeprefix(TASK))
+        return None
+
+    def choose_task(self, line: int) -> None:
+        for number, each in enumerate(self.citations()):
+            if each.target == f"{TASK}{line}":
+                self._chosen = number
+                self.redraw()
+                self._reveal(each.spans[0].line)
 
     def follow(self) -> bool:
         """The chosen citation, or else the first in view."""

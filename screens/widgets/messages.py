@@ -142,7 +142,9 @@ class Messages(Canvas):
         speaker = Text(clean(message.speaker), ink.style(name, bold=message.tone != "aside"))
         heading = ink.render(speaker, width) if speaker and message.is_block else []
         if message.markdown:
-            return heading + ink.markdown(message.text, width, wikilinks=message.wikilinks)
+            return heading + ink.markdown(
+                message.text, width, wikilinks=message.wikilinks, tasks=message.tasks
+            )
         if message.tone == "verbatim":
             return heading + ink.wrapped(message.text, width)
         if message.tone == "diff":

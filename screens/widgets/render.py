@@ -1,6 +1,7 @@
 """Text as lines of cells. Whatever a user, a note or a model wrote is never markup here."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import dropwhile
@@ -15,6 +16,8 @@ from textual.strip import Strip
 from engine.workspace.text import printable
 from screens.widgets.cells import folded
 from themes import Palette
+
+TASK = "\ue000"  # begins the target of a link that is a task's checkbox. Its line follows
 
 Colour = Literal["text", "muted", "border", "accent", "good", "warn", "bad"]
 
@@ -66,11 +69,18 @@ class Ink:
             for part in folded(line, width)
         ]
 
-    def markdown(self, text: str, width: int, *, wikilinks: bool = False) -> list[Strip]:
+    def markdown(
+        self,
+        text: str,
+        width: int,
+        *,
+        wikilinks: bool = False,
+        tasks: Iterable[tuple[int, int]] = (),
+    ) -> list[Strip]:
         # Slow to import, and not needed for the first frame.
         from screens.widgets.markdown import Prose
 
-        prose = Prose(clean(text), self, wikilinks=wikilinks)
+        prose = Prose(clean(text), self, wikilinks=wikilinks, tasks=tasks)
         with _console().use_theme(prose.theme):
             lines = self.render(prose, width)
         return list(dropwhile(lambda line: not line.text.strip(), lines))

@@ -19,7 +19,9 @@ from engine.workspace.settings import settings_file
 from engine.workspace.workspace import open_workspace
 
 KEY = "dummy-key-for-loopback"
-PATIENCE = 60  # seconds; only a failing test waits this long
+PATIENCE = int(
+    os.environ.get("TEST_PATIENCE", "60")
+)  # seconds; only a failing test waits this long
 
 
 def today():

@@ -29,6 +29,7 @@ from engine.upkeep.inbox.items import State
 from engine.upkeep.jobs.built_in import JOBS
 from engine.upkeep.jobs.job import JobStatus
 from engine.workspace.guards.gate import Outcome
+from engine.workspace.threads import WEEKDAYS
 from keybindings import ACTIONS, HEADINGS, Scope
 from tests import ROOT
 from themes import themes, wording
@@ -112,9 +113,11 @@ TERMS = {
     "a vault's layout": ["plain Markdown"],
     "a job": [job.name for job in JOBS],
     "a job's state": values(get_type_hints(JobStatus)["state"]),
+    "a day of the week": WEEKDAYS,
     "a thread's kind": values(ThreadKind),
     "a thread's status": [
         "open",
+        "todo",
         "next",
         "in-progress",
         "active",

@@ -9,6 +9,7 @@ from engine.memory.search import search
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import contents, note, write
 from vault.errors import VaultError
+from vault.index.filters import Filters
 from vault.links import links_in
 from vault.notes import parse_note
 
@@ -41,7 +42,7 @@ def workspace(tmp_path):
 
 
 def found(workspace, query, **options):
-    return [hit.path for hit in workspace.index.search(query, 10, **options)]
+    return [hit.path for hit in workspace.index.search(Filters(query), 10, **options)]
 
 
 @pytest.mark.parametrize(
@@ -76,13 +77,13 @@ def test_a_word_is_found_at_every_letter_as_it_is_typed(workspace):
 
 
 def test_any_typed_text_is_a_valid_query(workspace):
-    chance, before = random.Random(0), (workspace.cache / "index-2.sqlite").stat().st_ino
+    chance, before = random.Random(0), (workspace.cache / "index-3.sqlite").stat().st_ino
     pieces = [*"\"'*^:(){}-+,.\\%_\0 \n職ー・゙ั🎉\udc80", "AND", "NOT", "NEAR", "title:", "run"]
     for _ in range(1500):
         query = "".join(chance.choices(pieces, k=chance.randint(0, 6)))
         assert set(found(workspace, query, typing=chance.random() < 0.5)) <= NOTES.keys()
     assert found(workspace, "marzipan " * 100_000) == ["colon.md"]
-    assert (workspace.cache / "index-2.sqlite").stat().st_ino == before
+    assert (workspace.cache / "index-3.sqlite").stat().st_ino == before
 
 
 def test_a_result_shows_the_match_and_whether_it_is_private(workspace):
@@ -134,7 +135,7 @@ def test_flawed_notes_are_listed_until_they_are_mended(workspace):
 
 @pytest.mark.parametrize("damage", ["garbage", "truncated", "pages", "empty", "deleted"])
 def test_a_damaged_index_rebuilds_itself(workspace, damage):
-    file = workspace.cache / "index-2.sqlite"
+    file = workspace.cache / "index-3.sqlite"
     data = file.read_bytes()
     spoiled = {
         "garbage": b"x" * 9999,

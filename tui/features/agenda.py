@@ -9,7 +9,7 @@ from engine.upkeep.agenda.agenda import read, tally
 from engine.workspace.settings import load_settings
 from engine.workspace.text import later, term, tr
 from engine.workspace.workspace import Workspace
-from screens.pages.panel import Acts, Listing
+from screens.pages.listing import Acts, Listing
 from screens.widgets.rows import Row
 from tui.app import Console
 from tui.flows import flow

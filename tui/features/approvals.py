@@ -5,7 +5,7 @@ from functools import partial
 from engine.rules.approvals.queue import Approvals, Proposal
 from engine.status.views.details import of_problems, of_proposal
 from engine.workspace.text import later, term, tr
-from screens.pages.panel import Listing
+from screens.pages.listing import Listing
 from screens.widgets.rows import Row
 from tui.app import Console
 

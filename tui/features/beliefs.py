@@ -7,7 +7,7 @@ from engine.status.views import beliefs as desk
 from engine.status.views.beliefs import of_amendment
 from engine.status.views.details import of_problems
 from engine.workspace.text import counted, later, series, term, tr
-from screens.pages.panel import Listing
+from screens.pages.listing import Listing
 from screens.widgets.render import Colour
 from screens.widgets.rows import Row
 from tui.app import Console

@@ -2,7 +2,7 @@
 
 from engine.integrations.channels.overview import ChannelOverview, Condition, described, overviews
 from engine.workspace.text import later, term, tr
-from screens.pages.panel import Listing
+from screens.pages.listing import Listing
 from screens.widgets.render import Colour
 from screens.widgets.rows import Row
 from tui.app import Console

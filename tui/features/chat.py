@@ -11,7 +11,7 @@ from engine.runs.store import RunStore
 from engine.runs.transcript import Message, transcript
 from engine.workspace.errors import UserError
 from engine.workspace.text import counted, later, series, tr
-from screens.pages.panel import Listing
+from screens.pages.listing import Listing
 from screens.widgets.rows import Row
 from tui.app import Console
 from vault.markdown import table

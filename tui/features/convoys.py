@@ -21,7 +21,7 @@ from engine.workspace.text import later, term, tr
 from screens.dialogs.base import Confirm
 from screens.dialogs.forms import AskForText
 from screens.pages.convoy import ConvoyScreen, EndingQuestion, NewTask
-from screens.pages.panel import Listing
+from screens.pages.listing import Listing
 from screens.panes.monitors import glance_row
 from screens.widgets.rows import Row
 from tui.app import Console

@@ -16,7 +16,7 @@ from engine.workspace.errors import UserError
 from engine.workspace.text import later, one_line, paragraphs, series, term, tr
 from screens.dialogs.base import Confirm
 from screens.dialogs.forms import Pick, RemarkQuestion, Ticks
-from screens.pages.panel import Acts, Listing
+from screens.pages.listing import Acts, Listing
 from screens.widgets.render import Colour
 from screens.widgets.rows import Row
 from tui.app import Console

@@ -6,7 +6,7 @@ from functools import cache
 from engine.runs.transcript import Message
 from engine.status.doctor import CheckFinding, examine, tally
 from engine.workspace.text import later, term, tr
-from screens.pages.panel import Acts, Listing
+from screens.pages.listing import Acts, Listing
 from screens.widgets.render import Colour
 from screens.widgets.rows import Row
 from tui.app import Console

@@ -9,7 +9,7 @@ from engine.status.monitors import Violation
 from engine.status.views import guards
 from engine.status.views.details import of_problems
 from engine.workspace.text import later, series, term, tr
-from screens.pages.panel import Acts, Listing
+from screens.pages.listing import Acts, Listing
 from screens.widgets.rows import Row
 from tui.app import Console
 from tui.flows import flow

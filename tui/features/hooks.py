@@ -7,7 +7,7 @@ from engine.integrations.hooks import failures, install
 from engine.integrations.hooks.install import HookLocation
 from engine.runs.transcript import Message
 from engine.workspace.text import later, series, tr
-from screens.pages.panel import Acts, Listing
+from screens.pages.listing import Acts, Listing
 from screens.widgets.rows import Row
 from tui.app import Console
 

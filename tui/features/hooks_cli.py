@@ -79,7 +79,7 @@ def context(options: Options, words: tuple[str, ...], whole_vault: bool) -> None
     from engine.integrations.hooks.reach import ProjectScope
     from engine.integrations.hooks.session import opening
     from engine.integrations.mcp.tools import search
-    from engine.memory.search import catch_up
+    from engine.workspace.searching import catch_up
 
     workspace = options.workspace()
     reach = ProjectScope.of(workspace, Path.cwd(), whole_vault=whole_vault)

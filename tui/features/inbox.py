@@ -13,7 +13,7 @@ from engine.upkeep.kinds import ProcessInbox
 from engine.workspace.errors import UserError
 from engine.workspace.text import later, paragraphs, term, tr
 from screens.dialogs.capture import Capture
-from screens.pages.panel import Acts, Listing
+from screens.pages.listing import Acts, Listing
 from screens.widgets.rows import Row
 from tui.app import Console
 

@@ -17,7 +17,7 @@ from engine.status.views import knowledge as words
 from engine.workspace.text import counted, later, tr
 from engine.workspace.workspace import Workspace
 from screens.dialogs.forms import AskForText, Pick
-from screens.pages.panel import Acts, Listing
+from screens.pages.listing import Acts, Listing
 from screens.widgets.rows import Row
 from tui.app import Console
 from tui.flows import flow

@@ -12,7 +12,7 @@ from engine.memory.facts.cards.edits import hits
 from engine.runs.transcript import Message
 from engine.workspace.text import later, series, term, tr
 from screens.dialogs.forms import AskForText
-from screens.pages.panel import Acts, Listing
+from screens.pages.listing import Acts, Listing
 from screens.widgets.rows import Row
 from tui.app import Console
 from tui.flows import flow

@@ -1,93 +1,31 @@
-"""Threads, history, the browser and lint."""
+"""History, the browser and lint."""
 
-from collections.abc import Iterator
+import asyncio
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from engine.runs.transcript import Message
 from engine.status import changes
 from engine.status.changes import HistoryEntry
-from engine.status.views import details
-from engine.workspace import library, threads
-from engine.workspace.errors import UserError
+from engine.status.setup import adopting
+from engine.status.views.notes import with_links
+from engine.workspace import library
 from engine.workspace.library import Hit, LintFinding
+from engine.workspace.searching import find
 from engine.workspace.text import counted, later, term, tr
-from engine.workspace.threads import Thread
-from screens.dialogs.forms import NewThread
+from screens.dialogs.base import Confirm
+from screens.dialogs.forms import Ticks
 from screens.pages.browser import Browser
-from screens.pages.panel import Acts, Listing
-from screens.panes.monitors import working_rows
+from screens.pages.listing import Listing
 from screens.widgets.render import Colour
 from screens.widgets.rows import Row
 from tui.app import Console
 from tui.flows import flow
+from vault.layouts.base import Adoptable
 
 RESULTS = 100
 
 _LEVELS: dict[str, Colour] = {"error": "bad", "warning": "warn", "info": "muted"}
-
-
-def working(app: Console, argument: str = "") -> None:
-    workspace = app.workspace
-    match argument.split(maxsplit=1):
-        case []:
-            _list_threads(app)
-        case ["add", text]:
-            app.change(partial(threads.add, workspace, text))
-        case [("hypothesis" | "question") as kind, text]:
-            app.change(partial(threads.add, workspace, text, kind))
-        case [("resolve" | "reopen") as verb, number]:
-            toggle_thread(app, threads.numbered(workspace, number, resolved=verb == "reopen"))
-        case ["edit", number]:
-            edit_thread(app, threads.numbered(workspace, number))
-        case _:
-            app.decline(
-                tr("/working cannot {words}.", words=argument),
-                tr(
-                    "Use add, hypothesis or question with a text; "
-                    "or resolve, reopen or edit with a number."
-                ),
-            )
-
-
-@flow
-async def ask_for_thread(app: Console) -> None:
-    if answer := await app.answer_to(NewThread()):
-        app.change(partial(threads.add, app.workspace, *answer))
-
-
-def read_thread(app: Console, thread: Thread) -> None:
-    app.read(tr("Thread"), details.of_thread(thread, app.workspace.today()))
-
-
-def toggle_thread(app: Console, thread: Thread) -> None:
-    if threads.awaits_outcome(thread):
-        from tui.features.decisions import ask_outcome
-
-        ask_outcome(app, thread.path)
-    else:
-        app.change(partial(threads.toggle, app.workspace, thread))
-
-
-def edit_thread(app: Console, thread: Thread) -> None:
-    app.edit(thread.path, thread.lines.start + 1)
-
-
-def _list_threads(app: Console) -> None:
-    def rows() -> tuple[str, list[Row]]:
-        if not (monitors := app.background.monitors):
-            raise UserError(tr("The vault cannot be read."), hint=tr("The monitors say why."))
-        counts = {"open": len(monitors.threads), "resolved": len(monitors.resolved_threads)}
-        return tr("Threads: {open} open, {resolved} resolved", **counts), working_rows(monitors)
-
-    acts: Acts = {
-        "add_thread": lambda _: ask_for_thread(app),
-        ("toggle_thread", later("resolve or reopen")): partial(toggle_thread, app),
-        "edit": partial(edit_thread, app),
-        "open": partial(read_thread, app),
-    }
-    preview = partial(details.of_thread, today=app.workspace.today())
-    empty = later("No threads yet.")
-    app.push_screen(Listing(rows, preview, acts, empty=empty, rowless=["add_thread"]))
 
 
 def history(app: Console) -> None:
@@ -114,10 +52,11 @@ def undo(app: Console, name: str = "") -> None:
 
 def search(app: Console, query: str = "", path: str | None = None) -> None:
     def hits(words: str) -> list[Hit]:
-        index = app.workspace.index
-        return index.search(words, RESULTS, typing=True) if words.strip() else index.recent(RESULTS)
+        if words.strip():
+            return find(app.workspace, words, RESULTS)
+        return app.workspace.index.recent(RESULTS)
 
-    app.push_screen(Browser(hits, partial(library.page, app.workspace), query, path))
+    app.push_screen(Browser(hits, partial(with_links, app.workspace), query, path))
 
 
 def lint(app: Console) -> None:
@@ -144,3 +83,33 @@ def lint(app: Console) -> None:
         "open": lambda finding: search(app, path=finding.path),
     }
     app.push_screen(Listing(rows, preview, acts, empty=later("All clear."), rowless=["save_audit"]))
+
+
+@flow
+async def adopt(app: Console, name: str = "") -> None:
+    offers = adopting.offered(app.workspace)
+    names: list[str] | None = [name.strip().lower() or "soul"]
+    if offers and not name:
+        lead = tr("Each writes notes of its own, so none is kept until you tick it.")
+        options = [(words, str(each), False) for each, words in offers.items()]
+        names = await app.answer_to(Ticks(later("Adopt"), lead, options, yes=later("adopt")))
+    for each in names or ():
+        app.say(await asyncio.to_thread(adopting.adopt, app.workspace, each))
+    app.reread()
+
+
+@flow
+async def offer(app: Console, name: Adoptable, then: Callable[[Console], None]) -> None:
+    """For a page that needs what the vault does not keep yet."""
+    question = tr("{what}. Keep this in your vault?", what=adopting.offered(app.workspace)[name])
+    if await app.answer_to(Confirm(later("Adopt"), question, yes=later("adopt"))):
+        await asyncio.to_thread(adopting.adopt, app.workspace, name)
+        then(app)
+
+
+def folder(app: Console, name: str = "") -> None:
+    def named() -> str:
+        own = adopting.name_folder(app.workspace, name) if name else app.workspace.tree.own_folder
+        return tr("lifeos-tui writes in {folder}", folder=f"{own}/")
+
+    app.change(named)

@@ -1,10 +1,8 @@
-"""`search`, `index` and `lint`; `threads`; `history` and `undo`."""
+"""`search`, `index` and `lint`; `history` and `undo`."""
 
 import sys
 from dataclasses import asdict
-from datetime import date
 from functools import partial
-from typing import get_args
 
 import click
 
@@ -12,13 +10,12 @@ from engine.memory import search as finding
 from engine.memory import semantic
 from engine.status import changes
 from engine.status.changes import HistoryEntry, MovedOnError
-from engine.workspace import library, threads
+from engine.status.setup import adopting
+from engine.workspace import library
 from engine.workspace.library import Refreshed
 from engine.workspace.text import counted, term, tr
-from engine.workspace.threads import Thread, ThreadKind
 from engine.workspace.workspace import Workspace
 from tui import output
-from tui.editor import editor_command, run_editor
 from tui.options import Options, json_option
 
 # A change's number, or the id of the run that made it.
@@ -173,73 +170,21 @@ def lint(options: Options, save: bool, json: bool) -> None:
     sys.exit(int(any(each.level == "error" for each in findings)))
 
 
-group = click.Group(
-    "threads", help="List, add, resolve and reopen threads. N is a number from `threads list`."
-)
-
-number_argument = click.argument("number", metavar="N")
-
-
-@group.command("list")
-@click.option("--resolved", is_flag=True, help="List the resolved ones.")
-@json_option
+@click.command()
+@click.argument("names", metavar="[soul|wiki|map]...", nargs=-1)
 @click.pass_obj
-def list_threads(options: Options, resolved: bool, json: bool) -> None:
-    """List the open threads, hypotheses and questions."""
+def adopt(options: Options, names: tuple[str, ...]) -> None:
+    """With none named, it lists what is on offer."""
     workspace = options.workspace()
-    listed = threads.listed(workspace, resolved=resolved)
-    if json:
-        output.as_json(list(map(thread_json, listed)))
-    else:
-        output.columns(thread_rows(listed, workspace.today()))
+    for name in names:
+        output.data(adopting.adopt(workspace, name.lower()))
+    if not names:
+        output.columns(adopting.offered(workspace).items())
 
 
-@group.command()
-@click.argument("text")
-@click.option("--kind", type=click.Choice(get_args(ThreadKind)), default="thread")
+@click.command()
+@click.argument("name", required=False)
 @click.pass_obj
-def add(options: Options, text: str, kind: ThreadKind) -> None:
-    """Add a thread to the vault's own thread file, or else to WORKING.md."""
-    output.data(threads.add(options.workspace(), text, kind))
-
-
-@group.command()
-@number_argument
-@click.pass_obj
-def resolve(options: Options, number: str) -> None:
-    """Resolve an open thread."""
+def folder(options: Options, name: str | None) -> None:
     workspace = options.workspace()
-    output.data(threads.toggle(workspace, threads.numbered(workspace, number)))
-
-
-@group.command()
-@number_argument
-@click.pass_obj
-def reopen(options: Options, number: str) -> None:
-    """Reopen a thread, by its number in `threads list --resolved`."""
-    workspace = options.workspace()
-    output.data(threads.toggle(workspace, threads.numbered(workspace, number, resolved=True)))
-
-
-@group.command()
-@number_argument
-@click.pass_obj
-def edit(options: Options, number: str) -> None:
-    """Open a thread's note in $EDITOR."""
-    workspace = options.workspace()
-    thread = threads.numbered(workspace, number)
-    command = editor_command(workspace.tree.locate(thread.path), thread.lines.start + 1)
-    if failure := run_editor(command):
-        raise failure
-
-
-def thread_json(thread: Thread) -> dict[str, object]:
-    names = ("title", "status", "path", "kind", "opened", "due")
-    return {name: getattr(thread, name) for name in names}
-
-
-def thread_rows(listed: list[Thread], today: date) -> list[tuple[object, ...]]:
-    return [
-        (number, " ".join(threads.timing(thread, today)), f"{thread.title} ({term(thread.state)})")
-        for number, thread in enumerate(listed, start=1)
-    ]
+    output.data(adopting.name_folder(workspace, name) if name else workspace.tree.own_folder)

@@ -22,7 +22,8 @@ from engine.status.views import teams as desk
 from engine.workspace.text import later, series, tr
 from screens.dialogs.base import Confirm
 from screens.dialogs.forms import Blank, Form
-from screens.pages.panel import Acts, Listing, Panel
+from screens.pages.listing import Acts, Listing
+from screens.pages.panel import Panel
 from screens.pages.room import RoomScreen, Scene
 from screens.widgets.render import Colour
 from screens.widgets.rows import Row

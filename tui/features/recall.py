@@ -4,15 +4,16 @@ import asyncio
 from functools import partial
 
 from engine.memory import semantic
-from engine.status.views import details
+from engine.status.views.notes import with_links
 from engine.workspace import library
 from engine.workspace.library import Hit
+from engine.workspace.searching import find
 from engine.workspace.text import counted, later, tr
 from screens.dialogs.base import Confirm
 from screens.pages.browser import Browser
-from screens.pages.reader import Page, Reader
 from tui.app import Console
 from tui.features.notes import RESULTS
+from tui.features.threads import read_note
 from tui.flows import flow
 
 
@@ -22,11 +23,11 @@ def recalled(app: Console) -> None:
 
     def hits(words: str) -> list[Hit]:
         if words.strip():
-            return workspace.index.search(words, RESULTS, typing=True)
+            return find(workspace, words, RESULTS)
         return [Hit(path, path.removesuffix(".md")) for path in dict.fromkeys(paths)]
 
     if paths:
-        read = partial(library.page, workspace)
+        read = partial(with_links, workspace)
         app.push_screen(Browser(hits, read, unasked=later("Recalled notes")))
     else:
         app.decline(tr("No note has been recalled in this conversation."))
@@ -37,8 +38,7 @@ async def read_cited(app: Console, target: str, quote: str) -> None:
     """A link to a heading opens at that heading, unless it comes with a quotation."""
     name, _, heading = target.partition("#")
     note = await asyncio.to_thread(library.linked, app.workspace, name.strip())
-    at = quote or heading
-    app.push_screen(Reader([Page(note.path, list(details.of_note(note, at)).copy, at=at)]))
+    read_note(app, note.path, at=quote or heading)
 
 
 @flow

@@ -8,18 +8,25 @@ from engine.status.views import details
 from engine.upkeep.jobs.job import JobStatus
 from engine.workspace.library import Hit
 from engine.workspace.text import later, tr
+from screens.panes.monitors import MoreThreads
 from tui.app import Console
-from tui.features import guards, notes, runs, upkeep
+from tui.features import guards, runs, threads, upkeep
 
 
 def act_on(app: Console, action: str, subject: object) -> None:
     match action, subject:
         case "add_thread", _:
-            notes.ask_for_thread(app)
+            threads.ask_for_thread(app)
         case "toggle_thread", Thread() as thread:
-            notes.toggle_thread(app, thread)
+            threads.toggle_thread(app, thread)
         case "edit", Thread() as thread:
-            notes.edit_thread(app, thread)
+            threads.edit_thread(app, thread)
+        case "reschedule", Thread() as thread:
+            threads.reschedule(app, thread)
+        case "open", MoreThreads(query=query):
+            threads.list_threads(app, query)
+        case "open", Hit(path=path, snippet=snippet, matched=matched):
+            threads.read_note(app, path, at="".join(snippet[a:z] for a, z in matched[:1]))
         case "edit", Hit(path=path):
             app.edit(path)
         case "open", Run() as run:
@@ -34,7 +41,7 @@ def act_on(app: Console, action: str, subject: object) -> None:
         case "open", (JobStatus(), *_):
             upkeep.upkeep(app)
         case "open", Thread() as thread:
-            notes.read_thread(app, thread)
+            threads.read_thread(app, thread)
         case "open", Violation() as violation:
             guards.read_violation(app, violation)
         case "toggle_thread", Violation() as violation:

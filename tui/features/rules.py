@@ -20,7 +20,7 @@ from engine.status.views.rules import of_anchor, of_audit, of_entry, of_locality
 from engine.workspace.text import later, one_line, series, term, tr
 from screens.dialogs.anchors import Agree
 from screens.dialogs.forms import AskForText, Pick
-from screens.pages.panel import Acts, Listing
+from screens.pages.listing import Acts, Listing
 from screens.widgets.rows import Row
 from tui.app import Console
 from tui.flows import flow

@@ -13,7 +13,7 @@ from engine.runs.store import RunStore
 from engine.runs.transcript import Message, evidence_record, full_record, step_record, transcript
 from engine.workspace.errors import UserError
 from engine.workspace.text import later, term, tr
-from screens.pages.panel import Listing
+from screens.pages.listing import Listing
 from screens.pages.reader import Page, Reader
 from screens.pages.replay import ReplayScreen
 from screens.widgets.rows import Row

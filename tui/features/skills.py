@@ -11,7 +11,7 @@ from engine.runs.transcript import Message
 from engine.status.views.details import of_proposal
 from engine.workspace.text import later, term, tr
 from screens.dialogs.forms import AskForText, Pick
-from screens.pages.panel import Listing
+from screens.pages.listing import Listing
 from screens.widgets.render import Colour
 from screens.widgets.rows import Row
 from tui.app import Console

@@ -8,7 +8,8 @@ from engine.status.monitors import Glance, Monitors
 from engine.upkeep.jobs.job import JobStatus
 from engine.workspace.text import term, tr
 from tui import output
-from tui.features.notes_cli import refresh_index, thread_json, thread_rows
+from tui.features.notes_cli import refresh_index
+from tui.features.threads_cli import more_tasks, thread_rows, threads_json
 from tui.options import Options, json_option
 
 
@@ -18,17 +19,21 @@ from tui.options import Options, json_option
 def status(options: Options, json: bool) -> None:
     """Show overdue jobs, open threads, convoys and violations. The vault is only read."""
     workspace = options.workspace()
+    refresh_index(workspace)
     found, runs = monitors.status(workspace)
     convoys, unread = monitors.read_convoys(workspace)
-    refresh_index(workspace)
     found = found.with_problems([*workspace.index.problems(), *unread])
     if json:
         output.as_json(_as_json(found, convoys, runs))
         return
+    later = found.found.later_count
     work: list[Glance | Run] = [*convoys, *runs]
     sections: dict[str, list[tuple[object, ...]]] = {
         tr("Overdue jobs: {n}", n=found.late): [(each.job.name, each.words) for each in found.due],
-        tr("Open threads: {n}", n=len(found.threads)): thread_rows(found.threads, found.today),
+        tr("Open threads: {n}", n=found.open_count): [
+            *thread_rows(found.threads, found.today),
+            *[("", "", more_tasks(later))] * bool(later),
+        ],
         tr("Convoys: {n} open", n=sum(it.is_open for it in work)): [
             (it.id, term(it.status), f"{it.done}/{it.total}", _titled(it))
             for it in work
@@ -81,7 +86,8 @@ def _blocker(work: Glance | Run) -> str:
 def _as_json(found: Monitors, convoys: list[Glance], runs: list[Run]) -> dict[str, object]:
     return {
         "jobs": list(map(job_json, found.jobs)),
-        "threads": list(map(thread_json, found.threads)),
+        "threads": threads_json(found.threads),
+        "later_tasks": found.found.later_count,
         "convoys": [*map(glance_json, convoys), *map(glance_json, runs)],
         "violations": [
             {"time": each.time, "class": each.letter, "severity": each.severity}

@@ -10,15 +10,16 @@ from engine.memory.strategy.flows import URGENCY, Flow
 from engine.memory.strategy.health import CRITICAL, ROLES, role_of
 from engine.memory.strategy.overview import in_full, overview
 from engine.runs.transcript import Message
-from engine.status.views.details import of_note
 from engine.workspace.text import later, term, tr
 from screens.dialogs.base import Confirm
 from screens.dialogs.forms import Blank, Form, Pick
 from screens.pages.strategy import MapScreen
 from screens.widgets.strategy_diagram import Subject, project_of
 from tui.app import Console
+from tui.features.notes import offer
+from tui.features.threads import read_note
 from tui.flows import flow
-from vault.records import Project
+from vault.projects import Project
 from vault.strategy import Line, by_name, referent
 
 _LINE = (
@@ -43,6 +44,10 @@ _FLOWS = {
 
 
 def map(app: Console) -> None:
+    if "map" in app.workspace.layout.offers:
+        offer(app, "map", map)
+        return
+
     def act(action: str, subject: Subject | None) -> None:
         project = project_of(subject)
         match action, subject:
@@ -57,7 +62,7 @@ def map(app: Console) -> None:
             case "open", Strand(line=line) as strand:
                 app.read(line.name, [Message("", in_full(strand), markdown=True)])
             case "open", _ if project:
-                app.read(project.name, of_note(project.note))
+                read_note(app, project.note.path)
             case "edit_on_map", _ if project:
                 _place(app, project)
             case "add_flow", _ if project:

@@ -10,10 +10,11 @@ from engine.memory.soul.health import ValueStatus
 from engine.runs.transcript import Message
 from engine.status.views.values import of_dream, of_health, of_value
 from engine.workspace.text import later, series, term, tr
-from screens.pages.panel import Listing
+from screens.pages.listing import Listing
 from screens.widgets.render import Colour
 from screens.widgets.rows import Row
 from tui.app import Console
+from tui.features.notes import offer
 from tui.flows import flow
 from vault.soul import SOUL
 
@@ -25,6 +26,9 @@ class _Value(NamedTuple):
 
 def soul(app: Console) -> None:
     workspace = app.workspace
+    if "soul" in workspace.layout.offers:
+        offer(app, "soul", soul)
+        return
 
     def rows() -> tuple[str, list[Row]]:
         now = health.read(workspace, today := workspace.today())

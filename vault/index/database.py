@@ -9,10 +9,11 @@ from vault.errors import VaultError
 from vault.wording import tr
 
 # Raise it when what is indexed changes. Each version has its own file, so none is ever migrated.
-FORMAT = 2
+FORMAT = 3
 BUSY_WAIT = 30  # seconds
 CACHE_KIB = 64_000  # at most, and only while a connection is open
-TOKENIZER = "tokenize = 'porter unicode61 remove_diacritics 2'"
+# Marks count as letters, since in the scripts of India they are the vowels.
+TOKENIZER = '''tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"'''
 TITLE_WEIGHT = 5
 
 _SCHEMA = f"""
@@ -20,7 +21,7 @@ PRAGMA page_size = 16384;
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS files (
     id INTEGER PRIMARY KEY AUTOINCREMENT, path TEXT UNIQUE, stamp INTEGER, modified REAL,
-    name TEXT, title TEXT, problem TEXT, standing INTEGER, day TEXT
+    name TEXT, title TEXT, problem TEXT, standing INTEGER, day TEXT, tags TEXT, is_project INTEGER
 );
 CREATE INDEX IF NOT EXISTS files_by_day ON files (day) WHERE day NOT NULL;
 CREATE INDEX IF NOT EXISTS files_by_name ON files (name);
@@ -32,6 +33,12 @@ CREATE TABLE IF NOT EXISTS links (
     file INTEGER, target TEXT, is_wiki INTEGER, name TEXT, PRIMARY KEY (file, target, is_wiki)
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS links_by_name ON links (name);
+CREATE INDEX IF NOT EXISTS projects ON files (path) WHERE is_project;
+CREATE TABLE IF NOT EXISTS tasks (
+    file INTEGER, line INTEGER, symbol TEXT, text TEXT, title TEXT, due TEXT, scheduled TEXT,
+    start TEXT, created TEXT, completion TEXT, priority TEXT, repeat TEXT, unclear TEXT,
+    PRIMARY KEY (file, line)
+) WITHOUT ROWID;
 -- A part's id is its row in words, and `start` is the number of its first piece.
 CREATE TABLE IF NOT EXISTS parts (
     id INTEGER PRIMARY KEY, file INTEGER, start INTEGER, UNIQUE (file, start)
@@ -79,6 +86,7 @@ def opened(folder: Path) -> Iterator[sqlite3.Connection]:
         with closing(sqlite3.connect(file, timeout=BUSY_WAIT)) as database:
             if not database.execute("PRAGMA user_version").fetchone()[0]:
                 database.executescript(_SCHEMA)
+                discard(folder, but=file)
             database.execute("PRAGMA synchronous = NORMAL")
             database.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
             yield database
@@ -92,6 +100,17 @@ def opened(folder: Path) -> Iterator[sqlite3.Connection]:
         raise DamagedError(file) from error
 
 
-def discard(folder: Path) -> None:
+def is_whole(database: sqlite3.Connection) -> bool:
+    """Whether the last refresh got through every note that had changed."""
+    return bool(database.execute("PRAGMA application_id").fetchone()[0])
+
+
+def mark_whole(database: sqlite3.Connection, whole: bool) -> None:
+    if is_whole(database) != whole:
+        database.execute(f"PRAGMA application_id = {int(whole)}")
+
+
+def discard(folder: Path, but: Path | None = None) -> None:
     for file in folder.glob("index-*.sqlite*"):
-        file.unlink(missing_ok=True)
+        if not (but and file.name.startswith(but.name)):
+            file.unlink(missing_ok=True)

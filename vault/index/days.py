@@ -5,7 +5,8 @@ from calendar import monthrange
 from contextlib import suppress
 from datetime import date, timedelta
 
-from vault.fields import caseless, find_day
+from vault.dates import find_day
+from vault.fields import caseless
 from vault.notes import Note
 
 DATELINE_CHARS = 60
@@ -36,15 +37,33 @@ def span_in(text: str, today: date) -> Span | None:
         return day, day
     if span := _written(text, today.year):
         return span if span[0] <= today else _written(text, today.year - 1)
-    if re.search("yesterday|last night|昨[天日晚夜]", text):
-        return today - timedelta(1), today - timedelta(1)
-    if re.search(r"last week\b|上个?[周週]|先週", text):
-        monday = today - timedelta(today.weekday() + 7)
-        return monday, monday + timedelta(6)
-    if re.search("last month|上个月|先月", text):
-        last = today - timedelta(today.day)
-        return last.replace(day=1), last
+    return next((span for pattern, span in _relative(today) if re.search(pattern, text)), None)
+
+
+def only_span(text: str, today: date) -> tuple[Span, str] | None:
+    """For "last week" and its like: those days, and the rest of the text."""
+    for pattern, span in _relative(today):
+        rest, found = re.subn(pattern, " ", caseless(text))
+        if found:
+            return span, rest
     return None
+
+
+def _relative(today: date) -> list[tuple[str, Span]]:
+    yesterday, monday = today - timedelta(1), today - timedelta(today.weekday())
+    month_end, new_year = today - timedelta(today.day), today.replace(month=1, day=1)
+    return [
+        ("yesterday|last night|昨[天日晚夜]", (yesterday, yesterday)),
+        (r"last week\b|上个?[周週]|先週", (monday - timedelta(7), monday - timedelta(1))),
+        ("last month|上个月|先月", (month_end.replace(day=1), month_end)),
+        (r"this week\b|[这本]个?周|今週", (monday, monday + timedelta(6))),
+        ("this month|这个月|本月|今月", (today.replace(day=1), today)),
+        (r"^\W*(?:today|今[天日])\W*$", (today, today)),
+        (
+            r"^\W*(?:last year|去年)\W*$",
+            (new_year.replace(today.year - 1), new_year - timedelta(1)),
+        ),
+    ]
 
 
 def day_of(note: Note) -> date | None:

@@ -1,15 +1,17 @@
 """Asking the index."""
 
+import re
 import sqlite3
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
 
 from vault import links
 from vault.index import database, words
 from vault.index.database import TITLE_WEIGHT, DamagedError
+from vault.index.filters import Filters
 from vault.index.refresh import Progress, Refreshed, refresh
 from vault.links import Link
 from vault.locks import locked
@@ -29,6 +31,8 @@ class Hit:
     path: str
     title: str
     score: float = 0
+    snippet: str = ""
+    matched: tuple[tuple[int, int], ...] = ()  # where in the snippet
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +46,7 @@ class Edge:
 class Index:
     tree: Tree
     folder: Path
+    minor: Callable[[], str] = str  # a pattern for the paths that give way to the owner's notes
 
     def refresh(self, progress: Progress = lambda *_: None, *, rebuild: bool = False) -> Refreshed:
         """`progress` may raise to stop it. What has been indexed by then is kept."""
@@ -54,11 +59,27 @@ class Index:
             except TimeoutError:
                 progress(0, 0)
 
-    def search(self, query: str, limit: int, *, typing: bool = False) -> list[Hit]:
+    def search(self, query: Filters, limit: int, *, typing: bool = False) -> list[Hit]:
         """Notes with every word, best first. If there are none, notes with any of them."""
-
-        results = (self._ranked(any_, all_, "", limit) for any_, all_ in _queries(query, typing))
+        if not words.terms(query.words):
+            found = self.using(query.files) if query else []
+            found.sort(key=lambda each: self.is_minor(each[1]))
+            return [Hit(path, title) for _, path, title in found[:limit]]
+        among, readings = self.using(query.ids), _queries(query.words, typing)
+        results = (self._ranked(any_, all_, "", limit, among) for any_, all_ in readings)
         return next(filter(None, results), [])
+
+    def is_minor(self, path: str) -> bool:
+        return bool(self._minor and re.match(self._minor, path))
+
+    @cached_property
+    def _minor(self) -> str:
+        return self.minor()
+
+    def projects(self) -> list[str]:
+        """The notes that call themselves a project."""
+        sql = "SELECT path FROM files WHERE is_project ORDER BY path"
+        return self.using(lambda db: [path for (path,) in db.execute(sql)])
 
     def like(self, text: str, folder: str, limit: int) -> list[Hit]:
         """The notes under `folder` that share most with `text`, best first."""
@@ -99,7 +120,9 @@ class Index:
         edges = self._edges(might, name=links.name_of(path), path=path)
         return [edge for edge in edges if edge.destination == path != edge.source]
 
-    def _ranked(self, any_of: str, all_of: list[str], under: str, limit: int) -> list[Hit]:
+    def _ranked(
+        self, any_of: str, all_of: list[str], under: str, limit: int, among: str | None = None
+    ) -> list[Hit]:
         # The words may be in different parts of a long note.
         holders = " INTERSECT ".join(
             "SELECT file FROM words(?) JOIN parts ON id = words.rowid" for _ in all_of
@@ -111,9 +134,15 @@ class Index:
                 FROM words(?) CROSS JOIN parts ON id = words.rowid
                 {f"WHERE file IN ({holders})" if all_of[1:] else ""} LIMIT -1
             ) JOIN files ON id = file WHERE substr(path, 1, length(?)) = ?
-            GROUP BY file ORDER BY best DESC, path LIMIT ?"""
-        values = (any_of, *(all_of if all_of[1:] else ()), under, under, limit)
-        return self.using(lambda db: [Hit(*row) for row in db.execute(sql, values)])
+                AND (? IS NULL OR file IN (SELECT value FROM json_each(?)))
+            GROUP BY file ORDER BY is_minor(path), best DESC, path LIMIT ?"""
+        values = (any_of, *(all_of if all_of[1:] else ()), under, under, among, among, limit)
+
+        def ranked(db: sqlite3.Connection) -> list[Hit]:
+            db.create_function("is_minor", 1, self.is_minor)
+            return [Hit(*row) for row in db.execute(sql, values)]
+
+        return self.using(ranked)
 
     def _edges(self, condition: str, **values: str) -> list[Edge]:
         def resolved(db: sqlite3.Connection) -> list[Edge]:

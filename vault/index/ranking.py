@@ -9,7 +9,7 @@ import json
 import math
 import sqlite3
 from bisect import bisect
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import date
@@ -53,6 +53,8 @@ class RankingQuery:
     today: date
     within: tuple[str, ...] = ("*",)  # globs
     least: NoteRank = NoteRank.UNACCEPTED
+    among: str | None = None  # the ids of the only files to rank, as JSON
+    is_minor: Callable[[str], bool] = lambda _: False  # besides those of a low standing
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +109,7 @@ def rank(
     room = max(limit, SHORTLIST)
     # Where words can fill the room, only the very nearest in meaning could displace a match.
     nearest = nearness.nearest(max(room // 3, room - sum(counts.values()))) if nearness else []
-    query = _query(counts, max(room, MAX_RANKED), total)
+    query = _query(counts, total if question.among else max(room, MAX_RANKED), total)
     if not (parts := _shortlist(db, question, query, span, nearest, room)):
         return []
 
@@ -153,6 +155,17 @@ def rank(
     return list(best.values())[:limit]
 
 
+def listed(db: sqlite3.Connection, question: RankingQuery, limit: int) -> list[Match]:
+    """For a query of filters alone: the files `among`, in that order."""
+    sql = """SELECT files.path, title, standing FROM json_each(?)
+             CROSS JOIN files ON files.id = value
+             WHERE standing >= ? AND EXISTS (
+                 SELECT 1 FROM json_each(?) AS globs WHERE files.path GLOB globs.value)"""
+    rows = db.execute(sql, (question.among, question.least, json.dumps(question.within))).fetchall()
+    rows.sort(key=lambda row: row[2] < NoteRank.ORDINARY or question.is_minor(row[0]))
+    return [Match(path, title, 1, 1, 0) for path, title, _ in rows[:limit]]
+
+
 def _any(phrases: Iterable[str]) -> str:
     return f"({' OR '.join(phrases)})"
 
@@ -171,12 +184,15 @@ def _shortlist(
         "within": json.dumps(question.within),
         "least": question.least,
         "room": room,
+        "among": question.among,
         "nearest": json.dumps(nearest),
         **dict(zip(("first", "last"), map(str, span or ("", "")), strict=True)),
     }
     allowed = "standing >= :least"
     if question.within != ("*",):
         allowed += " AND EXISTS (SELECT 1 FROM json_each(:within) WHERE files.path GLOB value)"
+    if question.among:
+        allowed += " AND files.id IN (SELECT value FROM json_each(:among))"
     sql = f"""
         WITH chosen AS (
             SELECT * FROM (
@@ -195,7 +211,10 @@ def _shortlist(
             (SELECT count(*) FROM links WHERE links.name = files.name), words.title, body
         FROM chosen CROSS JOIN parts USING (id) CROSS JOIN files ON files.id = file
         CROSS JOIN words ON words.rowid = parts.id WHERE {allowed}"""
-    return [_Part(*row) for row in db.execute(sql, values)]
+    parts = [_Part(*row) for row in db.execute(sql, values)]
+    for part in filter(lambda it: question.is_minor(it.path), parts):
+        part.standing = min(part.standing, NoteRank.DERIVED)
+    return parts
 
 
 def _query(counts: Mapping[str, int], most: int, total: int) -> str:

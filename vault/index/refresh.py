@@ -6,12 +6,15 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from vault.index.database import mark_whole
 from vault.index.days import day_of
 from vault.index.standing import standing
 from vault.index.words import BETWEEN, PART, indexed, pieces
 from vault.links import folded, links_in, name_of
 from vault.notes import Note
 from vault.sources import without_listing
+from vault.tags import is_project, tags_of
+from vault.threads.checkboxes import TaskLine, task_lines
 from vault.tree import MISNAMED, OUTSIDE, Tree, is_note, printable_path
 
 REPORT_EVERY = 250  # files
@@ -43,11 +46,13 @@ def refresh(database: sqlite3.Connection, tree: Tree, progress: Progress) -> Ref
         if known.pop(printable_path(path), None) != stamp or stamp == UNSETTLED:
             changed.append((path, entry, stamp))
 
+    if len(changed) > REPORT_EVERY:  # so it may be stopped halfway
+        mark_whole(database, False)
     with database:
         for path in known:
             _forget(database, path)
         for folder, reason in unreadable.items():
-            _store(database, Note(printable_path(folder), problem=reason), UNSETTLED, 0)
+            _store(database, tree, Note(printable_path(folder), problem=reason), UNSETTLED, 0)
     per_commit = REPORT_EVERY * max(1, len(changed) // (REPORT_EVERY * COMMITS))
     for start in range(0, len(changed), per_commit):
         with database:
@@ -55,6 +60,7 @@ def refresh(database: sqlite3.Connection, tree: Tree, progress: Progress) -> Ref
                 if done % REPORT_EVERY == 0:
                     progress(done, len(changed))
                 _update(database, tree, path, entry, stamp)
+    mark_whole(database, True)
     return Refreshed(files, len(changed), len(known))
 
 
@@ -76,23 +82,31 @@ def _update(
     if not is_note(path):
         # An attachment, which links may lead to, or a link to a folder, whose notes may be missed.
         problem = OUTSIDE if entry.is_symlink() and not tree.holds(entry) else None
-        _store(database, Note(printable_path(path), problem=problem), stamp, None)
+        _store(database, tree, Note(printable_path(path), problem=problem), stamp, None)
     elif path != printable_path(path):
         # It cannot be found again by the name that is stored, so its problem is kept untranslated.
-        _store(database, Note(printable_path(path), problem=MISNAMED), stamp, 0)
+        _store(database, tree, Note(printable_path(path), problem=MISNAMED), stamp, 0)
     elif note := tree.note(path, entry):
-        _store(database, note, stamp, entry.stat().st_mtime if note.text else 0)
+        _store(database, tree, note, stamp, entry.stat().st_mtime if note.text else 0)
 
 
-def _store(database: sqlite3.Connection, note: Note, stamp: int, modified: float | None) -> None:
+def _store(
+    database: sqlite3.Connection, tree: Tree, note: Note, stamp: int, modified: float | None
+) -> None:
     """A file with no `modified` is not a note."""
     is_live = modified is not None and not note.deleted
     # Not its first heading: in Obsidian the file's name is the title, and headings are sections.
     title = (note.fields.text("title", "name") or note.stem) if is_live else None
     day = day_of(note) if is_live else None
-    ranked_by = (int(standing(note)), day and str(day))
+    tags = tags_of(note) if is_live else []
+    ranked_by = (
+        int(standing(note, tree)),
+        day and str(day),
+        " ".join(tags),
+        is_project(note, tags),
+    )
     file = database.execute(
-        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (note.path, stamp, modified, name_of(note.path), title, note.problem, *ranked_by),
     ).lastrowid
     if not is_live:
@@ -106,6 +120,8 @@ def _store(database: sqlite3.Connection, note: Note, stamp: int, modified: float
             "INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)",
             (part, names, indexed(BETWEEN.join(cut[start : start + PART]))),
         )
+    if tasks := [(file, *task) for task in task_lines(note)]:
+        database.executemany(f"INSERT INTO tasks VALUES (?{', ?' * len(TaskLine._fields)})", tasks)
     if aliases:
         rows = [(file, folded(alias)) for alias in aliases]
         database.executemany("INSERT OR IGNORE INTO aliases VALUES (?, ?)", rows)
@@ -120,5 +136,5 @@ def _forget(database: sqlite3.Connection, path: str) -> None:
         database.execute("DELETE FROM files WHERE id = ?", row)
         parts = database.execute("SELECT id FROM parts WHERE file = ?", row).fetchall()
         database.executemany("DELETE FROM words WHERE rowid = ?", parts)
-        for table in ("parts", "aliases", "links", "embedded", "passages"):
+        for table in ("parts", "aliases", "links", "tasks", "embedded", "passages"):
             database.execute(f"DELETE FROM {table} WHERE file = ?", row)

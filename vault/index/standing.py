@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from vault.layouts.base import ARCHIVES, OUTBOX, REPORTS, RUNTIME
 from vault.notes import Note
+from vault.tree import Tree
 
 
 class NoteRank(IntEnum):
@@ -26,11 +27,11 @@ _DERIVED = re.compile(
 )
 
 
-def standing(note: Note) -> NoteRank:
+def standing(note: Note, tree: Tree) -> NoteRank:
     fields = note.fields
     replaced = fields.flag("superseded") or fields.word("superseded_by") not in ("", "null", "none")
     if replaced or fields.word("status") == "superseded":
         return NoteRank.SUPERSEDED
-    if _UNACCEPTED.match(note.path):
+    if _UNACCEPTED.match(path := tree.usual(note.path)):
         return NoteRank.UNACCEPTED
-    return NoteRank.DERIVED if _DERIVED.match(note.path) else NoteRank.ORDINARY
+    return NoteRank.DERIVED if _DERIVED.match(path) else NoteRank.ORDINARY

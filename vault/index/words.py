@@ -1,7 +1,10 @@
 """Words for SQLite's full-text search: what is indexed, what is asked, and what is shown."""
 
 import re
-from unicodedata import normalize
+from bisect import bisect
+from functools import cache
+from itertools import accumulate
+from unicodedata import category, normalize
 
 PIECE_CHARS = 250
 WINDOW = 2  # pieces in a passage, which is what is scored, embedded and recalled
@@ -47,6 +50,7 @@ FORMS = {form: family.split() for family in _FAMILIES.split(",") for form in fam
 MAX_TERMS = 64
 MAX_QUERY_CHARS = 4000
 SNIPPET_CHARS = 160
+MAX_SNIPPED = 200_000  # characters of a note
 SHORTEST_STEM = 3
 
 # Scripts written without spaces: Thai, kana, Han and Hangul.
@@ -59,8 +63,26 @@ _RUN = re.compile(f"[{_UNSPACED}]+")
 _PAIRED = re.compile(f" +(?:[{_UNSPACED}]{{2}} )*[{_UNSPACED}] ")
 _TERM = re.compile(rf'"([^"]+)"|([{_UNSPACED}]+|[^\s"{_UNSPACED}]+)')
 _TYPED = str.maketrans("“”\0", '"" ')
-_HAS_WORD = re.compile(r"[^\W_]")
-_BARE = re.compile(r"^[\W_]+|(?:['’](?:s|m|d|ll|re|ve))?[\W_]*$")
+_PICTURES = "\u231a-\u23ff\u2600-\u27bf\u2b05-\u2b55\U0001f004-\U0001faff"
+_EMOJI = re.compile(f"[{_PICTURES}]")
+_TO_PRIVATE_USE = 0xEE000  # where every character counts as a letter
+_SIGNS = {"++": "\ue001", "#": "\ue002"}
+_SIGN = re.compile(r"\+\+(?<=[A-Za-z]\+\+)(?!\+)|#(?<=\b[A-Za-z]#)(?![#A-Za-z0-9]{2})")
+_PLAIN = {"ł": "l", "đ": "d", "ð": "d", "ß": "ss", "ø": "o", "æ": "ae", "œ": "oe", "þ": "th"}
+_PLAIN |= {"ı": "i", "ħ": "h", "ς": "σ", "ـ": "", "ٱ": "ا", "ى": "ي", "ی": "ي", "ک": "ك", "ة": "ه"}
+_PLAIN |= dict.fromkeys("\u00ad\u200d\U0001f3fb\U0001f3fc\U0001f3fd\U0001f3fe\U0001f3ff", "")
+# Accents, Greek, ё, the points of Hebrew, Arabic and Syriac, and selectors. The marks of the
+# scripts of India and South-East Asia are vowels, and й is a letter of its own.
+_FOLDED = re.compile(
+    f"[{''.join(_PLAIN)}ŁĐÐẞØÆŒÞĦЁё\u0300-\u036f\u0386-\u0390\u03aa-\u03b0\u03ca-\u03ce\u1f00-\u1ffc"
+    "\u0591-\u05c7\u0610-\u061a\u0622-\u0626\u064b-\u065f\u0670\u06d6-\u06ed\u0730-\u074a"
+    "\u20e3\ufe00-\ufe0f]"
+)
+_HAS_WORD = re.compile(rf"[^\W_]|[{_PICTURES}]")
+_PUNCTUATION = r"[!-/:-@\[-`{-~\s¡-¿\u2000-\u206f\u3001-\u3003\u3008-\u301f\u30fb،؟।॥]"
+_BARE = re.compile(
+    rf"^{_PUNCTUATION}+|(?:['’](?:s|m|d|ll|re|ve))?(?:(?<=[a-z])(\+\+)|(?<=\b[a-z])(#))?{_PUNCTUATION}*$"
+)
 # Words that shape a question and say nothing of its subject.
 STOP_WORDS = frozenset(
     re.findall(
@@ -77,7 +99,7 @@ STOP_WORDS = frozenset(
 )
 
 
-def indexed(text: str) -> str:
+def paired(text: str) -> str:
     """Unspaced text becomes overlapping pairs, so that a word of two characters is a token."""
     if text.isascii():
         return text
@@ -85,19 +107,40 @@ def indexed(text: str) -> str:
     return _RUN.sub(lambda run: f" {_pairs(run[0])} {run[0][-1]} ", normalize("NFKC", text))
 
 
+def indexed(text: str) -> str:
+    """As SQLite is given it, whose tokenizer would drop the sign of `C++` and every emoji."""
+    if not text.isascii():
+        text = _EMOJI.sub(
+            lambda it: f" {chr(ord(it[0]) + _TO_PRIVATE_USE)} ", unmarked(paired(text))
+        )
+    if "++" in text or "#" in text:
+        return _SIGN.sub(lambda it: f" {_SIGNS[it[0]]} ", text)
+    return text
+
+
+def unmarked(text: str) -> str:
+    """Without the marks that people leave out when they search. SQLite folds most Latin ones."""
+    return _FOLDED.sub(lambda it: _folded(it[0]), text)
+
+
+@cache
+def _folded(letter: str) -> str:
+    bare = (it for it in normalize("NFD", letter) if category(it) != "Mn")
+    return _PLAIN.get(letter.lower(), "".join(bare))
+
+
 def unindexed(text: str) -> str:
-    """What `indexed` was given, but for the width of its letters."""
-    text = text.replace(BETWEEN, "")
-    return (
-        text
-        if text.isascii()
-        else _PAIRED.sub(lambda run: "".join(it[0] for it in run[0].split()), text)
-    )
+    """What `indexed` was given, but for the width and the marks of its letters."""
+    if (text := text.replace(BETWEEN, "")).isascii():
+        return text
+    for sign, token in _SIGNS.items():
+        text = text.replace(f" {token} ", sign)
+    return _PAIRED.sub(lambda run: "".join(it[0] for it in run[0].split()), text)
 
 
 def tokens(text: str) -> list[str]:
     """For comparing texts by their words, in any script."""
-    return re.findall(r"[^\W_]+", indexed(text).casefold())
+    return re.findall(r"[^\W_]+", paired(text).casefold())
 
 
 def long_tokens(text: str) -> list[str]:
@@ -131,7 +174,7 @@ def any_of(words: list[str]) -> str:
 
 def subjects(text: str) -> list[str]:
     """What a text is about: its words, without those that only shape it, unless that is all."""
-    bare = [_BARE.sub("", word.lower()) for word in _apart(terms(text, limit=None))]
+    bare = [_BARE.sub(r"\1\2", word.lower()) for word in _apart(terms(text, limit=None))]
     return list(dict.fromkeys([word for word in bare if word not in STOP_WORDS] or bare))
 
 
@@ -141,15 +184,32 @@ def telling(question: str) -> list[list[str]]:
     return [list(map(_phrase, FORMS.get(word, [word]))) for word in found]
 
 
+def found_in(text: str, words: list[str]) -> list[tuple[int, int]]:
+    """Where they stand, the longest first. The index stems words, so shorter forms count too."""
+    letters = None if text.isascii() else [_comparable(letter) for letter in text]
+    plain = text.lower() if letters is None else "".join(letters)
+    ends = list(accumulate(map(len, letters))) if letters else range(1, len(text) + 1)
+    places = []
+    for word in sorted(("".join(map(_comparable, it)) for it in words), key=len, reverse=True):
+        forms = (word[: max(SHORTEST_STEM, len(word) - cut)] for cut in range(4))
+        edge = r"(?<![a-z0-9])" if word[:1].isascii() else ""
+        for form in filter(None, forms):
+            if spans := [it.span() for it in re.finditer(edge + re.escape(form), plain)]:
+                places += [(bisect(ends, a), bisect(ends, z - 1) + 1) for a, z in spans]
+                break
+    return places
+
+
+@cache
+def _comparable(letter: str) -> str:
+    return unmarked(normalize("NFKD", letter)).lower()
+
+
 def snippet(text: str, words: list[str]) -> str:
-    """The text around a match, if any. The index stems words, so shorter forms are tried too."""
-    longest_first = sorted(words, key=len, reverse=True)
-    forms = (
-        word[: max(SHORTEST_STEM, len(word) - cut)] for cut in range(4) for word in longest_first
-    )
-    matches = (re.search(re.escape(form), text, re.IGNORECASE) for form in forms)
-    if (at := next((found.start() for found in matches if found), None)) is None:
+    """The text around a match, if any."""
+    if not (places := found_in(text[:MAX_SNIPPED], words)):
         return ""
+    at = places[0][0]
     start = max(0, at - SNIPPET_CHARS // 4)
     if start:
         start += text[start:at].find(" ") + 1

@@ -2,6 +2,7 @@
 
 from vault.layouts.base import Layout
 from vault.layouts.known import Aethrom, Homie, LifeOS, LifeOSMemory
+from vault.layouts.plain import Plain
 from vault.tree import Tree
 
 __all__ = ["Layout", "layout_of"]
@@ -12,4 +13,4 @@ def layout_of(tree: Tree) -> Layout:
     for layout in (LifeOS, Aethrom, Homie, LifeOSMemory):
         if layout.fits(tree):
             return layout(tree)
-    return Layout(tree)
+    return Plain(tree)

@@ -1,24 +1,26 @@
-"""A plain Markdown folder, and the defaults that other layouts refine."""
+"""What every layout must say, with the defaults that each refines."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import astuple, dataclass, replace
+from datetime import date, tzinfo
 from itertools import chain
 from typing import ClassVar, Literal
 
+from vault.daily_notes import daily_notes
 from vault.errors import VaultError
 from vault.markdown import slug
 from vault.notes import Note, Problem
+from vault.own_folder import META
+from vault.projects import Project
 from vault.threads.base import Found, ThreadFile, ThreadList
 from vault.threads.decisions import ReviewThreads, reviewable
 from vault.threads.handoff import HandoffThreads
-from vault.threads.lifeos import ReviewQueue
+from vault.threads.lifeos import ReviewQueue, TaskThreads
 from vault.threads.working import WORKING, Working
 from vault.tree import Tree
 
 # A record that a layout has no place for goes to its Life OS path.
-META = "_meta"
 REPORTS = f"{META}/eval-history"
 DECISIONS = f"{META}/decisions"
 TASKS = f"{META}/tasks"
@@ -31,10 +33,9 @@ PROVENANCE = f"{META}/provenance"
 INBOX = f"{META}/inbox"
 TO_PROCESS = f"{INBOX}/to-process"
 VIOLATIONS = f"{META}/compliance/violations.md"
-# Marks a `_meta/` of our making. Without it, a folder with `projects/` would turn into Life OS.
-GUEST_MARK = f"{META}/about-this-folder.md"
 
 Kind = Literal["projects", "sessions", "soul", "wiki"]
+Adoptable = Literal["soul", "wiki", "map"]
 ThreadSource = tuple[Note | None, ThreadFile]
 
 
@@ -67,6 +68,13 @@ class Shelf:
     # aethrom's form: claims under Key Points, and a table for an index. Otherwise Homie's.
     as_articles: bool = False
     their_state: str = ""  # where the layout's own compiler lists the logs that it has read
+    own: str = META
+
+    def in_vault(self, tree: Tree) -> "Shelf":
+        root, index, log, raw, archive = map(tree.own, astuple(self)[:5])
+        return replace(
+            self, root=root, index=index, log=log, raw=raw, archive=archive, own=tree.own_folder
+        )
 
     @property
     def concepts(self) -> str:
@@ -92,33 +100,47 @@ class Shelf:
 
     def target(self, path: str) -> str:
         """What a link calls a page. Its path in the archive ends the same way, so links survive."""
-        return path.removeprefix(f"{META}/").removesuffix(".md")
+        return path.removeprefix(f"{self.own}/").removesuffix(".md")
 
     def archived(self, path: str) -> str:
         return f"{self.archive}/{self.target(path)}.md"
 
 
+_PLACES = (
+    "captures",
+    "imports",
+    "handoffs",
+    "weekly",
+    "daily",
+    "cards",
+    "card_index",
+    "agents_root",
+)
+
+
 class Layout:
-    name: ClassVar[str] = "plain Markdown"
-    keeps: ClassVar[frozenset[Kind]] = frozenset({"soul"})
+    name: ClassVar[str]
+    keeps: frozenset[Kind] = frozenset({"soul"})
+    offers: frozenset[Adoptable] = frozenset()  # that it will keep once the owner agrees
+    # No trail, index or empty report goes into the vault, since no other program expects one.
+    writes_little: ClassVar[bool] = False
     owns_meta: ClassVar[bool] = False
     concepts: ClassVar[Concepts | None] = None
-    captures: ClassVar[str] = TO_PROCESS
-    imports: ClassVar[str] = f"{META}/daily"
-    working: ClassVar[Working] = Working()
-    handoffs: ClassVar[str] = f"{META}/handoff"
-    weekly: ClassVar[str] = f"{JOURNAL}/%Y-%m-%d-review-week.md"  # for strftime
-    daily: ClassVar[str] = f"{META}/daily"
+    captures: str = TO_PROCESS
+    imports: str = f"{META}/daily"
+    handoffs: str = f"{META}/handoff"
+    weekly: str = f"{JOURNAL}/%Y-%m-%d-review-week.md"  # for strftime
+    daily: str = f"{META}/daily"
     daily_headings: ClassVar[tuple[str, ...]] = ()  # that a new daily log opens with
     note_per_log_entry: ClassVar[bool] = False
-    cards: ClassVar[str] = f"{META}/cards"
-    card_index: ClassVar[str] = f"{META}/cards/INDEX.md"
-    agents_root: ClassVar[str] = f"{META}/"  # of `agents` and `teams`
+    cards: str = f"{META}/cards"
+    card_index: str = f"{META}/cards/INDEX.md"
+    agents_root: str = f"{META}/"  # of `agents` and `teams`
     keeps_identity_at_root: ClassVar[bool] = False  # MEMORY.md and its like, which are sent whole
     loads_concept_index: ClassVar[bool] = False  # its own tools do, into every session
     # Not `_meta/concepts/`: Life OS counts mentions there, and retires a node by rules of its own.
     # With no prefix, `[[bakery]]` could come to mean our page and not the note it meant before.
-    shelf: ClassVar[Shelf] = Shelf(
+    shelf: Shelf = Shelf(
         f"{META}/knowledge/",
         f"{META}/knowledge/index.md",
         f"{META}/knowledge/log.md",
@@ -127,10 +149,44 @@ class Layout:
 
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
+        if tree.own_folder != META:
+            for name in _PLACES:
+                setattr(self, name, tree.own(getattr(self, name)))
+            self.shelf = self.shelf.in_vault(tree)
 
     @classmethod
     def fits(cls, tree: Tree) -> bool:
         return True
+
+    def inbox(self) -> str:
+        """Where a capture goes."""
+        return self.captures
+
+    def projects(self, declared: Callable[[], list[str]]) -> list[Project]:
+        """`declared` gives the notes that call themselves one."""
+        return []
+
+    def minor_notes(self) -> str:
+        """A pattern for the paths that give way to the owner's own in a search."""
+        return ""
+
+    def log_name(self, folder: str, day: date) -> str:
+        """Not the bare date where a daily note of the owner's has that name."""
+        if folder.startswith(f"{self.tree.own_folder}/") and not self.tree.has(
+            f"{folder}/{day}.md"
+        ):
+            with suppress(VaultError):
+                if not self.writes_little and not daily_notes(self.tree).is_known:
+                    return str(day)
+            return f"{day}-log"
+        return str(day)
+
+    def handoff_for(self, project: str, ending: str = "") -> str:
+        """One that is confined has an `ending`, and goes where no other program reads."""
+        folder = self.tree.own(f"{META}/handoff") if ending else self.handoffs
+        path = f"{folder}/{slug(project)}{ending}.md"
+        is_named_apart = self.writes_little and not (ending or self.tree.has(path))
+        return f"{folder}/{slug(project)}-handoff.md" if is_named_apart else path
 
     def profile_paths(self) -> list[str]:
         """The notes that describe the vault's owner."""
@@ -153,10 +209,14 @@ class Layout:
 
     def thread_list(self) -> tuple[str, ThreadList]:
         """Where a new thread goes."""
-        return WORKING, self.working
+        return WORKING, Working()
 
-    def thread_sources(self) -> Iterator[ThreadSource]:
-        yield self.tree.note(WORKING), self.working
+    def task_notes(self) -> list[Note]:
+        return self.tree.notes(TASKS)
+
+    def thread_sources(self, zone: tzinfo | None) -> Iterator[ThreadSource]:
+        yield self.tree.note(WORKING), Working(zone)
+        yield from ((note, TaskThreads(zone)) for note in self.task_notes())
         yield self.tree.note(f"{META}/review-queue.md"), ReviewQueue()
         yield from ((note, HandoffThreads()) for note in self.tree.notes(self.handoffs))
 
@@ -166,11 +226,12 @@ class Layout:
             return [DECISIONS, *(f"{each}/decisions" for each in self.tree.folders("projects"))]
         return [DECISIONS]
 
-    def threads(self, today: date) -> Found:
+    def threads(self, today: date, zone: tzinfo | None) -> Found:
+        """All but checkbox tasks, which may be in any note and so come from the index."""
         reviews = (
             (each, ReviewThreads(today)) for each in reviewable(self.tree, self.decision_folders())
         )
-        for note, holder in chain(self.thread_sources(), reviews):
+        for note, holder in chain(self.thread_sources(zone), reviews):
             if note:
                 yield from holder.read(note)
                 if note.problem:

@@ -1,14 +1,18 @@
 """How each of the four systems arranges its vault."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from datetime import tzinfo
 from posixpath import dirname
 
-from vault.layouts.base import GUEST_MARK, META, Concepts, Layout, Shelf, ThreadSource
-from vault.records import CONCEPTS, tasks
+from vault.guest_note import GUEST_MARK, adopted
+from vault.layouts.base import Concepts, Layout, Shelf, ThreadSource
+from vault.notes import Note
+from vault.own_folder import META
+from vault.projects import Project
+from vault.records import CONCEPTS, projects, tasks
 from vault.threads.base import ThreadList
 from vault.threads.companion import Companion
-from vault.threads.lifeos import TaskThreads
 from vault.tree import Tree
 
 
@@ -23,11 +27,11 @@ class LifeOS(Layout):
     def fits(cls, tree: Tree) -> bool:
         return tree.has(META) and tree.has("projects") and not tree.has(GUEST_MARK)
 
-    def thread_sources(self) -> Iterator[ThreadSource]:
-        working, *queues = super().thread_sources()
-        yield working
-        yield from ((note, TaskThreads()) for note in tasks(self.tree))
-        yield from queues
+    def projects(self, declared: Callable[[], list[str]]) -> list[Project]:
+        return projects(self.tree)
+
+    def task_notes(self) -> list[Note]:
+        return tasks(self.tree)
 
 
 class Aethrom(Layout):
@@ -66,10 +70,10 @@ class Aethrom(Layout):
         path = _threads_file(self.tree)
         return (path, Companion()) if path else super().thread_list()
 
-    def thread_sources(self) -> Iterator[ThreadSource]:
+    def thread_sources(self, zone: tzinfo | None) -> Iterator[ThreadSource]:
         if path := _threads_file(self.tree):
-            yield self.tree.note(path), Companion()
-        yield from super().thread_sources()
+            yield self.tree.note(path), Companion(zone)
+        yield from super().thread_sources(zone)
 
 
 class Homie(Layout):
@@ -95,7 +99,11 @@ class Homie(Layout):
 
     @classmethod
     def fits(cls, tree: Tree) -> bool:
-        return tree.has("SOUL.md") and (tree.has("USER.md") or tree.has("MEMORY.md"))
+        return (
+            tree.has("SOUL.md")
+            and (tree.has("USER.md") or tree.has("MEMORY.md"))
+            and "soul" not in adopted(tree)
+        )
 
     def profile_paths(self) -> list[str]:
         return ["USER.md", "GOALS.md"]

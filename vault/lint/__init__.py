@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
+from vault.conventions import template_test
 from vault.index.index import Index
 from vault.layouts import Layout
 from vault.lint import concepts, notes
@@ -15,7 +16,7 @@ def lint(layout: Layout, index: Index, today: date) -> Sequence[LintFinding]:
     """Worst first. The index must be fresh."""
     edges = index.edges()
     findings = [
-        *notes.broken_links(edges),
+        *notes.broken_links(layout, edges),
         *notes.unreadable(index.flawed()),
         *notes.fields_and_tags(layout),
         *concepts.check(layout, edges, today),
@@ -23,5 +24,9 @@ def lint(layout: Layout, index: Index, today: date) -> Sequence[LintFinding]:
     ]
     # A source is kept exactly as it came, so nothing found in one could be mended.
     originals = f"{layout.shelf.raw}/"
-    findings = [each for each in findings if not each.path.startswith(originals)]
+    # A template is not yet a note, and its links are for the notes that it will become.
+    is_template = template_test(layout.tree)
+    findings = [
+        it for it in findings if not (it.path.startswith(originals) or is_template(it.path))
+    ]
     return sorted(findings, key=lambda each: (LEVELS.index(each.level), each.check, each.path))

@@ -35,7 +35,7 @@ def _check(
     listed = {edge.destination for edge in edges if edge.source == rules.index}
     # An index may also name a page in a table cell, with no link.
     cells = {as_word(cell) for cell in index.body.split("|")} if index else set()
-    inner = (*rules.inner_folders, f"{REPORTS}/")
+    inner = (*rules.inner_folders, layout.tree.own(f"{REPORTS}/"))
     reached = {edge.destination for edge in edges if not edge.source.startswith(inner)}
 
     for page in pages:

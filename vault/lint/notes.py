@@ -6,7 +6,7 @@ from datetime import date
 
 from vault.index.index import Edge
 from vault.layouts import Layout
-from vault.layouts.base import META, REPORTS
+from vault.layouts.base import REPORTS
 from vault.lint.finding import LintFinding
 from vault.notes import Note
 from vault.tree import is_note
@@ -18,10 +18,10 @@ SCHEMA = "SCHEMA.md"
 _ALLOWED_TAG = re.compile(r"\|\s*`#?([^`|]+)`\s*(?=\|)")
 
 
-def broken_links(edges: Iterable[Edge]) -> Iterator[LintFinding]:
+def broken_links(layout: Layout, edges: Iterable[Edge]) -> Iterator[LintFinding]:
     for edge in edges:
         # An old report may well name a note that has since gone.
-        if not edge.destination and not edge.source.startswith(f"{REPORTS}/"):
+        if not edge.destination and not edge.source.startswith(layout.tree.own(f"{REPORTS}/")):
             target = edge.link.target
             if edge.link.is_wiki:
                 yield LintFinding(
@@ -53,7 +53,7 @@ def fields_and_tags(layout: Layout) -> Iterator[LintFinding]:
     allowed = {tag.casefold() for tag in _ALLOWED_TAG.findall(schema.body)} if schema else set()
     for path, entry in tree.walk("", lambda *_: None):
         required = layout.required_fields(path)
-        if not (is_note(path) and (required or allowed)) or path.startswith(f"{META}/"):
+        if not (is_note(path) and (required or allowed)) or path.startswith(f"{tree.own_folder}/"):
             continue
         if not (note := tree.note(path, entry)) or note.problem:
             continue
@@ -76,7 +76,9 @@ def audit(layout: Layout, edges: Sequence[Edge], today: date) -> Iterator[LintFi
         return
     # A report that lists an entry does not connect it to anything.
     live = [
-        edge for edge in edges if edge.destination and not edge.source.startswith(f"{REPORTS}/")
+        edge
+        for edge in edges
+        if edge.destination and not edge.source.startswith(layout.tree.own(f"{REPORTS}/"))
     ]
     connected = {end for edge in live for end in (edge.source, edge.destination)}
     for entry in wiki(layout.tree):

@@ -8,7 +8,8 @@ from itertools import pairwise
 from typing import Literal
 
 from vault import frontmatter
-from vault.fields import Fields, as_word, find_day
+from vault.dates import find_day
+from vault.fields import Fields, as_word
 from vault.markdown import find_section, prose_lines, section
 from vault.notes import Note
 from vault.wording import tr

@@ -9,13 +9,15 @@ from itertools import count
 from typing import NamedTuple
 
 from vault import frontmatter
+from vault.dates import find_day
 from vault.document import Document
 from vault.errors import ChangedError
-from vault.fields import Fields, as_word, find_day
+from vault.fields import Fields, as_word
 from vault.history import digest
-from vault.layouts.base import ARCHIVES, META
+from vault.layouts.base import ARCHIVES
 from vault.markdown import table, unescaped
 from vault.notes import Note, parse_note
+from vault.own_folder import META
 from vault.soul import EMERGING, Dimension
 from vault.tree import Tree, is_note
 from vault.writer import Writer
@@ -90,7 +92,7 @@ def take(
     earlier = snapshots(tree)
     for number in count(1):
         name = f"{at:%Y-%m-%d-%H%M}" + (f"-{number}" if number > 1 else "")
-        path = f"{FOLDER}/{name}.md"
+        path = tree.own(f"{FOLDER}/{name}.md")
         fields = {
             "snapshot_id": name,
             "captured_at": at.isoformat(timespec="seconds"),
@@ -112,7 +114,7 @@ def retire(tree: Tree, writer: Writer, today: date, private: bool) -> None:
     """Archive and delete by age. One whose figures cannot be read and kept is never deleted."""
     for each in snapshots(tree):
         age, target = (today - each.day).days, f"{ARCHIVE}/{each.id}.md"
-        if age < ARCHIVE_DAYS or not each.path.startswith(FOLDER):
+        if age < ARCHIVE_DAYS or not each.path.startswith(tree.own(FOLDER)):
             continue
         with suppress(ChangedError, FileNotFoundError):  # another close got to it first
             if (data := tree.read(each.path)) is None or _has_prose(parse_note(each.path, data)):

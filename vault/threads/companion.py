@@ -1,13 +1,24 @@
 """aethrom's Threads.md: an H3 for each thread, with a traffic light for its status."""
 
 import re
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import date, datetime, tzinfo
 
+from vault.dates import find_day
 from vault.document import Document
-from vault.fields import as_word, find_day
+from vault.fields import as_word
 from vault.markdown import find_section, sections
-from vault.notes import Note
-from vault.threads.base import Found, Thread, ThreadKind, ThreadList, ensured
+from vault.notes import Note, Problem
+from vault.threads.base import (
+    Found,
+    Thread,
+    ThreadKind,
+    ThreadList,
+    ensured,
+    stray_lines,
+    unclear_date,
+)
+from vault.threads.markers import Marked
 from vault.wording import tr
 
 _EMPTY = "(none)"
@@ -17,7 +28,9 @@ _KINDS: dict[str, ThreadKind] = {"hypothesis": "hypothesis", "question": "questi
 _TITLE = re.compile(r"(?:(thread|hypothesis|question): *)?(.*)", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
 class Companion(ThreadList):
+    zone: tzinfo | None = None
     template = f"## Active Threads\n{_EMPTY}\n\n## Closed Threads\n{_EMPTY}\n"
 
     def read(self, note: Note) -> Found:
@@ -25,20 +38,30 @@ class Companion(ThreadList):
         # Open threads lie between the two headings, under whatever others come between.
         between = range(active.lines.start, closed.lines.start) if active and closed else None
         open_lines = between or (active.lines if active else range(0))
-        for heading, body, lines in sections(note.text, 3):
+        threads = sections(note.text, 3)
+        yield from stray_lines(note, open_lines, (each.lines for each in threads))
+        if threads and not active:
+            yield Problem(
+                note.path, tr("it has no heading “{heading}”", heading="## Active Threads")
+            )
+        for heading, body, lines in threads:
             resolved = bool(closed and lines.start in closed.lines)
             if not (resolved or lines.start in open_lines) or not (named := _TITLE.match(heading)):
                 continue
             line = found[1] if (found := _STATUS_LINE.search(body)) else ""
             lit = (status for light, status in _LIGHTS.items() if light in line)
             status = next(lit, as_word(line.partition(" - ")[0]) or "active")
+            marked = Marked(named[2])
+            if marked.unclear and not resolved:
+                yield unclear_date(note.path, marked.unclear, lines.start)
             yield Thread(
-                named[2],
+                marked.title if marked.marks else named[2],
                 "closed" if resolved else status,
                 note.path,
                 lines,
                 self,
                 opened=find_day(line),
+                due=marked.due(self.zone),
                 detail=body,
                 kind=_KINDS.get((named[1] or "").lower(), "thread"),
                 resolved=resolved,
@@ -46,17 +69,23 @@ class Companion(ThreadList):
 
     def add(self, document: Document, text: str, kind: ThreadKind, now: datetime) -> str:
         for each in self.threads(document):
-            if not each.resolved and each.title.casefold() == text.casefold():
+            if not each.resolved and each.title.casefold() == Marked(text).title.casefold():
                 return tr("Already open: {title}", title=each.title)
         block = [
             f"### {kind.capitalize()}: {text}",
             f"**Status:** 🟢 Active - created {now.date()}",
         ]
         _put(document, "Active", block)
-        return tr("Added: {title}", title=text)
+        return tr("Added: {title}", title=Marked(text).title)
 
     def resolve(self, document: Document, thread: Thread, now: datetime) -> None:
         _put(document, "Closed", _taken(document, thread, "Active"))
+
+    def reschedule(
+        self, document: Document, thread: Thread, day: date | None, now: datetime
+    ) -> None:
+        heading = document.read(thread.lines)[0]
+        document.replace(thread.lines.start, Marked(heading).moved(day).text)
 
     def reopen(self, document: Document, thread: Thread, now: datetime) -> None:
         _put(document, "Active", _taken(document, thread, "Closed"))

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+from vault.dates import find_day
 from vault.document import Document
-from vault.fields import find_day
-from vault.notes import Note, Problem
-from vault.threads.base import Found, Thread, ThreadFile
+from vault.notes import Note
+from vault.threads.base import Found, Thread, ThreadFile, unclear_date
 from vault.tree import Tree, is_note
 from vault.wording import tr
 
@@ -44,7 +44,7 @@ def is_skipped(note: Note) -> bool:
     return note.fields.word("review_status") == "skipped"
 
 
-def amend(document: Document, now: datetime, **fields: str) -> None:
+def amend(document: Document, now: datetime, **fields: str | None) -> None:
     before = bytes(document)
     for key, value in fields.items():
         document.set_field(key, value)
@@ -62,9 +62,8 @@ class ReviewThreads(ThreadFile):
     def read(self, note: Note) -> Found:
         if outcome_of(note):
             return
-        if (typed := note.fields.text(*_DATED_BY)) and not find_day(typed):
-            reason = tr("the review date “{text}” is not a date like 2026-03-31", text=typed)
-            yield Problem(note.path, reason)
+        if (typed := note.fields.text(*_DATED_BY)) and not note.fields.day(*_DATED_BY):
+            yield unclear_date(note.path, typed)
         if (due := review_date(note)) and due <= self.today + NOTICE:
             yield Thread(
                 tr("Review: {title}", title=note.title),
@@ -80,6 +79,12 @@ class ReviewThreads(ThreadFile):
 
     def resolve(self, document: Document, thread: Thread, now: datetime) -> None:
         amend(document, now, review_status="skipped")
+
+    def reschedule(
+        self, document: Document, thread: Thread, day: date | None, now: datetime
+    ) -> None:
+        key = next((it for it in _DATED_BY if document.note.fields.text(it)), _DATED_BY[0])
+        amend(document, now, **({key: str(day)} if day else {"review_status": "skipped"}))
 
     def reopen(self, document: Document, thread: Thread, now: datetime) -> None:
         amend(document, now, review_status="open")

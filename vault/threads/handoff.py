@@ -3,8 +3,8 @@
 import re
 from datetime import datetime
 
+from vault.dates import find_day
 from vault.document import Document
-from vault.fields import find_day
 from vault.markdown import find_section
 from vault.notes import Note
 from vault.threads.base import Found, Thread, ThreadFile

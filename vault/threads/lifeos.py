@@ -2,47 +2,66 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import date, datetime, tzinfo
 
 from vault import frontmatter
+from vault.dates import on_clock, read_date
 from vault.document import Document
-from vault.fields import Fields, mappings
+from vault.fields import Fields, as_word, mappings
 from vault.markdown import find_section
 from vault.notes import Note, Problem
-from vault.threads.base import Found, Thread, ThreadFile
+from vault.threads.base import Found, Thread, ThreadFile, unclear_date
+from vault.threads.decisions import amend
 
 OPEN = "Open items"
 
 _ITEM_START = re.compile(r"( *)- +[\w{]")
 
 
+_DUE = ("due_date", "due", "deadline")
+_DONE = ("done", "completed", "complete", "finished")
+_DROPPED = ("cancelled", "canceled", "dropped", "archived", "superseded")
+
+
+@dataclass(frozen=True)
 class TaskThreads(ThreadFile):
+    """A note for each task. It is open unless its status says otherwise."""
+
+    zone: tzinfo | None = None
+
     def read(self, note: Note) -> Found:
-        if (status := note.fields.word("status")) in ("in-progress", "waiting", "done"):
-            yield Thread(
-                note.title,
-                status,
-                note.path,
-                range(1),
-                self,
-                opened=note.fields.day("created", "last_modified"),
-                due=note.fields.day("due_date", "due"),
-                detail=note.body,
-                resolved=status == "done",
-            )
+        status, typed = note.fields.word("status"), note.fields.text(*_DUE)
+        if status in _DROPPED or not (status or typed):
+            return
+        due = on_clock(read_date(typed), self.zone) if typed else None
+        yield Thread(
+            note.title,
+            "todo" if status in ("", "to-do") else status,
+            note.path,
+            range(1),
+            self,
+            opened=note.fields.day("created", "last_modified"),
+            due=due,
+            detail=note.body,
+            resolved=status in _DONE,
+            priority=note.fields.word("priority"),
+        )
+        if not (due or status in _DONE or as_word(typed) in ("", "none", "tbd")):
+            yield unclear_date(note.path, typed)
+
+    def reschedule(
+        self, document: Document, thread: Thread, day: date | None, now: datetime
+    ) -> None:
+        fields = document.note.fields
+        named = [key for key in _DUE if fields.text(key)] or [key for key in _DUE if key in fields]
+        amend(document, now, **{(*named, _DUE[0])[0]: str(day) if day else None})
 
     def resolve(self, document: Document, thread: Thread, now: datetime) -> None:
-        _set_status(document, "done", now)
+        amend(document, now, status="done")
 
     def reopen(self, document: Document, thread: Thread, now: datetime) -> None:
-        _set_status(document, "in-progress", now)
-
-
-def _set_status(document: Document, status: str, now: datetime) -> None:
-    document.set_field("status", status)
-    # Life OS settles sync conflicts by this field, so a stale one would undo the change.
-    if "last_modified" in document.note.fields:
-        document.set_field("last_modified", now.isoformat(timespec="seconds"))
+        amend(document, now, status="in-progress")
 
 
 class ReviewQueue(ThreadFile):

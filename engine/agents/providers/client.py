@@ -6,6 +6,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import TypeVar
 
@@ -34,6 +35,9 @@ NAMED_CUTS = 5
 
 R = TypeVar("R")
 Check = Callable[[R, Sequence[Passage]], R]  # given a reply, and what was sent to get it
+
+
+_CLOCK = ContextVar[asyncio.Timeout | None]("clock", default=None)  # of the work under way
 
 
 class Slots:
@@ -66,7 +70,6 @@ class Client:
         self._connections: dict[str | None, Connection] = {}
         self._connecting: defaultdict[str | None, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._down: set[str | None] = set()
-        self._clocks: dict[str, asyncio.Timeout] = {}
 
     async def ask(
         self,
@@ -101,10 +104,11 @@ class Client:
         return await self._ask(last, step, prompt, shape, tools, streamed, check)
 
     @asynccontextmanager
-    async def within(self, step: str, seconds: float) -> AsyncIterator[None]:
+    async def within(self, seconds: float) -> AsyncIterator[None]:
         """A limit on all of a step's work, however many requests that takes."""
         try:
-            async with asyncio.timeout(seconds) as self._clocks[step]:
+            async with asyncio.timeout(seconds) as clock:
+                _CLOCK.set(clock)
                 yield
         except TimeoutError:
             raise ModelError(
@@ -113,7 +117,7 @@ class Client:
                 hint=tr("Try again, or use a faster model."),
             ) from None
         finally:
-            del self._clocks[step]
+            _CLOCK.set(None)
 
     async def limits(self, role: str) -> Limits:
         """Of the role's first model that can be reached. If none can, its own step says why."""
@@ -188,7 +192,7 @@ class Client:
 
         A local model may need many minutes for one prompt, and keeps to its own limits instead.
         """
-        clock, loop = self._clocks.get(step), asyncio.get_running_loop()
+        clock, loop = _CLOCK.get(), asyncio.get_running_loop()
         due, queued = clock.when() if clock else None, loop.time()
         if clock:
             clock.reschedule(None)

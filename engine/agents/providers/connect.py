@@ -21,7 +21,7 @@ class Limits:
 
     context: int = UNKNOWN_CONTEXT
     reply: int = 16_000  # hosted models think within this allowance too
-    concurrency: int = 6
+    concurrency: int = 16
     first_text: float = 180
     silence: float = 45
     deadline: float = 600

@@ -15,6 +15,7 @@ from engine.agents.providers.transport import MAX_SEARCHES, Ending
 from engine.agents.providers.unattended import check_unwatched
 from engine.runs.events import CostEstimated
 from engine.runs.spending import dollars
+from engine.runs.stages import DOMAINS
 from engine.runs.state import Run
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private, state_folder
@@ -106,7 +107,9 @@ class Allowance:
             in_day = per_day - spent_on(day)
             room = min(in_day, per_run - self._spent - sum(each.amount for each in self._holds))
             # It takes only its share, or the first of six domains would leave the others waiting.
-            share = room / max(1, connection.limits.concurrency - len(self._holds))
+            share = room / max(
+                1, min(connection.limits.concurrency, len(DOMAINS)) - len(self._holds)
+            )
             wanted = max(share, min(room, reading + ROOMY_REPLY * rate))
             tokens = min(longest, int((wanted - reading) / rate)) if rate else longest
             least = min(longest, ROOMY_REPLY if self._holds else SHORTEST_REPLY)

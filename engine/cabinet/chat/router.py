@@ -26,7 +26,7 @@ from engine.runs.requests import Ask
 from engine.runs.stages import BRIEF, CLARIFYING, EXPRESS, FRAMING, TRIAGE, Domain
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.guards.provenance import words_in
-from vault.records import Project
+from vault.projects import Project
 
 MIN_QUESTIONS = 2
 MAX_QUESTIONS = 3

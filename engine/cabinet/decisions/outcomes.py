@@ -10,8 +10,8 @@ from engine.cabinet.decisions.decision import Decision, at
 from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import later, one_line, term, tr
+from vault.dates import find_day
 from vault.document import Document
-from vault.fields import find_day
 from vault.markdown import callout, literal
 from vault.threads.decisions import amend, is_skipped, outcome_of
 

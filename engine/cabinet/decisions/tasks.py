@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 
 from engine.cabinet.decisions.decision import Decision
 from engine.cabinet.decisions.prose import plain
@@ -14,13 +13,15 @@ from engine.rules.approvals.edits import CreateNote, make_all
 from engine.runs.stages import SCORING
 from engine.workspace.text import counted, one_line, paragraphs, tr
 from vault import records
-from vault.fields import as_word, find_day
+from vault.dates import find_day, read_date
+from vault.fields import as_word
 from vault.links import folded, links_in
 from vault.markdown import literal, wikilink
 from vault.notes import Note
 
-_DAY_FIRST = re.compile(r"\b(\d\d?)(?:st|nd|rd|th)? ([a-z]{3})[a-z]*\.?,? (\d{4})\b")
-_MONTH_FIRST = re.compile(r"\b([a-z]{3})[a-z]*\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})\b")
+_IN_WORDS = re.compile(
+    r"(?i)\b(?:\d\d?(?:st|nd|rd|th)? [a-z]{3,}\.?|[a-z]{3,}\.? \d\d?\w{0,2}),? \d{4}\b"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +33,8 @@ class ActionItem:
     @property
     def due(self) -> date | None:
         """Words such as “two weeks” are not turned into one: nobody said from when."""
-        for pattern, order in ((_DAY_FIRST, "%d %b %Y"), (_MONTH_FIRST, "%b %d %Y")):
-            if found := pattern.search(self.deadline.lower()):
-                with suppress(ValueError):
-                    return datetime.strptime(" ".join(found.groups()), order).date()  # noqa: DTZ007
+        if found := _IN_WORDS.search(self.deadline):
+            return read_date(found[0])
         return find_day(self.deadline)
 
     @property

@@ -81,11 +81,17 @@ def _associated(
     for least, count, share in ASSOCIATIONS:
         room = len(reached) + count
         for _, name, relevance in sorted((it for it in edges if it[0] >= least), reverse=True):
-            paths = (it for it in workspace.index.named(name) if it.startswith(f"{CONCEPTS}/"))
+            paths = (
+                it
+                for it in workspace.index.named(name)
+                if it.startswith(workspace.tree.own(f"{CONCEPTS}/"))
+            )
             for note in filter(None, map(tree.note, paths)):
                 for id_ in reversed(note.fields.child("provenance").items("source_sessions")):
                     if len(reached) < room and not workspace.privacy.hides(note):
-                        reached.setdefault(f"{SESSIONS}/{id_}.md", share * relevance)
+                        reached.setdefault(
+                            workspace.tree.own(f"{SESSIONS}/{id_}.md"), share * relevance
+                        )
     yield from reached.items()
 
 

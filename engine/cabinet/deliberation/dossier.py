@@ -11,7 +11,9 @@ from engine.memory.pages.wiki import methods
 from engine.memory.strategy import downstream
 from engine.rules.approvals.drafts import redact
 from engine.runs.requests import Ask
+from engine.runs.stages import ADVICE
 from engine.runs.state import Run
+from engine.runs.store import RunStore
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, tr
 from engine.workspace.workspace import Workspace
@@ -19,7 +21,7 @@ from vault import records, soul
 from vault.comments import uncommented
 from vault.index.words import long_tokens
 from vault.notes import Note
-from vault.records import Project
+from vault.projects import Project
 from vault.wiki import wiki
 
 OPENING_CHARS = 800  # of an earlier decision, whose verdict comes first
@@ -103,6 +105,17 @@ def read_present(workspace: Workspace, project: Project | None) -> Present:
     )
 
 
+def _advice_in_runs(workspace: Workspace, decisions: Iterable[Note]) -> Passages:
+    """Where it is not filed apart, this machine's journals still have it."""
+    if not workspace.layout.writes_little:
+        return ()
+    paths = {note.fields.text("run"): note.path for note in decisions}
+    store = RunStore(workspace.state)
+    runs = store.read(it for it in store.ids() if it in paths)
+    steps = ((run, step) for run in runs for step in run.finished(ADVICE))
+    return tuple(Passage("your_earlier_reports", step.text, paths[run.id]) for run, step in steps)
+
+
 def read_past(workspace: Workspace, text: str, *, without_run: str) -> Past:
     tree, asked = workspace.tree, set(long_tokens(text))
     decided = records.decisions(tree)
@@ -136,7 +149,8 @@ def read_past(workspace: Workspace, text: str, *, without_run: str) -> Past:
         advice=_whole(
             "your_earlier_reports",
             earlier(records.advisor_reports(tree, limit=TREND_NEEDS + 1))[:TREND_NEEDS],
-        ),
+        )
+        or _advice_in_runs(workspace, decisions[:TREND_NEEDS]),
         follow_through=tr(
             "{done} of {total} tasks are done ({share:.0%}).",
             done=done,

@@ -103,7 +103,7 @@ def is_for_domains(workspace: Workspace, note: Note) -> bool:
     if _is_in_wiki(workspace, note.path):
         return records.is_entry(note) and WikiEntry(note).confidence in ("likely", "certain")
     is_ours = note.path == layout.card_index or scaffold.is_boilerplate(note)
-    return not (is_ours or _NOT_FOR_DOMAINS.match(note.path))
+    return not (is_ours or _NOT_FOR_DOMAINS.match(layout.tree.usual(note.path)))
 
 
 def gather(
@@ -157,7 +157,7 @@ def attached(workspace: Workspace, words: str) -> Iterator[Note]:
 
 
 def _whole(note: Note) -> Recalled:
-    source = EvidenceNote(note)
+    source = EvidenceNote(note, is_derived=False)
     text, is_part = redact(source.text[:WHOLE_CHARS]).strip(), len(source.text) > WHOLE_CHARS
     return Recalled(note.path, text, 1, note.title, source.day, is_part)
 

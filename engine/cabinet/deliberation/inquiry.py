@@ -18,7 +18,7 @@ from engine.runs.requests import Ask
 from engine.runs.stages import DISPATCH, PLAN, REVIEW, Domain
 from engine.workspace.text import series, term, tr
 from vault.markdown import bullets, literal
-from vault.records import Project
+from vault.projects import Project
 
 
 @dataclass(frozen=True)

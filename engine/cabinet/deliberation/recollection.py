@@ -24,6 +24,7 @@ from engine.runs.stages import CLARIFY, DOMAINS, FRAMING, RECALL, Domain
 from engine.runs.state import Run
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.guards.prompt import Passage
+from engine.workspace.searching import catch_up
 from engine.workspace.text import later, series, tr
 
 TURN, CORTEX = "triage", "cortex"
@@ -119,7 +120,7 @@ class Recollection:
         used = [each for each in self._recorder.run.tools if each.step == TURN]
 
         def look(*, by_meaning: bool) -> Gathered:
-            self._is_indexed = search.catch_up(self._workspace, patience=DECISION_PATIENCE)
+            self._is_indexed = catch_up(self._workspace, patience=DECISION_PATIENCE)
             if by_meaning:
                 search.embed_a_little(self._workspace)
             sent = present.for_domains
@@ -130,7 +131,7 @@ class Recollection:
     def _catch_up(self) -> None:
         if self._is_indexed is None:
             try:
-                self._is_indexed = search.catch_up(self._workspace)
+                self._is_indexed = catch_up(self._workspace)
             except Exception as error:
                 self._failures.append(error)
 

@@ -32,7 +32,7 @@ from themes import Theme
 from vault import frontmatter
 from vault.layouts.base import DECISIONS, JOURNAL, REPORTS
 from vault.markdown import bullets, callout, literal, slug, table, wikilink
-from vault.records import Project
+from vault.projects import Project
 from vault.sources import FIELD, cite
 from vault.threads.decisions import REVIEW_AFTER
 
@@ -214,7 +214,7 @@ def _title(step: Step, theme: Theme) -> str:
 
 
 def decision_path(project: Project | None, day: date, subject: str) -> str:
-    folder = f"{project.folder}/decisions" if project else DECISIONS
+    folder = (project and project.place_for("decisions")) or DECISIONS
     return f"{folder}/{day}-{slug(subject)}.md"
 
 
@@ -232,6 +232,8 @@ def save_note(cabinet: Cabinet, report: Report) -> str:
 
 def save_reviews(report: Report, path: str) -> None:
     """The auditor's and the advisor's reports also go where their next readers will look."""
+    if report.workspace.layout.writes_little:  # the decision's own note has both
+        return
     writer, steps = (
         report.workspace.writer(label=_label(report), run=report.run.id),
         report.run.steps,

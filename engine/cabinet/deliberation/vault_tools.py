@@ -28,11 +28,11 @@ from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, later, one_line, printable, tr
 from vault.comments import uncommented
-from vault.fields import find_day
+from vault.dates import find_day
 from vault.index.standing import NoteRank, standing
 from vault.markdown import contained
 from vault.notes import Note
-from vault.records import Project
+from vault.projects import Project
 from vault.tree import is_note
 
 STEP = "triage"
@@ -165,7 +165,7 @@ class VaultTools:
         path = re.split("[|#]", path)[0] if "[[" in given.path else path
         path = path if is_note(path) else f"{path}.md"
         note = self._public(path)
-        if note and standing(note) is NoteRank.SUPERSEDED:
+        if note and standing(note, self._workspace.tree) is NoteRank.SUPERSEDED:
             stale = Passage("error", "That note is superseded. Search for what replaced it.")
             return [stale], tr("Asked for {path}, which is superseded", path=path)
         if page := self._page(path, given.page, "note"):

@@ -16,10 +16,9 @@ from engine.rules.approvals.edits import CreateNote
 from engine.rules.approvals.queue import Approvals
 from engine.workspace.text import one_line, paragraphs, series, term, tr
 from vault import frontmatter
-from vault.layouts.base import JOURNAL, META
+from vault.layouts.base import JOURNAL, TO_PROCESS
 from vault.markdown import bullets, callout, literal, slug
 
-INBOX = f"{META}/inbox/to-process"
 # With the limits on the thesis and the facts, these keep a draft within 1,200 words.
 MECHANISM_WORDS = 160
 ORIGIN_WORDS = 110
@@ -44,7 +43,11 @@ def hand_in(cabinet: Cabinet, dossier: ResearchDossier) -> None:
         source=plan.ROLE,
         why=" ".join(method),
         key=f"research {run.id}",
-        deferral=[CreateNote(f"{INBOX}/{now.date()}-{slug(draft.title)}.md", entry.text)],
+        deferral=[
+            CreateNote(
+                f"{workspace.tree.own(TO_PROCESS)}/{now.date()}-{slug(draft.title)}.md", entry.text
+            )
+        ],
     )
 
     steps = run.finished(ANGLES, COUNTER, CITATIONS)

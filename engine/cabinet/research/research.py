@@ -106,7 +106,7 @@ async def _verified(cabinet: Cabinet, facts: Sequence[FoundFact]) -> frozenset[F
 async def _dispensable(cabinet: Cabinet, step: str, seconds: float) -> AsyncIterator[None]:
     """The run goes on without a step that fails or overruns. Its failure is on the record."""
     try:
-        async with cabinet.client.within(step, seconds):
+        async with cabinet.client.within(seconds):
             yield
     except CapError:
         raise

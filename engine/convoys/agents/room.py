@@ -50,7 +50,7 @@ async def _floor(cabinet: Cabinet, room: Room, seated: Sequence[Persona]) -> lis
     brief = FloorBrief(Mind("router"), (roster, *_talk(room, "")))
     cabinet.recorder.emit(StepQueued(step=FLOOR, role="router"))
     try:
-        async with cabinet.client.within(FLOOR, FLOOR_PATIENCE):
+        async with cabinet.client.within(FLOOR_PATIENCE):
             floor = await cabinet.consult(FLOOR, brief)
         named, fault = map(as_word, (floor.speaker, *floor.interjectors)), ""
         chosen = [id_ for id_ in dict.fromkeys(named) if id_ in ids][: 1 + INTERJECTORS]

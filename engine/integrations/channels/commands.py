@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 from engine.integrations.channels.records import IncomingMessage, OutgoingReply, PendingDelivery
 from engine.integrations.channels.redaction import sanitized
@@ -11,6 +12,7 @@ from engine.rules.approvals.queue import Approvals
 from engine.status import monitors
 from engine.upkeep.inbox.capture import TITLE_CHARS, capture, caveat
 from engine.workspace.text import later, one_line, paragraphs, term, tr
+from engine.workspace.threads import most_pressing
 from engine.workspace.workspace import Workspace
 from vault.markdown import callout, contained
 
@@ -70,7 +72,7 @@ def captured(workspace: Workspace, delivery: PendingDelivery, text: str) -> Outg
     sent = workspace.moment(heard.sent)
     is_there = delivery.tries > 1 and any(
         f"/{sent:%Y-%m-%d-%H%M}-" in note.path and one_line(redact(text)) in one_line(note.text)
-        for note in workspace.tree.notes(workspace.layout.captures)
+        for note in workspace.tree.notes(workspace.layout.inbox())
     )
     if not is_there:
         capture(workspace, text, sent)
@@ -85,7 +87,11 @@ def status(workspace: Workspace) -> OutgoingReply:
     hidden = workspace.privacy.hides_file
     late = [each for each in found.due if each.state != "never"]
     jobs = [it for it in late if not (it.job.note and hidden(it.job.note))][:LISTED]
-    threads = [each for each in found.threads if not hidden(each.path)][:LISTED]
+    threads = list(
+        islice(
+            (it for it in most_pressing(found.threads, found.today) if not hidden(it.path)), LISTED
+        )
+    )
     going = sum(each.is_open for each in convoys) + sum(run.is_open for run in runs)
     problems = len(found.problems) + len(unread)
     counts = [
@@ -101,9 +107,9 @@ def status(workspace: Workspace) -> OutgoingReply:
             len(late),
         ),
         listing(
-            tr("Open threads: {n}", n=len(found.threads)),
+            tr("Open threads: {n}", n=found.open_count),
             [f"{each.title} ({term(each.state)})" for each in threads],
-            len(found.threads),
+            found.open_count,
         ),
         "\n".join(counts),
     )

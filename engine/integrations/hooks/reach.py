@@ -8,7 +8,6 @@ from pathlib import Path
 
 from engine.workspace.workspace import Workspace
 from vault.fields import as_word
-from vault.markdown import slug
 
 _HOMES = ("projects", "areas")
 
@@ -36,7 +35,7 @@ class ProjectScope:
         homes = [it for it in tree.folders("") if as_word(it).rpartition("-")[2] in _HOMES]
         found = (path for home in homes for path in (*tree.folders(home), *tree.files(home)))
         own = [it for it in found if as_word(it.rpartition("/")[2].removesuffix(".md")) == name]
-        own.append(f"{workspace.layout.handoffs}/{slug(self.project)}.md")
+        own.append(workspace.layout.handoff_for(self.project))
         paths = (re.sub(r"[*?\[]", r"[\g<0>]", it) for it in own if name)
         return [glob for it in paths for glob in (it, f"{it}/*")]
 

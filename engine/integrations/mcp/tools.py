@@ -8,16 +8,16 @@ from pathlib import PurePosixPath
 from engine.integrations.outside_model import cited, released
 from engine.memory.facts.cards.edits import MAX_CHARS
 from engine.memory.recall import recall
-from engine.memory.search import catch_up
 from engine.rules import enforcer
 from engine.rules.approvals.drafts import new_note, redact
 from engine.rules.approvals.edits import make_all
 from engine.status import monitors
-from engine.workspace import threads as loose_ends
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.guards.writes import InboundScan
+from engine.workspace.searching import catch_up
 from engine.workspace.text import one_line, paragraphs, printable, tr
+from engine.workspace.threads import current, most_pressing
 from engine.workspace.workspace import Workspace
 from vault.index.standing import NoteRank, standing
 from vault.markdown import literal
@@ -31,6 +31,7 @@ PATH_CHARS = 1000
 PAGE_CHARS = 24_000
 
 _PAGED = re.compile(r"(?is)(.*\.md)#([1-9]\d{0,5})")
+MAX_THREADS = 200
 
 
 def search(workspace: Workspace, query: str, within: Sequence[str] = ("*",)) -> str:
@@ -61,7 +62,7 @@ def _public_text(workspace: Workspace, path: str) -> str:
     if path.startswith("/") or workspace.privacy.hides_path(path):
         return ""
     note = workspace.tree.note(path)
-    if not note or note.deleted or standing(note) is NoteRank.SUPERSEDED:
+    if not note or note.deleted or standing(note, workspace.tree) is NoteRank.SUPERSEDED:
         return ""
     catch_up(workspace)  # the index says where its links lead
     return "".join(each.text for each in released(workspace, [Passage("note", note.text, path)]))
@@ -94,12 +95,15 @@ def threads(workspace: Workspace) -> str:
 
 
 def _thread_lines(workspace: Workspace) -> list[str]:
-    lines = []
-    for it in loose_ends.listed(workspace):
+    found, lines = current(workspace), []
+    for it in most_pressing(found.near, workspace.today())[:MAX_THREADS]:
         due = f", due {it.due}" if it.due else ""
         lines.append(Passage("thread", f"- {it.title} ({it.state}{due}; {it.path})", it.path))
-    catch_up(workspace)
-    return [each.text for each in released(workspace, lines)]
+    more = ["Less pressing tasks are not listed."] * bool(
+        found.later_count or found.near[MAX_THREADS:]
+    )
+    unread = ["Not every note has been read for tasks yet."] * (not found.is_whole)
+    return [*(each.text for each in released(workspace, lines)), *more, *unread]
 
 
 def status(workspace: Workspace) -> str:

@@ -22,8 +22,7 @@ from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, later, one_line, paragraphs, tr
 from engine.workspace.workspace import Workspace
 from vault import daily
-from vault.layouts.base import META
-from vault.markdown import bullets, contained, literal, slug, unescaped
+from vault.markdown import bullets, contained, literal, unescaped
 from vault.notes import Note
 from vault.sources import FIELD, cited
 from vault.threads import handoff as form
@@ -38,8 +37,7 @@ _PROPOSED = later("Going on from a handoff of {turns}. Saving it over yours wait
 
 
 def path_for(workspace: Workspace, project: str | None, ending: str = "") -> str:
-    folder = f"{META}/handoff" if ending else workspace.layout.handoffs
-    return f"{folder}/{slug(project or NO_PROJECT)}{ending}.md"
+    return workspace.layout.handoff_for(project or NO_PROJECT, ending)
 
 
 async def hand_off(cabinet: Cabinet, request: HandOff) -> None:
@@ -78,7 +76,7 @@ async def _written(
     """Turns that outgrew the model are read in parts, each adding to the handoff so far."""
     # A token is reckoned at three bytes, so a part takes two thirds of the room.
     for part in _parts(redact("\n\n".join(map(turns.told, said))), 2 * (room or UNKNOWN_CONTEXT)):
-        async with cabinet.client.within(STEP, PATIENCE):
+        async with cabinet.client.within(PATIENCE):
             brief = HandoffBrief((before, Passage("conversation", part)))
             reply = await cabinet.consult(STEP, brief)
         before = Passage("earlier_handoff", unescaped(handoff_text(reply, ())))

@@ -8,7 +8,7 @@ from engine.memory.closed_session import Part
 from engine.workspace.text import one_line, tr
 from engine.workspace.workspace import Workspace
 from vault import amending, daily
-from vault.fields import find_day
+from vault.dates import find_day
 from vault.markdown import literal, prose_lines, section
 from vault.notes import Note
 from vault.threads.working import WORKING

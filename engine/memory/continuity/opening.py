@@ -50,7 +50,9 @@ def _cards(workspace: Workspace, _: Occasion) -> Iterator[Passage]:
 
 
 def _threads(workspace: Workspace, _: Occasion) -> Iterator[Passage]:
-    for thread in threads.listed(workspace)[:MAX_THREADS]:
+    for thread in threads.most_pressing(threads.read(workspace).near, workspace.today())[
+        :MAX_THREADS
+    ]:
         due = f", due {thread.due}" if thread.due else ""
         line = f"- Open {thread.kind}: {thread.title} ({thread.status}{due})"
         yield Passage("working_memory", line, thread.path)

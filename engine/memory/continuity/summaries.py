@@ -7,7 +7,7 @@ from itertools import groupby
 
 from msgspec.structs import replace
 
-from engine.agents.cabinet import Cabinet
+from engine.agents.cabinet import Cabinet, together
 from engine.agents.providers.spending_caps import CapError
 from engine.memory.closed_session import Harvest
 from engine.memory.continuity import turns
@@ -67,23 +67,34 @@ async def at_close(cabinet: Cabinet, runs: Sequence[Run], writer: Writer) -> Har
     """Log the tail, and make threads of the session's latest to-dos."""
     workspace = cabinet.workspace
     if not workspace.settings.auto_summaries:
-        return Harvest((tr("Daily log: turned off"),))
+        return Harvest(())
     if not workspace.models_for("router"):
         return Harvest((tr("Daily log: no model is set"),))
     entries = await _catch_up(cabinet, CLOSE_STEP, runs, writer)
-    lines = [summarised_in(list(map(wikilink, _paths(entries))))]
+    paths = _paths(entries)
+    lines = [summarised_in(list(map(wikilink, paths)))] if paths else []
     if len(runs) >= TODOS_NEED:
         # Asked afresh: a note may have been made private since its entry was written.
         public = {run.id for run in runs if not any(turns.confines(workspace, [run]))}
         sound = (it for it in reversed(entries) if not it.private and public.issuperset(it.runs))
         shown = (it for it in sound if not workspace.privacy.hides_work(_origin(it)))
+        logs = {_origin(entry): entry.path for entry in entries}
         todos = {todo: _origin(entry) for entry in shown for todo in entry.todos}
         for todo, source in list(todos.items())[:MAX_TODOS]:
             workspace.privacy.inherit(ORIGIN.get(), origins=[source])  # the checklist quotes it
             with origin(source):
-                await asyncio.to_thread(threads.add, workspace, literal(todo), writer=writer)
+                await asyncio.to_thread(_add_to_do, workspace, writer, literal(todo), logs[source])
             lines.append(tr("To do: {title}", title=literal(todo)))
     return Harvest(tuple(lines))
+
+
+def _add_to_do(workspace: Workspace, writer: Writer, todo: str, log: str) -> None:
+    """No thread file is begun in a plain vault unasked. There it is a task in the day's log."""
+    layout = workspace.layout
+    if layout.writes_little and not workspace.tree.has(layout.thread_list()[0]):
+        writer.append(log, f"- [ ] {threads.checked(workspace, todo)}\n")
+    else:
+        threads.add(workspace, todo, writer=writer)
 
 
 async def _catch_up(
@@ -93,10 +104,13 @@ async def _catch_up(
     workspace, ids = cabinet.workspace, [run.id for run in runs]
     checkpoints = Checkpoints(workspace)
 
-    def log(fresh: Checkpoint | None = None) -> list[Checkpoint]:
+    def keep(fresh: Checkpoint) -> None:
         with checkpoints.lock():
-            if fresh and not checkpoints.of(fresh.runs):  # or a close got there first
+            if not checkpoints.of(fresh.runs):  # or a close got there first
                 checkpoints.save(fresh)
+
+    def log() -> list[Checkpoint]:
+        with checkpoints.lock():
             for entry in checkpoints.of(ids):
                 if not entry.logged:
                     with origin(_origin(entry)):
@@ -104,10 +118,15 @@ async def _catch_up(
                     checkpoints.save(replace(entry, logged=True, path=path))
             return checkpoints.of(ids)
 
-    entries = await asyncio.to_thread(log)
-    covered = {run for entry in entries for run in entry.runs}
-    for stretch in _stretches(workspace, [run for run in runs if run.id not in covered]):
-        entries = await asyncio.to_thread(log, await _entry(cabinet, step, stretch))
+    async def summed_up(stretch: list[Run]) -> None:
+        await asyncio.to_thread(keep, await _entry(cabinet, step, stretch))
+
+    covered = {run for entry in await asyncio.to_thread(log) for run in entry.runs}
+    fresh = [run for run in runs if run.id not in covered]
+    try:
+        await together(map(summed_up, _stretches(workspace, fresh)))
+    finally:
+        entries = await asyncio.to_thread(log)  # in the order said, and even if one has failed
     return entries
 
 
@@ -146,8 +165,8 @@ async def _entry(cabinet: Cabinet, step: str, runs: Sequence[Run]) -> Checkpoint
         return entry
     brief = SummaryBrief(tuple(turns.quoted("conversation", turn) for turn in said))
     with origin(_origin(entry)):
-        async with cabinet.client.within(step, PATIENCE):
-            reply = await cabinet.consult(step, brief)
+        async with cabinet.client.within(PATIENCE):
+            reply = await cabinet.consult(step, brief, streamed=False)
     workspace.privacy.inherit(_origin(entry), turns.projects_of(workspace, runs))
     todos = (one_line(redact(todo), TODO_CHARS) for todo in reply.todos)
     private, localities = turns.confines(workspace, runs)

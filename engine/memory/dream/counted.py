@@ -15,7 +15,7 @@ from engine.memory.statements import repeats
 from engine.workspace.text import one_line, tr
 from vault.fields import as_word
 from vault.index.index import Index
-from vault.layouts.base import META
+from vault.layouts.base import TO_PROCESS
 from vault.links import links_in
 from vault.markdown import wikilink
 from vault.notes import Note
@@ -229,13 +229,15 @@ class LooseEnds(NamedTuple):
 def loose_ends(material: Material) -> LooseEnds:
     workspace, today = material.workspace, material.today
     inbox = workspace.privacy.public(
-        recent.newest(workspace, ["inbox", f"{META}/inbox/to-process"])
+        recent.newest(workspace, [*{"inbox", workspace.layout.inbox(), TO_PROCESS}])
     )
     tasks = [
         each for each in material.tasks if each.fields.word("status") not in ("done", "cancelled")
     ]
     tasks = workspace.privacy.public(tasks)
-    entries = [note for note in material.changed if is_entry(note.path)][:MAX_LINKED]
+    entries = [note for note in material.changed if is_entry(workspace.tree, note.path)][
+        :MAX_LINKED
+    ]
     kinds = {
         tr("Waiting in the inbox"): [
             note for note in inbox if (note.fields.day("defer_until") or today) <= today
@@ -243,6 +245,9 @@ def loose_ends(material: Material) -> LooseEnds:
         tr("Tasks past their date"): [
             note for note in tasks if (note.fields.day("due_date", "due") or today) < today
         ],
+        tr("Notes with late tasks"): list(
+            {it.path: note for it, note in material.pressing if (it.due or today) < today}.values()
+        ),
         tr("Tasks with the same title"): _twins(tasks),
         tr("Wiki entries with no links"): [it for it in entries if _is_orphan(workspace.index, it)],
     }
@@ -261,7 +266,7 @@ def _is_orphan(index: Index, note: Note) -> bool:
     """A report that lists it, such as the last dream, does not make it any less of one."""
     if links_in(note):
         return False
-    return not any(is_own(edge.source) for edge in index.links_to(note.path))
+    return not any(is_own(index.tree, edge.source) for edge in index.links_to(note.path))
 
 
 def _twins(tasks: Iterable[Note]) -> list[Note]:

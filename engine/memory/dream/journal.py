@@ -9,7 +9,8 @@ from enum import StrEnum
 
 from engine.workspace.text import later, tr
 from engine.workspace.workspace import Workspace
-from vault.fields import Fields, as_word, find_day
+from vault.dates import find_day
+from vault.fields import Fields, as_word
 from vault.layouts.base import JOURNAL
 from vault.markdown import literal, slug, wikilink
 from vault.notes import Note
@@ -137,13 +138,15 @@ class Dream:
         ]
 
 
-def path_for(day: date, session: str) -> str:
-    return f"{JOURNAL}/{day}-{slug(session)}-dream.md"
+def path_for(workspace: Workspace, day: date, session: str) -> str:
+    return workspace.tree.own(f"{JOURNAL}/{day}-{slug(session)}-dream.md")
 
 
 def recent(workspace: Workspace) -> list[Dream]:
     """The latest dream and those of the week before it, newest first."""
-    paths = (path for path in workspace.tree.files(JOURNAL) if _ENTRY.match(path))
+    paths = (
+        path for path in workspace.tree.files(JOURNAL) if _ENTRY.match(workspace.tree.usual(path))
+    )
     dated = sorted(((day, path) for path in paths if (day := find_day(path))), reverse=True)
     notes = (
         (day, workspace.tree.note(path))

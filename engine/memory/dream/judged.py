@@ -40,7 +40,7 @@ def tidy(text: str, limit: int = LINE_CHARS) -> str:
 def _grounds(material: Material, finding: Finding, notes: list[Note]) -> list[Note]:
     recent = {note.path for note in material.decided_within(SPELL_DAYS)}
     decided = [note for note in notes if note.path in recent]
-    entry = next((note for note in notes if is_entry(note.path)), None)
+    entry = next((note for note in notes if is_entry(material.workspace.tree, note.path)), None)
     match trigger := DreamTrigger(finding.trigger):
         case DreamTrigger.RELATIONSHIP:
             return _undeclared(material, notes)
@@ -48,7 +48,7 @@ def _grounds(material: Material, finding: Finding, notes: list[Note]) -> list[No
             can_be = trigger is DreamTrigger.EMOTIONAL or material.forces
             return decided if can_be and len(decided) >= SPELL_NEEDS else []
         case DreamTrigger.CONTRADICTED if entry:
-            evidence = [note for note in notes if not is_entry(note.path)]
+            evidence = [note for note in notes if not is_entry(material.workspace.tree, note.path)]
             was_said = SESSION in finding.paths and material.sitting.record
             return [entry, *evidence] if evidence or was_said else []
         case DreamTrigger.UNUSED if entry:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -10,12 +11,18 @@ from engine.memory.closed_session import ClosedSession
 from engine.memory.dream import journal
 from engine.memory.dream.journal import Dream
 from engine.memory.soul import recent
+from engine.workspace import threads
 from engine.workspace.workspace import Workspace
 from vault import frontmatter, records, soul
-from vault.layouts.base import META, TASKS
+from vault.conventions import is_in_templates
+from vault.daily_notes import daily_notes
+from vault.errors import VaultError
+from vault.layouts.base import TASKS
 from vault.notes import Note
-from vault.records import Project
-from vault.tree import is_note
+from vault.own_folder import META
+from vault.projects import Project
+from vault.threads.base import Thread
+from vault.tree import Tree, is_note
 from vault.wiki import wiki_folder
 
 SCOPE = timedelta(hours=72)
@@ -24,6 +31,7 @@ NEAR_DAYS = 7  # for the decisions that the model sees
 LOOK_BACK_DAYS = 180  # for promises and repeated decisions
 MAX_SCOPE = 300
 MAX_ENTRIES = 15
+MAX_TASKS = 30
 MAX_SEARCHED = 400
 LINES = f"{META}/strategic-lines.md"
 
@@ -47,6 +55,8 @@ class Material:
     forces: Sequence[str]
     patterns: Note
     entries: Sequence[Note]  # of the wiki, nearest first
+    daily: Sequence[Note] = ()  # the owner's own, of the last days, newest first
+    pressing: Sequence[tuple[Thread, Note]] = ()  # open threads and tasks that have a date near
 
     @property
     def today(self) -> date:
@@ -99,11 +109,27 @@ def gather(workspace: Workspace, sitting: ClosedSession, changed: Sequence[Note]
         _forces(shared(LINES)),
         shared(records.PATTERNS),
         _nearest(workspace, [*decisions[:5], *changed[:10]]),
+        workspace.privacy.public(reversed(_daily(workspace, today))),
+        _pressing(workspace, today),
     )
 
 
+def _daily(workspace: Workspace, today: date) -> list[Note]:
+    with suppress(VaultError):  # `status` says that Obsidian's settings are damaged
+        return [note for _, note in daily_notes(workspace.tree).between(today - SCOPE, today)]
+    return []
+
+
+def _pressing(workspace: Workspace, today: date) -> list[tuple[Thread, Note]]:
+    dated = [each for each in threads.read(workspace).near if each.day and each.is_checkbox]
+    chosen = threads.most_pressing(dated, today)[:MAX_TASKS]
+    paths = dict.fromkeys(each.path for each in chosen)
+    notes = {it.path: it for it in workspace.privacy.public(map(workspace.tree.note, paths))}
+    return [(each, notes[each.path]) for each in chosen if each.path in notes]
+
+
 def others(workspace: Workspace, sitting: ClosedSession) -> list[Dream]:
-    own = journal.path_for(sitting.closed.date(), sitting.id)
+    own = journal.path_for(workspace, sitting.closed.date(), sitting.id)
     return [dream for dream in journal.recent(workspace) if dream.note.path != own]
 
 
@@ -112,7 +138,7 @@ def scope(workspace: Workspace, sitting: ClosedSession) -> list[Note]:
     closed, earlier = sitting.closed, others(workspace, sitting)
     tree, end = workspace.tree, closed.timestamp()
     paths = (hit.path for hit in workspace.index.recent(MAX_SCOPE * 3))
-    times = {path: tree.modified(path) for path in paths if is_own(path) and tree.has(path)}
+    times = {path: tree.modified(path) for path in paths if is_own(tree, path) and tree.has(path)}
     for start in (closed - SCOPE, earlier[0].at if earlier else closed - FIRST_SCOPE):
         chosen = [path for path, time in times.items() if start.timestamp() <= time <= end]
         if notes := workspace.privacy.public(map(tree.note, chosen[:MAX_SCOPE])):
@@ -136,14 +162,14 @@ def _nearest(workspace: Workspace, notes: Iterable[Note]) -> list[Note]:
     # A small wiki is shown whole, whatever words it shares with the notes.
     if len(found) > MAX_ENTRIES:
         found[:0] = (hit.path for hit in workspace.index.like(query, folder, MAX_SEARCHED))
-    paths = [path for path in dict.fromkeys(found) if is_entry(path)][:MAX_ENTRIES]
+    paths = [path for path in dict.fromkeys(found) if is_entry(workspace.tree, path)][:MAX_ENTRIES]
     notes = workspace.privacy.public(map(workspace.tree.note, paths))
     return [note for note in notes if note.text and not note.deleted]
 
 
-def is_own(path: str) -> bool:
-    return not _NOT_OWN.match(path)
+def is_own(tree: Tree, path: str) -> bool:
+    return not (_NOT_OWN.match(tree.usual(path)) or is_in_templates(path))
 
 
-def is_entry(path: str) -> bool:
-    return path.startswith(("wiki/", f"{META}/wiki/")) and is_own(path)
+def is_entry(tree: Tree, path: str) -> bool:
+    return tree.usual(path).startswith(("wiki/", f"{META}/wiki/")) and is_own(tree, path)

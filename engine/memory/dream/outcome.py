@@ -12,7 +12,7 @@ from engine.memory.dream.counted import LooseEnds
 from engine.memory.dream.journal import Dream, DreamTrigger, FiredTrigger
 from engine.memory.dream.material import Material, others
 from engine.workspace.folders import made_private
-from engine.workspace.text import counted, paragraphs, series, tr
+from engine.workspace.text import counted, paragraphs, series, some, tr
 from vault import frontmatter
 from vault.errors import VaultError
 from vault.locks import locked
@@ -57,13 +57,20 @@ class Night:
             hits = sorted(
                 (it for it in found if it.trigger not in muted), key=lambda it: it.trigger.id
             )
-            entry = self._entry(hits, muted, self._act(writer, hits))
-            writer.compile_beside(path, cited(path, entry, self._sources(hits)))
+            acts = self._act(writer, hits)
+            finds = (hits, self.loose.paths, self.missing, *acts.values(), [*self._insights()])
+            if any(finds) or hard.flows(material) or not material.workspace.layout.writes_little:
+                entry = self._entry(hits, muted, acts)
+                writer.compile_beside(path, cited(path, entry, self._sources(hits)))
 
     def _sources(self, hits: Sequence[FiredTrigger]) -> set[str]:
         noticed = (path for hit in hits for path in hit.paths)
-        session = f"{SESSIONS}/{self.material.sitting.id}.md"  # it names what the record drew on
-        return {*self.shown, *self.loose.paths, *noticed, session}
+        workspace, sitting = self.material.workspace, self.material.sitting
+        # The session's summary names what its record drew on.
+        record = [workspace.tree.own(f"{SESSIONS}/{sitting.id}.md")]
+        if workspace.layout.writes_little:
+            record = [each.source for each in sitting.record if each.source]
+        return {*self.shown, *self.loose.paths, *noticed, *record}
 
     def _act(self, writer: Writer, hits: Sequence[FiredTrigger]) -> dict[str, list[str]]:
         material, shown, refused = self.material, self.shown, []
@@ -146,15 +153,22 @@ def harvest(dream: Dream, missing: Mapping[str, str]) -> Harvest:
         return int(dream.note.fields.number(key) or 0)
 
     fired = list(dict.fromkeys(hit.trigger for hit in dream.hits))
-    counts = (
-        counted(number("scope_files"), "changed note"),
-        counted(number("loose_ends"), "loose end"),
-        counted(sum(number(f"{kind}_candidates") for kind in _PROPOSED), "proposal"),
+    read, loose = number("scope_files"), number("loose_ends")
+    proposed = sum(number(f"{kind}_candidates") for kind in _PROPOSED)
+    counts = some(
+        (read, counted(read, "changed note")),
+        (loose, counted(loose, "loose end")),
+        (proposed, counted(proposed, "proposal")),
     )
-    names = series(tr(journal.WORDS[each][0]) for each in fired) or tr("none")
+    told = tr(
+        "DREAM: {counts}, in {path}",
+        counts=counts or tr("nothing new"),
+        path=wikilink(dream.note.path),
+    )
+    names = series(tr(journal.WORDS[each][0]) for each in fired)
     lines = (
-        tr("DREAM: {counts}, in {path}", counts=series(counts), path=wikilink(dream.note.path)),
-        tr("DREAM triggers: {names}", names=names),
+        told if dream.note.text else tr("DREAM found nothing to note"),
+        *[tr("DREAM triggers: {names}", names=names)] * bool(names),
         *(_missed(stage, reason) for stage, reason in missing.items()),
         *map(_warning, dream.note.fields.items("refused")),
     )

@@ -34,7 +34,8 @@ async def run_stages(
     cabinet: Cabinet, sitting: ClosedSession, writer: Writer, changed: Awaitable[list[Note]]
 ) -> Harvest:
     """`changed` is its scope, which may be read ahead."""
-    workspace, path = cabinet.workspace, journal.path_for(sitting.closed.date(), sitting.id)
+    workspace = cabinet.workspace
+    path = journal.path_for(workspace, sitting.closed.date(), sitting.id)
     try:
         # Its own effects have changed the vault since, so a second dream would not be the same.
         if (note := workspace.tree.note(path)) and set(STEPS) <= set(note.fields.items("stages")):
@@ -53,9 +54,11 @@ async def run_stages(
 async def _sleep(cabinet: Cabinet, material: Material) -> Night:
     decisions = material.decisions[:MAX_DECISIONS]
     taken = {note.path for note in (*decisions, *material.entries)}
-    notes = [note for note in material.changed if note.path not in taken][:MAX_NOTES]
+    lately = {note.path: note for note in (*material.daily, *material.changed)}
+    notes = [note for path, note in lately.items() if path not in taken][:MAX_NOTES]
     projects = [each for each in material.projects if each.active][:MAX_PROJECTS]
     shown = [*decisions, *notes, *material.entries, *(each.note for each in projects)]
+    shown += (note for _, note in material.pressing)
 
     def passages() -> tuple[Passages, Passages, Passages]:
         common = (
@@ -63,6 +66,10 @@ async def _sleep(cabinet: Cabinet, material: Material) -> Night:
             *cited("recent_decisions", decisions),
             *cited("changed_notes", notes),
             *cited("their_wiki", material.entries),
+            *(
+                Passage("their_open_tasks", f"- {it.title} (due {it.due}; {it.path})", it.path)
+                for it, _ in material.pressing
+            ),
             *held(material.dimensions),
         )
         known = patterns.observed(material.patterns)[-MAX_PATTERNS:]
@@ -86,7 +93,7 @@ async def _sleep(cabinet: Cabinet, material: Material) -> Night:
     counting = asyncio.create_task(
         asyncio.to_thread(lambda: (loose_ends(material), counted.hard_hits(material)))
     )
-    if material.changed or material.sitting.record:
+    if lately or material.sitting.record:
         common, known, strategy = await asyncio.to_thread(passages)
         asked: list[Any] = [
             cabinet.try_ask(STEPS["N3"], briefs.ConsolidationBrief(common, known)),

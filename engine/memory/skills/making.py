@@ -52,7 +52,10 @@ def drafted(workspace: Workspace, draft: Draft, name: str, *, generated: bool = 
     }
     body = (f"## {title}\n\n{text}" for title, text in sections.items() if text)
     text = paragraphs(frontmatter.dump(fields), f"# {name}", *body)
-    return Skill(f"{HOME}/{name}", {MAIN: workspace.layout.conformed(f"{text}\n").encode()})
+    return Skill(
+        workspace.tree.own(f"{HOME}/{name}"),
+        {MAIN: workspace.layout.conformed(f"{text}\n").encode()},
+    )
 
 
 def faults(draft: Draft, skill: Skill, also_required: Iterable[str] = ()) -> list[str]:

@@ -49,7 +49,7 @@ def add(workspace: Workspace, path: Path, name: str = "") -> Proposal:
     check_usable(foreign := Skill(place, files))
     name = slug(name or foreign.note.fields.text("name") or place)
     check_free(workspace, name)
-    return offer(workspace, Skill(f"{HOME}/{name}", files), is_new=True)
+    return offer(workspace, Skill(workspace.tree.own(f"{HOME}/{name}"), files), is_new=True)
 
 
 def enable(workspace: Workspace, skill: Skill) -> Proposal:

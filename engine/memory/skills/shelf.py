@@ -9,8 +9,8 @@ from engine.workspace.errors import EXPLAINED, UsageError, UserError, explain
 from engine.workspace.text import one_line, printable, series, tr
 from engine.workspace.workspace import Workspace
 from vault.fields import as_word
-from vault.layouts.base import META
 from vault.notes import Note, parse_note
+from vault.own_folder import META
 
 MAIN = "SKILL.md"
 HOME = f"{META}/skills"

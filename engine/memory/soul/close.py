@@ -13,7 +13,7 @@ from engine.memory.soul.briefs import Candidate, NewValues
 from engine.memory.statements import compatible, content
 from engine.rules.approvals.drafts import redact
 from engine.workspace.errors import EXPLAINED, explain
-from engine.workspace.text import counted, one_line, series, term, tr
+from engine.workspace.text import counted, one_line, series, some, term, tr
 from engine.workspace.workspace import Workspace
 from vault import soul
 from vault.document import Document
@@ -37,9 +37,13 @@ WHAT_IS_CHARS = 400
 
 async def at_close(cabinet: Cabinet, sitting: ClosedSession, writer: Writer) -> Harvest:
     close = _Close(cabinet.workspace, sitting, writer)
-    if reason := await asyncio.to_thread(close.obstacle):
+    if "soul" in cabinet.workspace.layout.offers:
+        return Harvest(())
+    if (reason := await asyncio.to_thread(close.obstacle)) is not None:
         kept = await attempt(close.keep_patterns)
-        return Harvest((reason, *kept, *close.blocked), {"soul_dimensions_touched": []})
+        return Harvest(
+            (*filter(None, [reason]), *kept, *close.blocked), {"soul_dimensions_touched": []}
+        )
 
     async def grow() -> list[str]:
         brief, decided = await asyncio.to_thread(close.brief)
@@ -87,10 +91,11 @@ class _Close:
         return self.workspace.tree.note(SOUL) or Note(SOUL)
 
     def obstacle(self) -> str | None:
+        """Empty where the vault keeps no values, which is no news."""
         layout = self.workspace.layout
         # In some folders a new SOUL.md would change which layout the vault is taken for.
         if "soul" not in layout.keeps or not (layout.owns_meta or self.workspace.tree.has(SOUL)):
-            return tr("SOUL: this vault keeps no values of yours")
+            return ""
         if problem := soul.fault(self.note):
             said = tr(
                 "{path} was left untouched, because it cannot be read in full: {problem}.",
@@ -109,8 +114,7 @@ class _Close:
 
         for judged in self.sitting.decisions if self.workspace.tree.has(SOUL) else ():
             self.edit(SOUL, partial(apply, judged))
-        moves = [_movement(each, marks) for each, marks in self._marked() if not self._is_new(each)]
-        return moves or [tr("SOUL: no decision bore on a dimension")]
+        return [_movement(each, marks) for each, marks in self._marked() if not self._is_new(each)]
 
     def brief(self) -> tuple[briefs.NewValuesBrief | None, Sequence[Note]]:
         """No brief, where the rule for a new dimension could not be met or checked."""
@@ -148,7 +152,7 @@ class _Close:
             patterns.keep(document, said, conformed(text))
 
         if not seen:
-            return [tr("Patterns: the advisor noted none")]
+            return []
         opening = patterns.opening(self.workspace, PATTERNS, self.today)
         for note, said in seen:
             self.edit(PATTERNS, partial(add, note, said), opening)
@@ -156,7 +160,8 @@ class _Close:
         ours = [f"Evidence: {wikilink(note.path)}\n" for note, _ in seen]
         new = sum(any(line in each.body for line in ours) for each in sections(kept.body, 3))
         known = sum(patterns.is_known(kept, said) for _, said in seen) - new
-        return [tr("Patterns: {new} new, {known} known", new=new, known=known)]
+        counts = some((new, tr("{n} new", n=new)), (known, tr("{n} known", n=known)))
+        return [tr("{label}: {value}", label=tr("Patterns"), value=counts)] if counts else []
 
     def snapshot(self) -> list[str]:
         tree, note = self.workspace.tree, self.note

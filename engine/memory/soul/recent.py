@@ -8,7 +8,7 @@ from engine.workspace.guards.prompt import Passage
 from engine.workspace.guards.secrets import mask
 from engine.workspace.text import one_line
 from engine.workspace.workspace import Workspace
-from vault.fields import find_day
+from vault.dates import find_day
 from vault.layouts.base import DECISIONS
 from vault.notes import Note
 from vault.records import day_of

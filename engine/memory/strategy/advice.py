@@ -15,7 +15,8 @@ from engine.workspace.text import counted, series, tr
 from engine.workspace.workspace import Workspace
 from vault.fields import as_word, caseless
 from vault.notes import Note
-from vault.records import Project, latest_decisions
+from vault.projects import Project
+from vault.records import latest_decisions
 from vault.strategy import referent
 
 WINDOW_DAYS = 28

@@ -15,7 +15,7 @@ from engine.workspace.workspace import Workspace
 from vault import records, soul
 from vault.fields import as_word
 from vault.notes import Note
-from vault.records import Project
+from vault.projects import Project
 from vault.strategy import LINES, Line, by_name, referent
 
 MAX_HOURS = 62  # a week

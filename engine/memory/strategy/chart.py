@@ -10,10 +10,11 @@ from engine.memory.strategy.health import CRITICAL, ROLES, Archetype, LineMember
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
 from vault import records
-from vault.fields import as_word, find_day
+from vault.dates import find_day
+from vault.fields import as_word
 from vault.layouts.base import REPORTS
 from vault.notes import Note, Problem
-from vault.records import Project
+from vault.projects import Project
 from vault.strategy import LINES, Line, by_name, lines, referent
 from vault.tree import Tree
 
@@ -49,7 +50,7 @@ class StrategyJudgement:
 
 def latest_judgement(tree: Tree, today: date) -> StrategyJudgement | None:
     """None unless it is still fresh."""
-    paths = [path for path in tree.files(REPORTS) if path.startswith(f"{REPORTS}/{JOB}-")]
+    paths = [path for path in tree.files(REPORTS) if f"/{JOB}-" in path]
     for note in filter(None, map(tree.note, reversed(paths))):
         fields = note.fields
         if (day := fields.day("judged")) and -1 <= (today - day).days <= FRESH_DAYS:

@@ -10,11 +10,12 @@ from engine.workspace.errors import UsageError
 from engine.workspace.text import one_line, printable, series, term, tr
 from engine.workspace.workspace import Workspace
 from vault import records
+from vault.dates import find_day
 from vault.document import Document
 from vault.errors import ChangedError
-from vault.fields import Value, as_word, find_day
+from vault.fields import Value, as_word
 from vault.markdown import slug
-from vault.records import Project
+from vault.projects import Project
 from vault.strategy import ENDS, LINES, Line, add_line, by_name, declared, lines, referent
 from vault.writer import Writer
 
@@ -37,6 +38,8 @@ def touch(workspace: Workspace, writer: Writer, projects: Iterable[str], day: da
     known = by_name(workspace.projects())
     found = {each.id: each.note for name in projects if (each := known.get(as_word(name)))}
     sound = {name: note for name, note in found.items() if note.text and not note.problem}
+    if workspace.layout.writes_little:  # only a project that its owner has put on the map
+        sound = {name: note for name, note in sound.items() if "strategic" in note.fields}
     for note in sound.values():
         writer.edit(note.path, change)
     return list(sound)
@@ -226,10 +229,10 @@ def _among(known: list[Line], name: str) -> Line:
 
 
 def _checked(workspace: Workspace, fields: Mapping[str, str]) -> dict[str, Value]:
-    if "projects" not in workspace.layout.keeps:
+    if "projects" not in workspace.layout.keeps and "map" not in workspace.layout.offers:
         raise UsageError(
             tr("This vault keeps no projects, so it has no strategic map."),
-            hint=tr("A map needs a Life OS vault, such as `lifeos-tui init PATH` makes."),
+            hint=tr("A map needs a Life OS vault or a plain one."),
         )
     values = {key: _text(key, text) for key, text in fields.items()}
     if any(key in values and not as_word(values[key]) for key in ("name", "purpose")):

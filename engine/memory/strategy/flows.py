@@ -7,7 +7,7 @@ from engine.agents.brief import Passages
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line
 from engine.workspace.workspace import Workspace
-from vault.records import Project
+from vault.projects import Project
 from vault.strategy import by_name, declared, referent
 
 URGENCY = {"decision": "critical", "resource": "high", "cognition": "medium", "trust": "low"}

@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from engine.workspace.text import counted, tr
-from vault.fields import find_day
+from vault.dates import find_day
 from vault.notes import Note
-from vault.records import Project
+from vault.projects import Project
 from vault.strategy import Line
 from vault.tree import Tree, is_note
 

@@ -80,7 +80,11 @@ def compile_map(workspace: Workspace, writer: Writer) -> str | None:
     body = paragraphs(*(f"## {heading}\n\n{text or none}" for heading, text in blocks.items()))
     mark = sources.opening(workspace.privacy.marks([chart.note]), (it.path for it in view.notes))
     text = f"{mark}# Strategic Map\n\ncompiled: {chart.today}\n\n{body}\n"
-    return STRATEGIC_MAP if write_generated(workspace, writer, STRATEGIC_MAP, text) else None
+    return (
+        workspace.tree.own(STRATEGIC_MAP)
+        if write_generated(workspace, writer, STRATEGIC_MAP, text)
+        else None
+    )
 
 
 def standing(strand: Strand) -> str:

@@ -37,7 +37,8 @@ APPROVALS = TaggedFamily(
     Approval,
     {
         "engine.rules.approvals.edits": (
-            "thread create append replace move field supersede mark wiki-entry wiki-log inbox-item"
+            "thread task create append replace move field supersede mark "
+            "wiki-entry wiki-log inbox-item"
         ),
         "engine.rules.approvals.sends": "send",
         "engine.rules.approvals.identity": "anchor amendment",

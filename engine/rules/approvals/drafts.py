@@ -11,7 +11,7 @@ from engine.workspace.workspace import Workspace
 from vault import frontmatter
 from vault.layouts.base import NOTES, TASKS
 from vault.markdown import slug
-from vault.records import Project
+from vault.projects import Project
 
 TITLE_CHARS = 200
 
@@ -31,7 +31,7 @@ def new_task(
     quoting: Iterable[str] = (),
 ) -> CreateNote:
     """`quoting` holds the paths of the notes it draws on. It is private if one of them is."""
-    folder = f"{project.folder}/tasks" if project else TASKS
+    folder = (project and project.place_for("tasks")) or TASKS
     fields = {"status": "todo", "due_date": due, "project": project.id if project else None}
     return _draft(workspace, folder, title, body, fields, quoting)
 
@@ -44,7 +44,7 @@ def new_note(
     project: Project | None = None,
     quoting: Iterable[str] = (),
 ) -> CreateNote:
-    folder = f"{project.folder}/research" if project else NOTES
+    folder = (project and project.place_for("research")) or NOTES
     return _draft(workspace, folder, title, body, {}, quoting)
 
 
@@ -60,4 +60,4 @@ def _draft(
     marks = workspace.privacy.marks_at(quoting)
     fields = {"title": title, **fields, "created": workspace.today(), **marks}
     text = paragraphs(frontmatter.dump(fields), redact(body))
-    return CreateNote(f"{folder}/{slug(title)}.md", f"{text}\n")
+    return CreateNote(f"{workspace.tree.own(folder)}/{slug(title)}.md", f"{text}\n")

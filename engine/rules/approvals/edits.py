@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from functools import partial
 
 from engine.rules.approvals.approval import Approval
 from engine.workspace import threads
@@ -25,6 +26,27 @@ class AddThread(Approval, frozen=True, tag="thread"):
 
     def diff(self, workspace: Workspace) -> str:
         return f"+{self.text}"
+
+
+class AddTask(Approval, frozen=True, tag="task"):
+    """A checkbox at the end of a note."""
+
+    text: str
+    due: date | None = None
+
+    def make(self, workspace: Workspace, writer: Writer) -> str:
+        if not workspace.tree.has(self.path):
+            raise ChangedError(self.path)
+        writer.edit(self.path, partial(self._add, workspace))
+        return self.path
+
+    def diff(self, workspace: Workspace) -> str:
+        before = workspace.tree.read(self.path)
+        self._add(workspace, document := Document(self.path, before or b""))
+        return unified(before, bytes(document))
+
+    def _add(self, workspace: Workspace, document: Document) -> None:
+        threads.checkboxes(workspace).add(document, self.text, self.due, None)
 
 
 class CreateNote(Approval, frozen=True, tag="create"):
@@ -171,11 +193,12 @@ class SettleItem(Approval, frozen=True, tag="inbox-item"):
 
     def make(self, workspace: Workspace, writer: Writer) -> str:
         path = inbox.settle(writer, self.path, self.expected, self.outcome, workspace.today())
-        inbox.count(writer, workspace.tree, self.path, self.outcome, self.run)
+        if not workspace.layout.writes_little:  # the manifest is for Life OS
+            inbox.count(writer, workspace.tree, self.path, self.outcome, self.run)
         return path
 
     def diff(self, workspace: Workspace) -> str:
-        return inbox.described(self.path, self.outcome, workspace.today())
+        return inbox.described(workspace.tree, self.path, self.outcome, workspace.today())
 
 
 def make_all(

@@ -155,6 +155,6 @@ def key_files(patient: ExaminedVault) -> Iterator[CheckVerdict]:
 
 def links(patient: ExaminedVault) -> Iterator[CheckVerdict]:
     patient.index.refresh()
-    broken = sum(1 for _ in broken_links(patient.index.edges()))
+    broken = sum(1 for _ in broken_links(patient.workspace.layout, patient.index.edges()))
     said = tr("Broken links: {n:,}.", n=broken)
     yield graded(broken, 0, MANY_BROKEN, said, tr("`lifeos-tui lint` lists them."))

@@ -19,7 +19,7 @@ from engine.upkeep.sync.targets import strays
 from engine.upkeep.sync.wording import described
 from engine.workspace.text import one_line, tr
 from vault import daily
-from vault.fields import find_day
+from vault.dates import find_day
 
 LOG_YELLOW, LOG_RED = 48, 96  # hours
 COMPILE_LATE = 48  # hours
@@ -140,7 +140,10 @@ def _standing(patient: ExaminedVault, standing: TargetStatus) -> CheckVerdict:
 
 
 def _logs(patient: ExaminedVault) -> list[tuple[date, str]]:
-    folders = (f"{patient.workspace.layout.daily}/", f"{daily.GUEST_FOLDER}/")
+    folders = (
+        f"{patient.workspace.layout.daily}/",
+        patient.workspace.tree.own(f"{daily.GUEST_FOLDER}/"),
+    )
     dated = ((daily.day_of(path), path) for path in patient.files if path.startswith(folders))
     # A page for a day to come would hide that the logs have stopped.
     return [(day, path) for day, path in dated if day and day <= patient.workspace.today()]

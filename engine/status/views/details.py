@@ -1,6 +1,5 @@
 """What lies behind a row, a note or an error."""
 
-import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import TYPE_CHECKING
@@ -13,15 +12,14 @@ from engine.workspace.errors import explain
 from engine.workspace.text import counted, later, term, tr
 from engine.workspace.threads import timing
 from engine.workspace.workspace import Workspace
+from vault.comments import visible
 from vault.layouts.base import VIOLATIONS
-from vault.notes import Note
 from vault.undo import MovedOnError
 
 if TYPE_CHECKING:
     from engine.rules.approvals.queue import Proposal
 
 SHOWN_CHARS = 50_000
-LEAD_IN_CHARS = 2000
 
 _KINDS = {
     "thread": later("Thread"),
@@ -52,25 +50,13 @@ def of_thread(thread: Thread, today: date) -> Iterator[Message]:
         (tr(_KINDS[thread.kind]), term(thread.status)),
         (tr("Opened"), age and f"{thread.opened} ({age})"),
         (tr("Due"), due and f"{thread.due} ({due})"),
+        (tr("Scheduled"), thread.scheduled != thread.due and thread.scheduled),
+        (tr("Starts"), thread.start),
+        (tr("Priority"), thread.priority),
+        (tr("Repeats"), thread.recurrence),
         (tr("In"), thread.path),
     )
     yield from of_body(thread.detail)
-
-
-def of_note(note: Note, quote: str = "") -> Iterator[Message]:
-    """Of a note that is too long to show, the part that holds `quote`."""
-    if note.problem:
-        yield Message("", tr("Not fully read: {problem}", problem=note.problem), "warning")
-    properties = [f"{key}: {', '.join(values)}" for key, values in note.fields.pairs() if values]
-    if properties:
-        yield Message("", "\n".join(properties)[:SHOWN_CHARS], "aside")
-    found = re.search(r"\W*".join(re.findall(r"\w+", quote)[:8]), note.body, re.IGNORECASE)
-    start = (
-        found.start() - LEAD_IN_CHARS if found and found.end() > SHOWN_CHARS - LEAD_IN_CHARS else 0
-    )
-    if start:
-        yield Message("", tr("The rest is in the note itself."), "aside")
-    yield from of_body(note.body[start:])
 
 
 def of_violation(violation: Violation) -> Iterator[Message]:
@@ -113,6 +99,6 @@ def _facts(*pairs: tuple[str, object]) -> Iterator[Message]:
 
 def of_body(text: str) -> Iterator[Message]:
     if text.strip():
-        yield Message("", text[:SHOWN_CHARS], markdown=True, wikilinks=True)
+        yield Message("", visible(text[:SHOWN_CHARS], ""), markdown=True, wikilinks=True)
     if len(text) > SHOWN_CHARS:
         yield Message("", tr("The rest is in the note itself."), "aside")

@@ -10,6 +10,7 @@ from engine.rules.approvals.sends import Trail
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message, Tone
 from engine.status.views import details
+from engine.status.views.notes import of_note
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.guards.outbound import Scanned, described, group_of, scan
 from engine.workspace.settings import all_keys
@@ -147,4 +148,4 @@ def of_violation(workspace: Workspace, violation: Violation) -> Iterator[Message
     elif run:
         yield Message("", tr("Its run is not on this machine."), "aside")
         if violation.note and (note := workspace.tree.note(violation.note)):
-            yield from details.of_note(note)
+            yield from of_note(workspace, note)

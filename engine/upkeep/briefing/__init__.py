@@ -7,7 +7,8 @@ from engine.memory.dream import seen
 from engine.memory.soul import health
 from engine.memory.strategy import overview
 from engine.upkeep.agenda import agenda
-from engine.upkeep.briefing.parts import compliance, focus
+from engine.upkeep.briefing.parts import carried_over, compliance, focus, project_work
+from engine.workspace import threads
 from engine.workspace.text import paragraphs, tr
 from engine.workspace.workspace import Workspace
 from vault.markdown import bullets
@@ -16,7 +17,15 @@ from vault.markdown import bullets
 def gather(workspace: Workspace, *news: Part) -> list[Part]:
     """The parts that have something to say, the most pressing first."""
     workspace.tree.check()
-    parts = (*news, focus(workspace), *agenda.briefing(workspace), *standing(workspace))
+    found = threads.current(workspace)
+    theirs = carried_over(workspace), project_work(workspace, found)
+    parts = (
+        *news,
+        focus(workspace, found),
+        *agenda.briefing(workspace),
+        *theirs,
+        *standing(workspace),
+    )
     return [part for part in parts if part.lines]
 
 

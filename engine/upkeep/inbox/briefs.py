@@ -13,7 +13,7 @@ from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import term
 from vault.markdown import literal
 
-Action = Literal["accept", "update", "merge", "archive", "reject", "defer"]
+Action = Literal["accept", "update", "merge", "archive", "reject", "defer", "task", "file"]
 
 
 class _Choice(Struct, frozen=True, tag_field="action", tag=str.lower):
@@ -45,9 +45,19 @@ class Defer(_Choice, frozen=True):
     pass
 
 
+class Task(_Choice, frozen=True):
+    text: Line
+    project: str
+    due: str
+
+
+class File(_Choice, frozen=True):
+    project: str
+
+
 class Disposition(Reply, frozen=True):
     reason: Line
-    proposal: Accept | Update | Merge | Archive | Reject | Defer
+    proposal: Accept | Update | Merge | Archive | Reject | Defer | Task | File
 
     @property
     def action(self) -> Action:
@@ -63,12 +73,13 @@ class ItemBrief(Brief[Disposition]):
     title: str
     items: Passages  # the item, and its twin if it has one
     wiki: Passages
+    projects: Passages = ()
 
     def blanks(self) -> Mapping[str, object]:
         return entry_rules()
 
     def passages(self) -> Iterable[Passage]:
-        return *self.items, *self.wiki
+        return *self.items, *self.wiki, *self.projects
 
     def headline(self, reply: Disposition) -> str:
         return f"{self.title} → {term(reply.action)}"

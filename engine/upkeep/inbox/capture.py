@@ -27,7 +27,7 @@ def capture(workspace: Workspace, text: str, now: datetime) -> str:
             tr("A capture holds at most {limit:,} characters.", limit=MAX_CAPTURE),
             hint=tr(
                 "Capture it in parts, or save it as a file in {folder}.",
-                folder=workspace.layout.captures,
+                folder=workspace.layout.inbox(),
             ),
         )
     try:
@@ -49,7 +49,7 @@ def capture(workspace: Workspace, text: str, now: datetime) -> str:
     name = f"{now:%Y-%m-%d-%H%M}-{slug(title)}"
     try:
         writer = workspace.writer(label=tr("Capture: {title}", title=title))
-        return writer.create(f"{workspace.layout.captures}/{name}.md", f"{text}\n")
+        return writer.create(f"{workspace.layout.inbox()}/{name}.md", f"{text}\n")
     except EXPLAINED as error:
         spare = made_private(workspace.state / "captures") / f"{name}-{secrets.token_hex(2)}.md"
         write_private(spare, f"{text}\n".encode())

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 from dataclasses import dataclass
 
+from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet, together
 from engine.agents.providers.roles import check_cast
 from engine.memory.pages.wiki.entries import related, shown
@@ -14,7 +15,7 @@ from engine.runs.stages import PROPOSE
 from engine.upkeep.inbox import table
 from engine.upkeep.inbox.briefs import Disposition, ItemBrief
 from engine.upkeep.inbox.items import InboxItem, items
-from engine.upkeep.inbox.rows import Read, UnsoundError, row_for
+from engine.upkeep.inbox.rows import Read, UnsoundError, open_projects, row_for
 from engine.upkeep.kinds import SORT, ProcessInbox
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, paragraphs, term, tr
@@ -89,10 +90,14 @@ def _gather(workspace: Workspace) -> tuple[list[_Case], list[str]]:
         left.append(tr("{n} more, past the limit of {limit} for one run", n=more, limit=MAX_ITEMS))
     if batch:
         workspace.index.refresh()
-    return [_case(workspace, read, batch) for read in batch], left
+    projects = tuple(
+        Passage("their_projects", f"- {each.name}", each.note.path)
+        for each in open_projects(workspace)
+    )
+    return [_case(workspace, read, batch, projects) for read in batch], left
 
 
-def _case(workspace: Workspace, read: Read, batch: list[Read]) -> _Case:
+def _case(workspace: Workspace, read: Read, batch: list[Read], projects: Passages) -> _Case:
     item = read.item
     shares = {n: overlap(item.text, it.item.text) for n, it in enumerate(batch) if it is not read}
     nearest = max(shares, key=shares.__getitem__, default=None)
@@ -103,7 +108,7 @@ def _case(workspace: Workspace, read: Read, batch: list[Read]) -> _Case:
         if each
     )
     wiki = shown(workspace, related(workspace, item.text, ENTRIES_SHOWN))
-    return _Case(read, twin, ItemBrief(item.title, passages, wiki))
+    return _Case(read, twin, ItemBrief(item.title, passages, wiki, projects))
 
 
 def _propose(cabinet: Cabinet, answers: list[tuple[_Case, Disposition | None]]) -> list[str]:

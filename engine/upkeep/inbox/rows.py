@@ -6,25 +6,32 @@ from datetime import datetime
 from engine.memory.pages.wiki.entries import domains, drafted, edits_for, entry_named, flaw, tagged
 from engine.memory.pages.wiki.overlap import SAME, SessionText
 from engine.rules.approvals.approval import Approval
-from engine.rules.approvals.drafts import redact
-from engine.rules.approvals.edits import AppendTo, LogWiki, SetField, SettleItem
+from engine.rules.approvals.drafts import new_task, redact
+from engine.rules.approvals.edits import AddTask, AddThread, AppendTo, LogWiki, SetField, SettleItem
 from engine.upkeep.inbox.briefs import (
     Accept,
     Action,
     Archive,
     Defer,
     Disposition,
+    File,
     Merge,
     Reject,
+    Task,
     Update,
 )
 from engine.upkeep.inbox.items import InboxItem
 from engine.workspace.text import one_line, series, term, tr
 from engine.workspace.workspace import Workspace
+from vault.dates import find_day
+from vault.fields import as_word
 from vault.inbox import Outcome
-from vault.markdown import slug
+from vault.markdown import literal, slug
+from vault.projects import Project
+from vault.threads.markers import Marked
 
 WHY_CHARS = 200
+MAX_PROJECTS = 60
 
 _OUTCOMES: dict[Action, Outcome] = {
     "accept": "accepted",
@@ -33,6 +40,8 @@ _OUTCOMES: dict[Action, Outcome] = {
     "archive": "archived",
     "reject": "rejected",
     "defer": "deferred",
+    "task": "archived",
+    "file": "archived",
 }
 
 
@@ -61,7 +70,10 @@ def row_for(
     """`reads` is the item, and for a merge its twin."""
     why, run = one_line(redact(reply.reason), WHY_CHARS), now.isoformat(timespec="seconds")
     items = [each.item for each in reads]
-    edits = _wiki_edits(workspace, reply, items, now, why)
+    if isinstance(reply.proposal, Task | File):
+        edits = [_to_do_or_keep(workspace, reply.proposal, items[0])]
+    else:
+        edits = _wiki_edits(workspace, reply, items, now, why)
     names = " + ".join(redact(item.title) for item in items)
     title = tr("{label}: {value}", label=term(reply.action), value=names)
     notes = [tr("new item")] if items[0].state == "new" else []
@@ -69,7 +81,7 @@ def row_for(
         domain = slug(redact(reply.proposal.entry.domain))
         if domain not in domains(workspace):
             notes.append(tr("NEW DOMAIN {name}", name=domain))
-    if reply.action in ("accept", "merge", "update"):
+    if reply.action in ("accept", "merge", "update", "task", "file"):
         title = f"{title} → {edits[0].path}"
     # The items go first, so that one that has changed stops the rest before it is begun.
     settled = [
@@ -78,13 +90,42 @@ def row_for(
     return ProposedRow(title, f"({series(notes)}) {why}" if notes else why, [*settled, *edits])
 
 
+def open_projects(workspace: Workspace) -> list[Project]:
+    found = (each for each in workspace.projects() if each.note.text and not each.finished)
+    return [each for each in found if not workspace.privacy.hides(each.note)][:MAX_PROJECTS]
+
+
+def _to_do_or_keep(workspace: Workspace, proposal: Task | File, item: InboxItem) -> Approval:
+    named = as_word(proposal.project)
+    known = (it for it in open_projects(workspace) if named in (as_word(it.id), as_word(it.name)))
+    if not (project := next(known, None)) and (named or isinstance(proposal, File)):
+        raise UnsoundError(tr("There is no project {name!r}.", name=one_line(proposal.project, 80)))
+    source = f"[[{item.note.stem}]]"
+    if isinstance(proposal, File):
+        assert project
+        heading = tr("Added on {day}, from {source}", day=workspace.today(), source=source)
+        return AppendTo(project.note.path, f"## {heading}\n\n{item.text.strip()}\n")
+    text, due = one_line(redact(proposal.text), WHY_CHARS), find_day(proposal.due)
+    if not text:
+        raise UnsoundError(tr("the task has no words"))
+    if project and not project.takes_records:
+        return AddTask(project.note.path, literal(text), due)
+    if workspace.layout.writes_little:
+        return AddThread(workspace.layout.thread_list()[0], Marked(literal(text)).moved(due).text)
+    return new_task(workspace, text, source, due=due, project=project)
+
+
 def _wiki_edits(
     workspace: Workspace, reply: Disposition, items: list[InboxItem], now: datetime, why: str
 ) -> list[Approval]:
-    if isinstance(proposal := reply.proposal, Archive | Defer):
+    if isinstance(proposal := reply.proposal, Archive | Defer | Task | File):
         return []
     if isinstance(proposal, Reject):
-        return [LogWiki(items[0].note.path, "rejected", why)]
+        return (
+            []
+            if "wiki" in workspace.layout.offers
+            else [LogWiki(items[0].note.path, "rejected", why)]
+        )
     if reply.action == "merge" and len(items) == 1:
         raise UnsoundError(tr("no other item overlaps it by {share:.0%}", share=SAME))
     if fault := flaw(entry := proposal.entry):

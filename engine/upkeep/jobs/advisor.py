@@ -13,10 +13,12 @@ from engine.workspace.guards.privacy import Privacy
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import counted, paragraphs, series, tr
 from vault import records, soul
-from vault.fields import Fields, as_word, find_day
-from vault.layouts.base import ARCHIVES, JOURNAL, META
+from vault.dates import find_day
+from vault.fields import Fields, as_word
+from vault.layouts.base import ARCHIVES, JOURNAL
 from vault.markdown import literal
 from vault.notes import Note
+from vault.own_folder import META
 from vault.soul import SOUL
 from vault.tree import Tree
 

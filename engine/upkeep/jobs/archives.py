@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from engine.workspace.workspace import Workspace
-from vault.fields import find_day
+from vault.dates import find_day
 from vault.layouts.base import ARCHIVES
 
 LATEST_KEPT = 5

@@ -3,29 +3,34 @@
 from datetime import date
 
 from engine.upkeep.briefing import standing
+from engine.upkeep.briefing.parts import carried_over
 from engine.upkeep.jobs.job import JobContext, JobReport, in_thread, linked, part
 from engine.workspace.text import counted, paragraphs, series, term, tr
+from engine.workspace.threads import most_pressing, read
 from vault import records
 from vault.fields import Fields
 from vault.inbox import waiting
 from vault.markdown import literal, wikilink
-from vault.records import Project
+from vault.projects import Project
 from vault.threads.base import Thread
 
 RECENT = 5
+LISTED = 100  # threads
 
 
 @in_thread
 def write_briefing(ctx: JobContext) -> JobReport:
     tree, layout, today = ctx.workspace.tree, ctx.workspace.layout, ctx.today
-    found = layout.threads(today)
-    threads = [each for each in found if isinstance(each, Thread) and not each.resolved]
+    ctx.workspace.index.refresh(ctx.progress)
+    found = read(ctx.workspace)
+    due = sum(bool(thread.due and thread.due <= today) for thread in found.near)
+    threads = found.near if len(found.near) <= LISTED else most_pressing(found.near, today)[:LISTED]
     late = [thread for thread in threads if thread.due and thread.due <= today]
     projects = [project for project in ctx.workspace.projects() if project.active]
     areas = [area for area in records.areas(tree) if area.active and "projects" in layout.keeps]
     sessions, decisions = records.sessions(tree)[:RECENT], records.decisions(tree)[:RECENT]
     inbox = waiting(ctx.workspace.layout)
-    shared = standing(ctx.workspace)
+    shared = [carried_over(ctx.workspace), *standing(ctx.workspace)]
 
     body = paragraphs(
         part(tr("Due"), (_thread(thread) for thread in late)),
@@ -42,8 +47,8 @@ def write_briefing(ctx: JobContext) -> JobReport:
         *(part(each.heading, each.lines) for each in shared),
     )
     counts = (
-        counted(len(threads), "open thread"),
-        tr("{n} due", n=len(late)),
+        counted(len(found.near) + found.later_count, "open thread"),
+        tr("{n} due", n=due),
         tr("{n} in the inbox", n=len(inbox)),
         counted(len(projects), "active project"),
     )

@@ -60,7 +60,7 @@ def file_findings(
     )
     return tr(
         "{queue}: {added} added, {known} raised before, {held_back} left for a later run.",
-        queue=wikilink(QUEUE),
+        queue=wikilink(workspace.tree.own(QUEUE)),
         **queued._asdict(),
     )
 

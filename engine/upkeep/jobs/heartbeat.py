@@ -24,6 +24,7 @@ from engine.workspace.text import counted, one_line, paragraphs, series, tr
 from vault import daily, inbox
 from vault.gist import terms
 from vault.markdown import bullets, literal, prose_lines
+from vault.own_folder import META
 from vault.review import QUEUE
 
 MAX_ALERTS = 3
@@ -157,7 +158,7 @@ def _reported(
 def _about(alert: str, seen: Passages) -> list[str]:
     """The notes that it has a word in common with. The queue's own items name theirs."""
     sources = {it.source for it in seen if it.source and terms(alert) & terms(it.text)}
-    return sorted(sources - {QUEUE})
+    return sorted(it for it in sources if not it.endswith(QUEUE.removeprefix(META)))
 
 
 def _checks(ctx: JobContext) -> dict[int, str]:
@@ -182,7 +183,7 @@ def _unconfined(ctx: JobContext, passages: Iterator[Passage]) -> Iterator[Passag
 def _going_on(ctx: JobContext) -> Iterator[Passage]:
     workspace = ctx.workspace
     yield Passage("time_now", f"{ctx.now:%H:%M}", essential=True)
-    for thread in threads.listed(workspace)[:MAX_OF_A_KIND]:
+    for thread in threads.most_pressing(threads.listed(workspace), ctx.today)[:MAX_OF_A_KIND]:
         facts = f"{thread.status}, opened {thread.opened or '?'}, due {thread.due or 'never'}"
         yield Passage("open_threads", f"- {thread.title} ({facts})", thread.path)
     for note in inbox.waiting(workspace.layout)[:MAX_OF_A_KIND]:

@@ -10,7 +10,9 @@ from engine.upkeep.jobs.findings import JobFinding
 from engine.upkeep.jobs.job import JobContext
 from engine.workspace.text import series, tr
 from vault import records, soul
-from vault.fields import as_word, find_day
+from vault.dates import find_day
+from vault.fields import as_word
+from vault.layouts import layout_of
 from vault.layouts.base import JOURNAL
 from vault.lint.notes import broken_links
 from vault.markdown import literal, prose_lines, wikilink
@@ -70,7 +72,9 @@ def inspect(ctx: JobContext) -> list[PatrolCheck]:
     entries, concepts = wiki(tree), records.entries(tree, CONCEPTS)
     values = soul.dimensions(note) if (note := tree.note(SOUL)) else []
     sessions, notes = records.sessions(tree), [entry.note for entry in entries]
-    links = [Flag([each.path], each.detail) for each in broken_links(index.edges())]
+    links = [
+        Flag([each.path], each.detail) for each in broken_links(layout_of(tree), index.edges())
+    ]
     flawed = [Flag([each.path], each.reason) for each in index.problems()]
     return [
         PatrolCheck(

@@ -5,11 +5,16 @@ import re
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from engine.workspace.folders import made_private
 from engine.workspace.text import paragraphs, term, tr
 from engine.workspace.workspace import Workspace
-from vault import sources
+from vault import guest_note, sources
+from vault.atomic import write_private
+from vault.guest_note import GUEST_MARK
 from vault.layouts.base import REPORTS, Kind
 from vault.markdown import bullets, literal, wikilink
 from vault.notes import Note
@@ -142,7 +147,7 @@ class JobContext:
 
         `fields` go into its frontmatter. It is private if a note quoted or related is.
         """
-        workspace, path = self.workspace, self.job.report_path(self.now)
+        workspace, path = self.workspace, self.workspace.tree.own(self.job.report_path(self.now))
         related = {path for finding in findings for path in finding.related}
         quoted = [*quoting, *filter(None, map(workspace.tree.note, related))]
         marks = workspace.privacy.marks(quoted)
@@ -159,7 +164,22 @@ class JobContext:
         title = tr("{title}, {day}", title=literal(tr(self.job.title)), day=self.today)
         text = paragraphs(f"# {title}", tr("{sentence}.", sentence=literal(summary)), body)
         # Last, because it is the evidence that the job ran.
+        if workspace.layout.writes_little and not (findings or fields or self.job.note):
+            return JobReport(summary, body, self._keep_aside(text))
         return JobReport(summary, body, self.writer.compile_beside(path, f"{opening}{text}\n"))
+
+    def _keep_aside(self, text: str) -> str:
+        """The vault gets only the day, so that its other machines know."""
+        file = kept_aside(self.workspace, self.job)
+        write_private(made_private(file.parent) / file.name, f"{text}\n".encode())
+        record = partial(guest_note.record_run, job=self.job.name, day=self.today)
+        self.writer.for_good().edit(GUEST_MARK, record)
+        return self.workspace.tree.own(GUEST_MARK)
+
+
+def kept_aside(workspace: Workspace, job: Job) -> Path:
+    """The latest report of a job that found nothing, where those stay out of the vault."""
+    return workspace.state / "reports" / f"{job.name}.md"
 
 
 def linked(note: Note, title: str | None = None) -> str:

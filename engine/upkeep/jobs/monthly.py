@@ -11,7 +11,7 @@ from engine.upkeep.jobs.findings import JobFinding
 from engine.upkeep.jobs.job import JobContext, JobReport, in_thread, part
 from engine.workspace.text import counted, paragraphs, tr
 from vault import records
-from vault.fields import find_day
+from vault.dates import find_day
 from vault.layouts.base import REPORTS, VIOLATIONS
 from vault.markdown import literal, table
 from vault.notes import Note

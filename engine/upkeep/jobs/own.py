@@ -14,9 +14,9 @@ from engine.workspace.folders import made_private
 from engine.workspace.text import one_line, tr
 from engine.workspace.workspace import Workspace
 from vault.history import digest
-from vault.layouts.base import META
 from vault.markdown import slug
 from vault.notes import Note, Problem
+from vault.own_folder import META
 from vault.tree import Tree
 
 FOLDER = f"{META}/jobs"

@@ -11,9 +11,10 @@ from engine.upkeep.jobs.job import JobContext, JobReport
 from engine.upkeep.jobs.reading import NotesRead, read
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
+from engine.workspace.searching import filters_in
 from engine.workspace.text import counted, one_line, paragraphs, series, tr
 from engine.workspace.workspace import Workspace
-from vault.fields import find_day
+from vault.dates import find_day
 from vault.layouts.base import REPORTS
 from vault.links import folded
 from vault.markdown import literal, wikilink
@@ -77,8 +78,12 @@ def _gather(
 
 def _best(workspace: Workspace, search: str, own: str) -> list[str]:
     # The job's note and its reports hold the very words, and would soon be all that it read.
-    found = (hit.path for hit in workspace.index.search(search, CANDIDATES))
-    others = (path for path in found if path != own and not path.startswith(f"{REPORTS}/"))
+    found = (hit.path for hit in workspace.index.search(filters_in(workspace, search), CANDIDATES))
+    others = (
+        path
+        for path in found
+        if path != own and not path.startswith(workspace.tree.own(f"{REPORTS}/"))
+    )
     return [path for path in others if not workspace.privacy.hides_file(path)][:MATCHES]
 
 

@@ -13,7 +13,7 @@ from engine.upkeep.kinds import Close
 from engine.workspace.errors import UserError
 from engine.workspace.guards.violations import Breach, log_violation
 from engine.workspace.text import paragraphs, series, tr
-from vault.fields import find_day
+from vault.dates import find_day
 from vault.layouts.base import RUNTIME
 from vault.markdown import literal
 

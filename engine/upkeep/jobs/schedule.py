@@ -6,20 +6,22 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache
+from itertools import chain
 from pathlib import PurePosixPath
 from posixpath import basename
 
 from engine.runs.state import Step
 from engine.upkeep.jobs.archives import archives
 from engine.upkeep.jobs.built_in import BACKUP, CHECKLIST, HEARTBEAT, JOBS, WEEKLY_SYNTHESIS
-from engine.upkeep.jobs.job import Job, JobStatus
+from engine.upkeep.jobs.job import Job, JobStatus, kept_aside
 from engine.upkeep.jobs.own import is_accepted, own_jobs
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.text import series, tr
 from engine.workspace.workspace import Workspace
-from vault.fields import find_day
+from vault.dates import find_day
+from vault.guest_note import last_runs
 from vault.markdown import slug
-from vault.notes import Note, Problem
+from vault.notes import Note, Problem, parse_note
 
 # A job of the user's with one of these names would overwrite another's reports.
 RESERVED = frozenset({*(job.name for job in JOBS), "monthly-summary", "wiki-link-audit"})
@@ -73,20 +75,23 @@ def jobs_named(workspace: Workspace, names: Iterable[str]) -> list[Job]:
 def last_report(workspace: Workspace, job: Job) -> Note | None:
     folder, pattern = job.reports
     paths = (path for path in workspace.tree.files(folder) if pattern.fullmatch(basename(path)))
-    return workspace.tree.note(last) if (last := max(paths, default="")) else None
+    last, aside = max(paths, default=""), kept_aside(workspace, job)
+    if aside.exists() and not (last and workspace.tree.modified(last) > aside.stat().st_mtime):
+        return parse_note(aside.name, aside.read_bytes())
+    return workspace.tree.note(last) if last else None
 
 
 def schedule(workspace: Workspace, failures: Mapping[str, Step]) -> list[JobStatus]:
     """`failures` holds each job whose latest attempt failed."""
     files = cache(workspace.tree.files)  # most jobs share one folder, which grows every day
+    noted = last_runs(workspace.tree)
 
     def days(job: Job) -> Iterator[date]:
         if job is BACKUP:  # each machine keeps its own
             return (workspace.moment(each.made.timestamp()).date() for each in archives(workspace))
         folder, pattern = job.evidence
-        return (
-            _day(workspace, path) for path in files(folder) if pattern.fullmatch(basename(path))
-        )
+        filed = (_day(workspace, it) for it in files(folder) if pattern.fullmatch(basename(it)))
+        return chain(filed, filter(None, [noted.get(job.name)]))
 
     return [
         _status(workspace, job, days(job), failures.get(job.name)) for job in jobs_of(workspace)
@@ -114,8 +119,9 @@ def _due_within_the_day(workspace: Workspace, job: Job) -> bool:
     now, tree = workspace.now(), workspace.tree
     if not job.minutes or now.hour not in job.hours:
         return False
-    path = job.report_path(now)
-    return not tree.has(path) or now.timestamp() - tree.modified(path) > job.minutes * 60
+    files = (tree.locate(job.report_path(now)), kept_aside(workspace, job))
+    last = max((each.stat().st_mtime for each in files if each.exists()), default=0)
+    return now.timestamp() - last > job.minutes * 60
 
 
 def _day(workspace: Workspace, path: str) -> date:

@@ -18,17 +18,18 @@ from engine.memory.dream.material import scope
 from engine.memory.dream.stages import run_stages
 from engine.memory.pages.wiki import close as wiki
 from engine.memory.soul import close as soul
-from engine.runs.events import StepFailed, StepFinished, StepQueued, StepStarted
+from engine.runs.events import ReportSaved, StepFailed, StepFinished, StepQueued, StepStarted
 from engine.runs.stages import CLOSE_SYNC, Stage
 from engine.upkeep.kinds import CHECKLIST, DREAM, EXTRACT, GATHER, Close
 from engine.upkeep.session.covered_runs import CoveredRuns
-from engine.upkeep.session.status import compile_status, compiled_line
+from engine.upkeep.session.status import compile_status, compiled_lines
 from engine.upkeep.sync import report, sharing
 from engine.upkeep.sync.targets import targets
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.guards.provenance import origin
 from engine.workspace.text import one_line, term, tr
-from vault.layouts.base import RUNTIME
+from engine.workspace.workspace import Workspace
+from vault.layouts.base import DECISIONS, RUNTIME
 from vault.markdown import bullets, literal, unescaped
 from vault.records import SESSIONS
 from vault.writer import Writer
@@ -65,18 +66,33 @@ async def close(cabinet: Cabinet, request: Close) -> None:
 
     cabinet.recorder.enter(CHECKLIST)
     lines = [line for harvest in harvests for line in harvest.checklist]
-    if not (synced := await in_thread(targets, workspace)):
-        lines.append(tr("Sync: none is set up, so nothing was pushed"))
-    checklist = bullets(lines)
-    note = await in_thread(minutes.summary, run.id, harvests, checklist)
+    synced, checklist = (
+        await in_thread(targets, workspace),
+        bullets([*lines, *_offer(workspace, sitting)]),
+    )
     path = f"{SESSIONS}/{request.session}.md"
-    cabinet.file(path, note, label=label, summary=checklist, role="archiver")
+    if workspace.layout.writes_little:  # the run's own journal is the record
+        saved = ReportSaved(
+            path="", digest="", composite=None, rating="", summary=checklist, role="archiver"
+        )
+        cabinet.recorder.emit(saved)
+    else:
+        note = await in_thread(minutes.summary, run.id, harvests, checklist)
+        cabinet.file(path, note, label=label, summary=checklist, role="archiver")
     if all(step.status == "done" for step in run.steps.values() if step.id != CLOSE_SYNC):
         phases.leave_trail([path])
     if synced or CLOSE_SYNC in run.steps:  # last, so that the summary and the trail go too
         await phases.part("sync", in_thread(report.harvest, workspace))
     else:
         await in_thread(sharing.share, workspace)
+
+
+def _offer(workspace: Workspace, sitting: ClosedSession) -> list[str]:
+    """Once, after the first decisions, when there is something to keep."""
+    if not (workspace.layout.offers and sitting.decisions):
+        return []
+    is_first = len(workspace.tree.files(DECISIONS)) <= len(sitting.decisions)
+    return [tr("/adopt offers to keep your values, a wiki and a map of your projects")] * is_first
 
 
 async def _meanwhile(work: Callable[..., T], *arguments: object) -> T:
@@ -87,7 +103,7 @@ async def _meanwhile(work: Callable[..., T], *arguments: object) -> T:
 
 def _bring_up_to_date(cabinet: Cabinet, sitting: ClosedSession, writer: Writer) -> Harvest:
     strategy.touch(cabinet.workspace, writer, sitting.projects, sitting.closed.date())
-    return Harvest((compiled_line(compile_status(cabinet.workspace, writer)),))
+    return Harvest(compiled_lines(cabinet.workspace, compile_status(cabinet.workspace, writer)))
 
 
 @dataclass(frozen=True)
@@ -109,7 +125,8 @@ class _Phases:
         """Only a phase that finished has one. It is what Life OS and our own audits look for."""
         workspace, run = self.cabinet.workspace, self.cabinet.recorder.run
         number = run.spec.stages.index(run.stage) + 1
-        if not workspace.tree.has(path := f"{RUNTIME}/{self.session}/archiver-phase-{number}.json"):
+        path = f"{RUNTIME}/{self.session}/archiver-phase-{number}.json"
+        if not (workspace.layout.writes_little or workspace.tree.has(path)):
             trail = {
                 "subagent": "archiver",
                 "step_or_phase": number,

@@ -13,7 +13,7 @@ from engine.upkeep.kinds import CLOSE
 from engine.upkeep.scheduling import status
 from engine.upkeep.session import marks
 from engine.upkeep.session.outbox import Merged, merge_outboxes
-from engine.upkeep.session.status import compile_status, compiled_line
+from engine.upkeep.session.status import compile_status, compiled_lines
 from engine.upkeep.sync import report, wording
 from engine.workspace.text import tr
 from engine.workspace.withheld import idle_hint, idle_warning
@@ -59,7 +59,7 @@ def start(
         *dict.fromkeys(line for each in syncs for line in each.checklist),
         *(each.words for each in sorted(merged, key=lambda each: each.merged)),
         tr("Bound to {name}", name=literal(bound.name)) if bound else tr("No project is bound"),
-        compiled_line(compiled),
+        *compiled_lines(workspace, compiled),
     )
     parts = [Part(tr("Session start"), lines), *brief(workspace, since, runs)]
     seen.mark_seen(workspace)

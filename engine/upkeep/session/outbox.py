@@ -17,10 +17,11 @@ from engine.workspace.text import counted, series, tr
 from engine.workspace.workspace import Workspace
 from vault import frontmatter, records, soul
 from vault.fields import Fields, as_word, mappings
-from vault.layouts.base import DECISIONS, JOURNAL, META, OUTBOX, TASKS
+from vault.layouts.base import DECISIONS, JOURNAL, OUTBOX, TASKS
 from vault.locks import locked
 from vault.markdown import literal
 from vault.notes import Note, parse_note
+from vault.own_folder import META
 from vault.tree import is_note
 
 MERGE_LOCK = f"{META}/.merge-lock"

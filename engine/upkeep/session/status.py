@@ -9,9 +9,9 @@ from engine.workspace.text import counted, paragraphs, series, term, tr
 from engine.workspace.threads import listed
 from engine.workspace.workspace import Workspace
 from vault import records, sources
-from vault.layouts.base import META
 from vault.markdown import table, wikilink
-from vault.records import Project
+from vault.own_folder import META
+from vault.projects import Project
 from vault.writer import Writer
 
 STATUS = f"{META}/STATUS.md"
@@ -20,6 +20,8 @@ STATUS = f"{META}/STATUS.md"
 def compile_status(workspace: Workspace, writer: Writer) -> list[str]:
     """Returns the paths compiled. Private notes are left out, so that it can be shared."""
     withhold(workspace, writer)
+    if workspace.layout.writes_little:
+        return list(filter(None, [strategy.compile_map(workspace, writer)]))
     tree, hides = workspace.tree, workspace.privacy.hides
     areas = records.areas(tree) if "projects" in workspace.layout.keeps else []
     tasks = workspace.privacy.public(records.tasks(tree))
@@ -51,11 +53,11 @@ def compile_status(workspace: Workspace, writer: Writer) -> list[str]:
         part(tr("Areas"), areas),
     )
     opening = sources.opening({}, (each.note.path for each in (*projects, *areas)))
-    status = write_generated(workspace, writer, STATUS, f"{opening}{text}\n") and STATUS
+    status = write_generated(workspace, writer, STATUS, f"{opening}{text}\n") and tree.own(STATUS)
     return [path for path in (status, strategy.compile_map(workspace, writer)) if path]
 
 
-def compiled_line(paths: list[str]) -> str:
-    if STATUS in paths:
-        return tr("Compiled {paths}", paths=series(map(wikilink, paths)))
-    return tr("{path} holds your own text, and was left as it is", path=wikilink(STATUS))
+def compiled_lines(workspace: Workspace, paths: list[str]) -> tuple[str, ...]:
+    if (status := workspace.tree.own(STATUS)) in paths or workspace.layout.writes_little:
+        return (tr("Compiled {paths}", paths=series(map(wikilink, paths))),) if paths else ()
+    return (tr("{path} holds your own text, and was left as it is", path=wikilink(status)),)

@@ -32,7 +32,7 @@ CLOCK_TICK = 0.02  # seconds by which a file's time may lag behind the clock
 
 class RemoteExchange:
     def __init__(self, workspace: Workspace, remote: Remote, tally: SyncTally) -> None:
-        self._workspace, self._tree, self._remote = workspace, workspace.tree, remote
+        self._workspace, self._tree, self._remote = workspace, workspace.tree.as_is, remote
         self._tally, self._writer = tally, workspace.writer(label=tr("Sync"), by="sync")
         self._layout = workspace.layout
         self._agreed = ledger.read(workspace, remote.address)

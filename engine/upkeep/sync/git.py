@@ -100,7 +100,7 @@ class Git:
             return
         before = losses.files_at(repository, head)
         after = losses.files_now(repository, before, [*changed])
-        writer, tree = self.workspace.writer(label=tr("Sync"), by="sync"), self.workspace.tree
+        writer, tree = self.workspace.writer(label=tr("Sync"), by="sync"), self.workspace.tree.as_is
         for path in losses.unwanted(self.workspace, before, after, made_here=True):
             data = os.fsencode(repository.git("cat-file", "--filters", f"{head}:{path}"))
             path = path.removeprefix(repository.prefix)

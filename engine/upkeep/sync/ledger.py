@@ -11,10 +11,11 @@ from engine.workspace.relocation import WHEREABOUTS
 from engine.workspace.state_file import StateFile
 from engine.workspace.text import tr
 from engine.workspace.workspace import Workspace
+from vault.guest_note import GUEST_MARK
 from vault.history import digest
-from vault.layouts.base import GUEST_MARK
 from vault.lists import SYNC_LOG
 from vault.marker import MARKER, parse_marker, read_marker
+from vault.own_folder import MARK_NAME, META
 from vault.tree import is_note
 
 
@@ -78,17 +79,20 @@ def _is_ours(
     agreed: Mapping[str, Agreed],
 ) -> bool:
     ours = read_marker(workspace.tree).ids or WHEREABOUTS.read(workspace.state).ids
-    if MARKER not in listed and has_met(workspace, remote.address):
+    marks = (it.rpartition("/")[0] for it in listed if it.partition("/")[2] == MARK_NAME)
+    markers = (folder + MARKER.removeprefix(META) for folder in (META, *sorted(marks)))
+    marker = next(filter(listed.__contains__, markers), workspace.tree.own(MARKER))
+    if marker not in listed and has_met(workspace, remote.address):
         return True
-    if agreed and MARKER not in agreed:
+    if agreed and marker not in agreed:
         return True  # they have met before, even if each has since been given an id of its own
-    if MARKER in agreed and agreed[MARKER].there == listed[MARKER].stamp:
+    if marker in agreed and agreed[marker].there == listed[marker].stamp:
         return True
-    theirs = parse_marker(remote.read(MARKER)).ids if MARKER in listed else ()
+    theirs = parse_marker(remote.read(marker)).ids if marker in listed else ()
     if ours and theirs:
         return not set(ours).isdisjoint(theirs)
     files = (path for path, _ in workspace.tree.walk())
-    notes = set(filter(is_note, files)) - {MARKER, GUEST_MARK, SYNC_LOG}
+    notes = set(filter(is_note, files)) - {*map(workspace.tree.own, (MARKER, GUEST_MARK, SYNC_LOG))}
     if theirs:  # a folder with no id joins a vault only if it would bring no note of its own
         return notes <= listed.keys()
     return not (notes and any(map(is_note, listed))) or not notes.isdisjoint(listed)

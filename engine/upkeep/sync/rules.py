@@ -9,14 +9,17 @@ from engine.workspace.guards.secrets import mask
 from engine.workspace.settings import all_keys
 from engine.workspace.text import series, tr
 from engine.workspace.workspace import Workspace
+from vault import guest_note
 from vault.atomic import DRAFT_PREFIX
 from vault.generated import is_generated
+from vault.guest_note import GUEST_MARK
 from vault.inbox import MANIFEST
 from vault.joining import joined
 from vault.layouts import Layout
-from vault.layouts.base import ARCHIVES, GUEST_MARK, META, PROVENANCE
+from vault.layouts.base import ARCHIVES, PROVENANCE
 from vault.lists import is_list
 from vault.marker import MARKER, extended, parse_marker
+from vault.own_folder import META
 from vault.tree import printable_path
 
 MAX_BYTES = 100_000_000  # hosts refuse more, and one such commit would block every later push
@@ -38,7 +41,7 @@ _PRIVATE_KEY = re.compile(r"(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----.{0,
 # Other programs write these afresh all the time too, and leave no stamp on them.
 _COMPILED = (
     *(f"{META}/STATUS.md", f"{META}/STRATEGIC-MAP.md", f"{META}/sessions/INDEX.md"),
-    *(f"{META}/concepts/*INDEX.md", ".obsidian/workspace*.json", MANIFEST, GUEST_MARK),
+    *(f"{META}/concepts/*INDEX.md", ".obsidian/workspace*.json", MANIFEST),
 )
 
 
@@ -95,13 +98,16 @@ def settled(
     layout: Layout, path: str, base: bytes | None, ours: bytes, theirs: bytes
 ) -> bytes | None:
     """What a file that was changed in both places becomes. None if the user has to choose."""
-    if path == MARKER:
+    usual = layout.tree.usual(path)
+    if usual == GUEST_MARK:
+        return guest_note.joined(ours, theirs)
+    if usual == MARKER:
         return extended(ours, parse_marker(theirs))
     if is_generated(ours) != is_generated(theirs):
         return theirs if is_generated(ours) else ours
-    if is_generated(ours) or _matches(path, _COMPILED):
+    if is_generated(ours) or _matches(usual, _COMPILED):
         return ours
-    if path.startswith(f"{PROVENANCE}/"):
+    if usual.startswith(f"{PROVENANCE}/"):
         return b"".join(dict.fromkeys([*ours.splitlines(True), *theirs.splitlines(True)]))
     return joined(path, base, ours, theirs) if is_list(layout, path) else None
 

@@ -15,8 +15,9 @@ from engine.workspace.relocation import WHEREABOUTS, note_whereabouts
 from engine.workspace.text import series, tr
 from engine.workspace.withheld import unmatched
 from engine.workspace.workspace import Workspace
+from vault.guest_note import GUEST_MARK
 from vault.history import digest
-from vault.layouts.base import GUEST_MARK, PROVENANCE
+from vault.layouts.base import PROVENANCE
 from vault.marker import MARKER, Marker, extended, read_marker
 
 
@@ -95,4 +96,4 @@ def _write(workspace: Workspace, path: str, before: bytes | None, after: bytes) 
         return []
     writer = workspace.writer(label=tr("Sync")).for_good()
     writer.restore(path, after, expected=None if before is None else digest(before))
-    return [path, *filter(workspace.tree.has, [GUEST_MARK])]
+    return list(filter(workspace.tree.has, map(workspace.tree.own, (path, GUEST_MARK))))

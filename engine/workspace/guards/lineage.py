@@ -4,7 +4,7 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -25,7 +25,7 @@ _MENTIONS_PRIVATE = re.compile(r"""^\W*private["']?\s*[:：=]""", re.IGNORECASE 
 class Facts:
     """What a file says of itself."""
 
-    paths: frozenset[str]  # its own, and its target's if it is a link
+    paths: frozenset[str]  # its own, its target's if it is a link, and its usual one if ours
     flagged: bool = False
     localities: frozenset[str] = frozenset()
     sources: tuple[Source, ...] = ()
@@ -44,8 +44,8 @@ def facts_of(note: Note, tree: Tree) -> Facts:
     # Unreadable, or broken around the very line that matters.
     is_doubtful = note.problem and ("\0" in note.text or _MENTIONS_PRIVATE.search(note.text))
     return Facts(
-        frozenset((note.path, target)),
-        signs.is_flagged(note) or bool(is_doubtful),
+        frozenset((note.path, target, tree.usual(target))),
+        signs.is_flagged(replace(note, path=tree.usual(note.path))) or bool(is_doubtful),
         frozenset(filter(None, map(as_word, note.fields.items("locality")))),
         tuple(sources_of(note, tree)),
         signs.is_released(note),
@@ -81,7 +81,7 @@ def facts_at(path: str, tree: Tree) -> Facts | None:
 def stamp_of(path: str, tree: Tree) -> tuple[int, ...]:
     """It changes whenever the file does, and is empty if there is none."""
     try:
-        status = os.stat(f"{tree.root}/{path}")  # noqa: PTH116
+        status = os.stat(f"{tree.root}/{tree.real(path)}")  # noqa: PTH116
     except (OSError, ValueError):
         return ()
     stamp = (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)

@@ -86,7 +86,9 @@ class Privacy:
         except VaultError:
             return True
         own = facts_at(target, self.tree)
-        facts = Facts(frozenset((path, target)), released=bool(own and own.released))
+        facts = Facts(
+            frozenset((path, target, self.tree.usual(target))), released=bool(own and own.released)
+        )
         return self._is_marked(facts)
 
     def bars(self, marks: Marks) -> bool:

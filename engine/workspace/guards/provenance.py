@@ -127,7 +127,7 @@ class Provenance:
         with self.lock:
             self._read(str(self.file))
             with suppress(FileNotFoundError, NotADirectoryError):
-                folder = f"{self.tree.root}/{PROVENANCE}"
+                folder = f"{self.tree.root}/{self.tree.own(PROVENANCE)}"
                 if (stamp := os.stat(folder).st_mtime_ns) != self._shared_at:  # noqa: PTH116
                     for file in sorted(Path(folder).glob("*.jsonl")):
                         self._read(str(file))
@@ -186,7 +186,7 @@ class Provenance:
 
     def _is_newer_than_look(self, path: str) -> bool:
         with suppress(OSError, ValueError):
-            file = f"{self.tree.root}/{path}"
+            file = f"{self.tree.root}/{self.tree.real(path)}"
             return bool(self.written) and os.stat(file).st_ctime >= self.last_look()  # noqa: PTH116
         return False
 

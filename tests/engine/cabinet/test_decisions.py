@@ -49,7 +49,7 @@ def decided(vault, text, path=VAN):
 
 
 def reviews(vault, day):
-    found = open_workspace(vault).layout.threads(day)
+    found = open_workspace(vault).layout.threads(day, None)
     return [each for each in found if "decisions" in each.path]
 
 

@@ -67,7 +67,7 @@ async def test_a_failure_is_shown_once_and_costs_only_its_own_part(runner, serve
 
 
 async def test_a_vault_that_is_still_being_indexed_is_said_to_be(runner, monkeypatch):
-    monkeypatch.setattr("engine.memory.search.INDEX_PATIENCE", -1)
+    monkeypatch.setattr("engine.workspace.searching.INDEX_PATIENCE", -1)
     (warning,) = told(runner, await runner.say(ASKED), "warning")
     assert "still being indexed" in warning
 

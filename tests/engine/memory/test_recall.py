@@ -11,6 +11,7 @@ from engine.memory.similarity import likeness
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import ago, configure, note, write
 from vault.index.days import span_in
+from vault.index.filters import Filters
 from vault.index.words import PIECE_CHARS, pieces
 
 FILLER = "Nothing much happened, and then it rained again all afternoon.\n"
@@ -140,7 +141,7 @@ def test_a_card_is_recalled_at_once_and_never_after_it_is_superseded(holding):
     write(root, {"cards/dog.md": note("My dog is called Rex.", superseded="true")})
     assert recall(workspace, asked, catch_up=False) == []
     assert recall(workspace, asked) == search(workspace, asked, 5) == []
-    assert paths(workspace.index.search("Rex", 5)) == ["cards/dog.md"]
+    assert paths(workspace.index.search(Filters("Rex"), 5)) == ["cards/dog.md"]
 
 
 def test_a_record_is_recalled_with_the_fields_that_matched(holding):

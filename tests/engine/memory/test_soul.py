@@ -240,7 +240,7 @@ async def test_patterns_are_kept_once(closing):
     text = closing.text("user-patterns.md")
     assert text.startswith(before)
     assert text.count("### ") == 3
-    assert "Patterns: 0 new, 3 known" in harvest.checklist
+    assert "Patterns: 3 known" in harvest.checklist
 
 
 async def test_snapshots_are_archived_at_30_days_and_deleted_at_90_but_stay_in_the_chart(closing):

@@ -133,7 +133,7 @@ async def test_a_candidate_that_meets_all_six_is_written_logged_and_listed(close
     close.replies(candidates=[candidate()])
     harvest = await close()
     assert harvest.fields["wiki_written"] == [ENTRY]
-    assert "1 written, of 1 candidate" in harvest.checklist[0]
+    assert "Wiki: 1 written" in harvest.checklist[0]
     fields, text = close.fields(ENTRY), close.text(ENTRY)
     assert (fields.text("confidence"), fields.number("evidence_count")) == ("possible", 2)
     assert fields.day("review_by") == date(2026, 8, 29)
@@ -392,7 +392,7 @@ async def test_a_method_counts_only_if_it_exists_and_its_use_is_on_record(close,
         new_methods=[METHOD | {"quotes": QUOTES[:1]}],
     )
     before, harvest = contents(vault), await close()
-    assert "1 of the 2 evidence points" in harvest.checklist[1]
+    assert "1 of the 2 evidence points" in harvest.checklist[0]
     assert contents(vault) == before
 
 
@@ -447,16 +447,16 @@ async def test_one_close_retires_only_so_many(close, vault, monkeypatch):
         writer = open_workspace(vault).writer(label="Earlier")
         writer.create(f"{CONCEPTS}/{name}.md", stored(name, idle=91))
     first = await close()
-    assert "Retired: xa, xb" in first.checklist[2]
+    assert "Retired: xa, xb" in first.checklist[-1]
     assert await close() == first
-    assert "Retired: xc" in (await close("s2")).checklist[2]
+    assert "Retired: xc" in (await close("s2")).checklist[-1]
 
 
 @pytest.mark.parametrize("broken", ["activation_count: many", "aliases: [oops"])
 async def test_a_concept_that_cannot_be_counted_is_named_and_untouched(close, vault, broken):
     write(vault, {f"{CONCEPTS}/oven-spring.md": f"---\n{broken}\n---\n"})
     before, harvest = contents(vault), await close()
-    assert "oven-spring: not written" in harvest.checklist[2]
+    assert "oven-spring: not written" in harvest.checklist[-1]
     assert (harvest.fields["concepts_activated"], contents(vault)) == ([], before)
 
 

@@ -10,6 +10,7 @@ from engine.upkeep.briefing import parts
 from engine.upkeep.kinds import PeriodReview
 from engine.upkeep.session import marks, opening
 from engine.upkeep.session.outbox import merge_outboxes
+from engine.workspace import threads
 from engine.workspace.workspace import open_workspace
 from tests.support.harness import InProcess, ago, contents, note, today, write
 
@@ -36,10 +37,10 @@ def said(briefing):
 
 def test_the_briefing_writes_nothing(workspace, vault):
     write(vault, {"inbox/idea.md": "An idea"} | outbox("claude-1"))
-    before = contents(vault.parent)
+    before = contents(vault)
     text = said(opening.brief(workspace, None, []))
     assert all(it in text for it in ("3d late", "1 in the inbox", "1 session from", "core-canary"))
-    assert contents(vault.parent) == before
+    assert contents(vault) == before
 
 
 @pytest.mark.parametrize(
@@ -63,7 +64,7 @@ def test_repeated_violations_climb_the_ladder(workspace, vault, days, letter, ex
 @pytest.mark.parametrize(("days", "shown"), [(3, True), (4, False)])
 def test_a_thread_is_in_focus_three_days_ahead(workspace, vault, days, shown):
     write(vault, {"projects/shop/tasks/a.md": note(title="Soon", status="waiting", due=ago(-days))})
-    assert ("Soon" in said([parts.focus(workspace)])) == shown
+    assert ("Soon" in said([parts.focus(workspace, threads.current(workspace))])) == shown
 
 
 async def test_what_happened_while_away_is_told_once(runner, vault):

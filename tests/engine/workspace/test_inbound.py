@@ -90,7 +90,7 @@ async def test_one_refused_pattern_costs_a_close_no_other(tmp_path, server):
     harvest = await closing.run(soul.at_close, judged)
     assert "Sleeps on big purchases" in closing.text("user-patterns.md")
     assert ORDER not in closing.text("user-patterns.md")
-    assert "Patterns: 1 new, 0 known" in harvest.checklist
+    assert "Patterns: 1 new" in harvest.checklist
     assert "The scan kept" in harvest.checklist[-1]
     assert harvest.failures == []
 

@@ -10,7 +10,7 @@ async def test_a_thread_is_added_and_resolved_from_its_pane(console, vault):
     async with console(vault, size=(160, 48)) as ui:
         await ui.press("tab", "tab", "a")
         await ui.sees("Kind")
-        await ui.press(*"Is [b]?", "tab", "down", "end", "enter", "enter")
+        await ui.press(*"Is [b]?", "tab", "tab", "down", "end", "enter", "enter")
         await ui.sees("Open threads 2", "question 0d")
         await ui.press("x")
         await ui.sees("Open threads 1", "Resolved: [urgent] Sign [/x] <today>")

@@ -18,8 +18,8 @@ from engine.workspace.folders import made_private
 from engine.workspace.text import counted, one_line, tr
 from engine.workspace.workspace import Workspace
 from vault.amending import ARCHIVE
-from vault.layouts.base import META
 from vault.links import folded
+from vault.own_folder import META
 from vault.tree import Tree, is_note
 
 # Not a note, or it would itself be recalled as the best answer to each of them.
@@ -112,7 +112,11 @@ def compare(
             )
     # What was pruned and is recalled from the archive has not been lost.
     lost = sum(
-        old.paths[0] not in new.paths and not (old.paths[0] == path and ARCHIVE in new.paths)
+        old.paths[0] not in new.paths
+        and not (
+            old.paths[0] == path
+            and any(it.endswith(ARCHIVE.removeprefix(META)) for it in new.paths)
+        )
         for old, new in pairs
         if old.score >= HIT
     )

@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from engine.workspace.text import one_line
 from vault.claims import content_words
-from vault.fields import find_day
+from vault.dates import find_day
 from vault.markdown import prose_lines, unescaped
 from vault.notes import Note
 

@@ -18,6 +18,7 @@ from vault.errors import VaultError
 from vault.index.index import Edge
 from vault.layouts.base import REPORTS, Shelf
 from vault.notes import Problem
+from vault.own_folder import META
 from vault.writer import Writer
 
 MAX_ARCHIVED = 25  # in one run, so that the first run in an old vault can still be looked over
@@ -126,7 +127,13 @@ class _Tending:
 
 def _is_ours(path: str, shelf: Shelf) -> bool:
     """A link from a list or from another page does not show that anybody uses a page."""
-    folders = (shelf.concepts, shelf.connections, shelf.raw, shelf.archive, REPORTS)
+    folders = (
+        shelf.concepts,
+        shelf.connections,
+        shelf.raw,
+        shelf.archive,
+        shelf.own + REPORTS.removeprefix(META),
+    )
     return (
         path in (shelf.index, shelf.log)
         or path.startswith(tuple(f"{folder}/" for folder in folders))

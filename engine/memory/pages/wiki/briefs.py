@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from engine.agents.brief import Brief, Passages
 from engine.agents.reply import ONE_TO_SIX, UP_TO_THREE, Label, Line, Reply, Short
 from engine.workspace.guards.prompt import Passage
-from engine.workspace.text import counted, series, tr
+from engine.workspace.text import counted, some, tr
 from vault.markdown import bullets, literal
 
 UP_TO_SIX = Meta(extra_json_schema={"maxItems": 6})
@@ -108,7 +108,7 @@ class WikiBrief(Brief[Candidates]):
         return self.wiki
 
     def headline(self, reply: Candidates) -> str:
-        return counted(len(reply.candidates), "wiki candidate")
+        return counted(len(reply.candidates), "wiki candidate") if reply.candidates else ""
 
     def markdown(self, reply: Candidates) -> str:
         return bullets(literal(each.entry.title) for each in reply.candidates)
@@ -130,10 +130,11 @@ class PracticeBrief(Brief[Practice]):
         return self.methods
 
     def headline(self, reply: Practice) -> str:
-        methods = counted(len(reply.methods_used) + len(reply.new_methods), "method")
-        return tr(
-            "Suggested: {items}", items=series((methods, counted(len(reply.concepts), "concept")))
+        methods, concepts = len(reply.methods_used) + len(reply.new_methods), len(reply.concepts)
+        items = some(
+            (methods, counted(methods, "method")), (concepts, counted(concepts, "concept"))
         )
+        return items and tr("Suggested: {items}", items=items)
 
     def markdown(self, reply: Practice) -> str:
         used = [each.method for each in reply.methods_used]

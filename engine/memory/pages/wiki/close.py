@@ -14,7 +14,7 @@ from engine.memory.pages.wiki.entries import related, shown
 from engine.memory.pages.wiki.overlap import SessionText, owner_names
 from engine.workspace.errors import UserError
 from engine.workspace.folders import made_private
-from engine.workspace.text import counted, tr
+from engine.workspace.text import some, tr
 from engine.workspace.workspace import Workspace
 from vault.locks import locked
 from vault.markdown import literal
@@ -27,6 +27,8 @@ LOCK_WAIT = 120  # seconds
 
 async def at_close(cabinet: Cabinet, sitting: ClosedSession, writer: Writer) -> Harvest:
     workspace = cabinet.workspace
+    if "wiki" in workspace.layout.offers:
+        return Harvest(())
     record = await asyncio.to_thread(_public, workspace, sitting.record)
     found, seen, shelf = await _examine(cabinet, record)
 
@@ -51,27 +53,24 @@ async def at_close(cabinet: Cabinet, sitting: ClosedSession, writer: Writer) -> 
             "concepts_discovered": sorted(set(graph.discovered)),
         }
         written, used, new_methods, activated, new_concepts = map(len, fields.values())
-        wiki_told = (
-            tr("{n} written, of {all}", n=written, all=counted(len(entries), "candidate"))
-            if found
-            else failure(WIKI_STEP)
+        wiki_told = some(
+            (written, tr("{n} written", n=written)),
+            (len(entries) - written, tr("{n} passed over", n=len(entries) - written)),
         )
-        methods_told = (
-            tr("{used} used, {new} new", used=used, new=new_methods)
-            if seen
-            else failure(PRACTICE_STEP)
+        methods_told = some(
+            (used, tr("{n} used", n=used)), (new_methods, tr("{n} new", n=new_methods))
         )
-        concepts_told = (
-            tr("{n} activated, {new} new", n=activated, new=new_concepts)
-            if seen
-            else tr("{n} activated, and new ones were not looked for", n=activated)
+        concepts_told = some(
+            (activated, tr("{n} activated", n=activated)),
+            (new_concepts, tr("{n} new", n=new_concepts)),
+            (not seen, tr("new ones were not looked for")),
         )
         checklist = (
-            _line(tr("Wiki"), wiki_told, entries),
-            _line(tr("Methods"), methods_told, uses),
+            _line(tr("Wiki"), wiki_told if found else failure(WIKI_STEP), entries),
+            _line(tr("Methods"), methods_told if seen else failure(PRACTICE_STEP), uses),
             _line(tr("Concepts"), concepts_told, ideas),
         )
-        return Harvest(checklist, fields)
+        return Harvest(tuple(filter(None, checklist)), fields)
 
     def write_alone() -> Harvest:
         # Each edit is safe by itself. This keeps a note from being moved under another close.
@@ -114,4 +113,5 @@ def _near(workspace: Workspace, record: Passages) -> Passages:
 
 
 def _line(label: str, value: str, details: Sequence[str]) -> str:
-    return "\n  - ".join([tr("{label}: {value}", label=label, value=value), *details])
+    head = tr("{label}: {value}", label=label, value=value).strip()
+    return "\n  - ".join([head, *details]) if value or details else ""

@@ -19,6 +19,7 @@ from vault.errors import VaultError
 from vault.fields import Fields, Value
 from vault.markdown import literal, slug
 from vault.notes import Note, parse_note
+from vault.own_folder import META
 from vault.records import CONCEPTS, is_entry
 from vault.tree import Tree
 from vault.writer import Writer
@@ -68,7 +69,7 @@ class ConceptGraph:
         active.sort(key=lambda note: (-mentions[note.path], concept_id(note)))
         linked = list(dict.fromkeys(map(concept_id, active)))[:MAX_LINKED]
         lines = [self._activate(note, linked) for note in active]
-        gone = [note for note in shelf.notes if note.path.startswith(f"{ARCHIVE}/")]
+        gone = [note for note in shelf.notes if f"{ARCHIVE.removeprefix(META)}/" in note.path]
         return list(dict.fromkeys(filter(None, [*lines, *self._retire(idle, gone)])))
 
     def _new(self, suggested: Sequence[Concept], live: Iterable[Note]) -> Iterable[Note]:

@@ -17,9 +17,9 @@ from vault import frontmatter
 from vault.document import Document
 from vault.errors import VaultError
 from vault.index.words import tokens
-from vault.layouts.base import META
 from vault.markdown import literal, slug
 from vault.notes import Note
+from vault.own_folder import META
 from vault.records import entries
 from vault.writer import Writer
 

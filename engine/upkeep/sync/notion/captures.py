@@ -82,7 +82,7 @@ class Captures:
             "source": redact(text_in(row, "Source")) or "Notion",
             "notion": get_url(row["id"]),
         }
-        path = f"{workspace.layout.captures}/{made:%Y-%m-%d-%H%M}-{slug(title)}-{mark}.md"
+        path = f"{workspace.layout.inbox()}/{made:%Y-%m-%d-%H%M}-{slug(title)}-{mark}.md"
         writer = workspace.writer(label=tr("Capture: {title}", title=title), by="unasked")
         writer.create(path, f"{paragraphs(frontmatter.dump(fields), text)}\n")
 
@@ -95,10 +95,10 @@ def keep_typed(workspace: Workspace, page: str, text: str, about: str) -> list[s
     title = tr("Typed in Notion")
     fields = {"title": title, "source": "Notion", "notion": get_url(page)}
     head = frontmatter.dump(fields | workspace.privacy.marks_at([about]))
-    path = f"{workspace.layout.captures}/{workspace.today()}-notion-{mark}.md"
+    path = f"{workspace.layout.inbox()}/{workspace.today()}-notion-{mark}.md"
     return [workspace.writer(label=title, by="unasked").create(path, f"{head}\n{text}\n")]
 
 
 def _has(workspace: Workspace, mark: str) -> bool:
-    folders = {workspace.layout.captures, TO_PROCESS, ARCHIVE}
+    folders = {workspace.layout.inbox(), *map(workspace.tree.own, (TO_PROCESS, ARCHIVE))}
     return any(mark in path for each in folders for path in workspace.tree.files(each))

@@ -22,7 +22,7 @@ from engine.workspace.errors import UsageError, UserError
 from engine.workspace.settings import save_key
 from engine.workspace.text import series, tr
 from engine.workspace.workspace import Workspace
-from vault.layouts.base import META
+from vault.own_folder import META
 
 CONFIG = f"{META}/config.md"
 

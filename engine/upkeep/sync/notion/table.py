@@ -8,7 +8,8 @@ from engine.upkeep.sync.notion.api import Api, NotionRefusedError, every
 from engine.upkeep.sync.notion.blocks import MAX_ITEMS, Json, cut, plain, rich_text
 from engine.upkeep.sync.notion.copies import STAMP, TITLE
 from engine.workspace.text import tr
-from vault.fields import Fields, as_word, find_day
+from vault.dates import find_day
+from vault.fields import Fields, as_word
 
 OPTION_UNITS = 100
 

@@ -11,7 +11,7 @@ from engine.upkeep.sync.rounds import sync
 from engine.workspace.errors import UserError
 from tests.engine.upkeep.sync.machines import NOTES, PLAN, Machine, git, publish, script
 from tests.support.harness import command, configure, contents, write
-from vault.layouts.base import GUEST_MARK
+from vault.guest_note import GUEST_MARK
 from vault.locks import locked
 from vault.marker import MARKER
 
