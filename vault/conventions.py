@@ -47,10 +47,15 @@ def is_in_templates(path: str) -> bool:
     return any(plain_name(folder) in TEMPLATES for folder in path.split("/")[:-1])
 
 
-def template_test(tree: Tree) -> Callable[[str], bool]:
-    """Whether a path is a template's. Raises if Obsidian's settings cannot be read."""
-    starts = [f"{folded(folder)}/" for folder in obsidian.template_folders(tree)]
+def template_places(tree: Tree) -> list[str]:
+    """The beginnings of the paths that Obsidian is set to take for templates."""
+    starts = [f"{folder}/" for folder in obsidian.template_folders(tree)]
     daily = obsidian.daily_settings(tree)
     if named := daily and (daily.template or daily.template_path):
-        starts.append(f"{folded(named).strip('/ ').removesuffix('.md')}.md")
-    return lambda path: folded(path).startswith(tuple(starts)) or is_in_templates(path)
+        starts.append(f"{named.strip('/ ').removesuffix('.md')}.md")
+    return starts
+
+
+def template_test(tree: Tree) -> Callable[[str], bool]:
+    starts = tuple(map(folded, template_places(tree)))
+    return lambda path: folded(path).startswith(starts) or is_in_templates(path)

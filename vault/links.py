@@ -20,6 +20,8 @@ PARSER = pyromark.Markdown(
 )
 _PROPERTY_LINK = re.compile(r"\[\[([^\[\]|]+)(?:\|[^\[\]]*)?\]\]")
 _LABEL_IN_BRACKETS = re.compile(r"\[\[([^\[\]\n]*)\]\](?=\((?:[a-z][a-z+.-]*:|[#/.]|www\.)\S*\))")
+_PLAIN_LINK = re.compile(r"\[\[([^\[\]|\n]+)(?:\|[^\[\]\n]*)?\]\]")
+_NEEDS_PARSING = re.compile(r"[`$<\\~\t]|%%|\][(:]|    ")
 # A URL of any scheme, or a template's placeholder.
 _NOT_A_FILE = re.compile(r"^(?:[a-z][a-z0-9+.-]*:(?! )|//|www\.)|\{\{|<%|\$\{", re.IGNORECASE)
 
@@ -47,6 +49,9 @@ def _written(note: Note) -> Iterator[tuple[str, bool]]:
             for found in filter(None, map(_PROPERTY_LINK.fullmatch, values)):
                 yield found[1], True
     if "[" not in note.body:
+        return
+    if not _NEEDS_PARSING.search(note.body):  # most notes, and parsing is a tenth of indexing
+        yield from ((target, True) for target in _PLAIN_LINK.findall(note.body))
         return
     # Not `match`: this runs for every span of every note, and mapping patterns are slow.
     events: Iterator[Any] = PARSER.events(_as_obsidian_reads(note.body))

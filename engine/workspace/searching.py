@@ -47,7 +47,7 @@ def find(workspace: Workspace, query: str, limit: int) -> list[Hit]:
 
     def with_snippet(hit: Hit) -> Hit:
         note = workspace.tree.note(hit.path) or Note(hit.path)
-        text = visible(note.body[: words.MAX_SNIPPED], "")
+        text = _MARKUP.sub("", visible(note.body[: words.MAX_SNIPPED], ""))
         found = words.snippet(text, subjects) or words.snippet(note.text, subjects)
         found = found or one_line(text[:400], words.SNIPPET_CHARS)
         return replace(hit, snippet=found, matched=tuple(words.found_in(found, subjects)))
@@ -56,6 +56,8 @@ def find(workspace: Workspace, query: str, limit: int) -> list[Hit]:
 
 
 INDEX_PATIENCE = 3  # seconds
+
+_MARKUP = re.compile(r"(?m)^#+ |!?\[\[|\]\]|==|\*\*")
 
 
 def catch_up(workspace: Workspace, *, patience: int = 1) -> bool:

@@ -9,7 +9,7 @@ from engine.workspace.folders import made_private
 from engine.workspace.text import counted, later, one_line, printable, term, tr
 from engine.workspace.workspace import Workspace
 from vault import obsidian
-from vault.conventions import is_in_templates, template_test
+from vault.conventions import template_places
 from vault.daily_notes import daily_notes
 from vault.dates import day_meant
 from vault.errors import VaultError
@@ -73,12 +73,10 @@ def _query(workspace: Workspace, own: list[Thread], problems: list[Problem]) -> 
     taken = frozenset((it.path, it.lines.start) for it in own if isinstance(it.holder, Working))
     try:
         todays = daily_notes(tree).path(today)
-        return TaskQuery(tree, checkboxes(workspace), today, todays, template_test(tree), taken)
+        return TaskQuery(checkboxes(workspace), today, todays, template_places(tree), taken)
     except VaultError as error:
         problems.append(Problem(".obsidian", " ".join(explain(error))))
-        return TaskQuery(
-            tree, Checkboxes(zone=workspace.settings.zone), today, "", is_in_templates, taken
-        )
+        return TaskQuery(Checkboxes(zone=workspace.settings.zone), today, "", (), taken)
 
 
 def current(workspace: Workspace, *, everything: bool = False) -> Threads:

@@ -73,6 +73,8 @@ class Reader(Screen[None]):
     def update(self) -> None:
         if self.is_mounted:
             self._text.show(self.page.content())
+            if self.page.keys:  # it may have its first task now
+                self._show_keys()
 
     def on_key(self, event: events.Key) -> None:
         for name, act in self.page.keys.items():

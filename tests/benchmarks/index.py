@@ -40,9 +40,11 @@ def measure(folder, server):
         rounds = [(seconds(index.refresh), seconds(bare_stat, index.tree.root)) for _ in range(7)]
         yield compared(f"{count:,} notes: idle refresh / bare stat walk", *medians(rounds), 3)
 
+    with_tasks(small.tree.root)
+    small.refresh()
     console = command("--vault", small.tree.root, "--model", "openai:m")
-    rounds = [(launch(console, "late"), launch(FLOOR, "eady")) for _ in range(7)]
-    yield compared(f"{SMALL:,} notes: launch to filled panes / the floor's", *medians(rounds), 2)
+    rounds = [(launch(console, "more overdue"), launch(FLOOR, "eady")) for _ in range(7)]
+    yield compared(f"{SMALL:,} notes, 20,000 tasks: launch / the floor's", *medians(rounds), 2)
 
 
 def compared(what, ours, floor, budget):
@@ -102,6 +104,17 @@ def generated(root, count, known=()):
     os.sync()
     time.sleep(2)  # a file this new would be read again on each refresh
     return root
+
+
+def with_tasks(root):
+    """Two open ones in each note. Half have a date, from a year ago to three years ahead."""
+    chance = random.Random(0)
+    for number, file in enumerate(sorted(root.rglob("note *.md"))):
+        due = ago(chance.randint(-1095, 365))
+        with file.open("a") as out:
+            out.write(f"\n- [ ] Task {number} 📅 {due}\n- [ ] Another for {number} #home\n")
+    os.sync()
+    time.sleep(2)
 
 
 def bare_fts(root, file):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from vault.index.database import mark_whole
 from vault.index.days import day_of
 from vault.index.standing import standing
+from vault.index.tasks import may_hold_tasks
 from vault.index.words import BETWEEN, PART, indexed, pieces
 from vault.links import folded, links_in, name_of
 from vault.notes import Note
@@ -120,7 +121,8 @@ def _store(
             "INSERT INTO words (rowid, title, body) VALUES (?, ?, ?)",
             (part, names, indexed(BETWEEN.join(cut[start : start + PART]))),
         )
-    if tasks := [(file, *task) for task in task_lines(note)]:
+    tasks = [(file, *task) for task in task_lines(note)]
+    if tasks and may_hold_tasks(tree, note.path):
         database.executemany(f"INSERT INTO tasks VALUES (?{', ?' * len(TaskLine._fields)})", tasks)
     if aliases:
         rows = [(file, folded(alias)) for alias in aliases]

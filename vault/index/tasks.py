@@ -3,12 +3,13 @@
 import json
 import re
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from functools import cache
+from unicodedata import normalize
 
 from vault.conflicts import original_of
+from vault.conventions import is_in_templates
 from vault.index.database import is_whole
 from vault.notes import Problem
 from vault.own_folder import META
@@ -25,6 +26,10 @@ _NOBODYS = re.compile(
 )
 
 
+def may_hold_tasks(tree: Tree, path: str) -> bool:
+    return not (_NOBODYS.match(tree.usual(path)) or original_of(path) or is_in_templates(path))
+
+
 @dataclass
 class IndexedTasks:
     near: list[Thread] = field(default_factory=list)  # late, under way, or due within a week
@@ -37,43 +42,39 @@ class IndexedTasks:
 
 @dataclass(frozen=True)
 class TaskQuery:
-    tree: Tree
     holder: Checkboxes
     today: date
     todays_note: str
-    is_template: Callable[[str], bool]
+    templates: Sequence[str]  # the beginnings of their paths
     taken: frozenset[tuple[str, int]]  # lines that a thread file has listed already
 
     def read(self, db: sqlite3.Connection, *, everything: bool = False) -> IndexedTasks:
         found, statuses = IndexedTasks(is_whole=is_whole(db)), self.holder.statuses
         shut = [symbol for symbol, status in statuses.items() if status in ("", *CLOSED)]
-        is_open = "instr(text, :required) AND symbol NOT IN (SELECT value FROM json_each(:shut))"
+        counts = """(:required = '' OR instr(text, :required)) AND file NOT IN (
+            SELECT files.id FROM json_each(:templates) CROSS JOIN files
+            WHERE files.path >= value AND files.path < value || char(0x10FFFF))"""
+        is_open = "symbol NOT IN (SELECT value FROM json_each(:shut))"
         # A day to spare, for a time in another zone. `_is_near` has the last word.
         may_be_near = """(due BETWEEN '0' AND :soon OR scheduled BETWEEN '0' AND :soon
             OR start BETWEEN :yesterday AND :soon OR unclear != '' OR symbol != ' '
-            OR path IN (SELECT value FROM json_each(:whole)))"""
+            OR file IN (SELECT files.id FROM json_each(:whole) JOIN files ON files.path = value))"""
+        spellings = (normalize(form, it) for it in self.templates for form in ("NFC", "NFD"))
         values = {
             "required": self.holder.required,
+            "templates": json.dumps([*spellings]),
             "shut": json.dumps(shut),
             "soon": str(self.today + WEEK + timedelta(2)),
             "yesterday": str(self.today - timedelta(1)),
             "whole": json.dumps([self.todays_note, *{path for path, _ in self.taken}]),
         }
-        counts = cache(
-            lambda path: (
-                not (
-                    _NOBODYS.match(self.tree.usual(path))
-                    or original_of(path)
-                    or self.is_template(path)
-                )
-            )
-        )
 
         def tasks(condition: str) -> Iterator[tuple[str, float, TaskLine]]:
-            sql = "SELECT path, modified, tasks.* FROM tasks JOIN files ON id = file WHERE "
-            for path, modified, _, *row in db.execute(sql + condition, values):
-                if counts(path) and (path, row[0]) not in self.taken:
-                    yield path, modified, TaskLine(*row)
+            sql = f"""SELECT path, modified, tasks.* FROM tasks CROSS JOIN files ON id = file
+                      WHERE {condition} AND {counts}"""
+            for row in db.execute(sql, values):
+                if (row[0], row[3]) not in self.taken:
+                    yield row[0], row[1], TaskLine._make(row[3:])
 
         for path, _, task in tasks(is_open if everything else f"{is_open} AND {may_be_near}"):
             thread = self.holder.thread(path, task)
@@ -86,14 +87,13 @@ class TaskQuery:
         if everything:
             ended = (
                 (task.completion[:10] or str(date.fromtimestamp(modified)), path, task)  # noqa: DTZ012
-                for path, modified, task in tasks(f"instr(text, :required) AND NOT ({is_open})")
+                for path, modified, task in tasks(f"NOT ({is_open})")
                 if statuses[task.symbol]
             )
             found.closed = [self.holder.thread(*it[1:]) for it in sorted(ended, reverse=True)]
         else:
-            sql = f"""SELECT path, count(*) FROM tasks JOIN files ON id = file
-                      WHERE {is_open} AND NOT {may_be_near} GROUP BY file"""
-            found.later_count += sum(n for path, n in db.execute(sql, values) if counts(path))
+            sql = f"SELECT count(*) FROM tasks WHERE {is_open} AND {counts} AND NOT {may_be_near}"
+            found.later_count += db.execute(sql, values).fetchone()[0]
             found.later = []
         return found
 

@@ -67,6 +67,7 @@ _PICTURES = "\u231a-\u23ff\u2600-\u27bf\u2b05-\u2b55\U0001f004-\U0001faff"
 _EMOJI = re.compile(f"[{_PICTURES}]")
 _TO_PRIVATE_USE = 0xEE000  # where every character counts as a letter
 _SIGNS = {"++": "\ue001", "#": "\ue002"}
+_SHARP = re.compile("#(?<=[A-Za-z]#)")  # a search for one character is far faster
 _SIGN = re.compile(r"\+\+(?<=[A-Za-z]\+\+)(?!\+)|#(?<=\b[A-Za-z]#)(?![#A-Za-z0-9]{2})")
 _PLAIN = {"ł": "l", "đ": "d", "ð": "d", "ß": "ss", "ø": "o", "æ": "ae", "œ": "oe", "þ": "th"}
 _PLAIN |= {"ı": "i", "ħ": "h", "ς": "σ", "ـ": "", "ٱ": "ا", "ى": "ي", "ی": "ي", "ک": "ك", "ة": "ه"}
@@ -113,7 +114,7 @@ def indexed(text: str) -> str:
         text = _EMOJI.sub(
             lambda it: f" {chr(ord(it[0]) + _TO_PRIVATE_USE)} ", unmarked(paired(text))
         )
-    if "++" in text or "#" in text:
+    if "++" in text or ("#" in text and _SHARP.search(text)):
         return _SIGN.sub(lambda it: f" {_SIGNS[it[0]]} ", text)
     return text
 

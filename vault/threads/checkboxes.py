@@ -206,7 +206,7 @@ class Checkboxes(ThreadFile):
         return usual if line.uses_fields is None else line.uses_fields
 
     def _day(self, iso: str) -> date | None:
-        if len(iso) > len("2026-01-01"):
+        if "T" in iso:
             return on_clock(datetime.fromisoformat(iso), self.zone)
         return date.fromisoformat(iso) if iso else None
 

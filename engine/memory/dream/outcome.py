@@ -58,7 +58,8 @@ class Night:
                 (it for it in found if it.trigger not in muted), key=lambda it: it.trigger.id
             )
             acts = self._act(writer, hits)
-            finds = (hits, self.loose.paths, self.missing, *acts.values(), [*self._insights()])
+            # Loose ends alone are no find, since the panes show them.
+            finds = (hits, self.missing, *acts.values(), [*self._insights()])
             if any(finds) or hard.flows(material) or not material.workspace.layout.writes_little:
                 entry = self._entry(hits, muted, acts)
                 writer.compile_beside(path, cited(path, entry, self._sources(hits)))

@@ -31,7 +31,7 @@ def focus(workspace: Workspace, found: Threads) -> Part:
     tree, today = workspace.tree, workspace.today()
     due = [each for each in found.near if each.day and each.day <= today + SOON]
     due = most_pressing(due, today)
-    shown = sorted(due[:MAX_DUE], key=lambda each: each.day or today)
+    shown = due[:MAX_DUE]
     lines = [f"{literal(each.title)} ({timing(each, today)[1]})" for each in shown]
     if len(due) > len(shown):
         lines.append(tr("{n} more overdue", n=f"{len(due) - len(shown):,}"))
