@@ -11,14 +11,15 @@ from vault.document import Document
 from vault.layouts import Layout
 from vault.markdown import literal, unescaped
 from vault.notes import Note
+from vault.patterns import lazy
 from vault.writer import Writer
 
 PITFALL = "pitfall"
 # Literal in every language: lifeos-memory's own tools look for them.
 BROKE, CAUSE, AVOID = "**坑**：", "**根因**：", "**下次怎麼避**："
 
-_AVOIDANCE = re.compile(r"\*\*下次怎麼避\*\*\s*[:：](.*)", re.DOTALL)
-_INDEX_LINE = re.compile(r"\s*[-*] +\[.*?\]\(<?(?:\./)?([^()>]+)>?\)")
+_AVOIDANCE = lazy(r"\*\*下次怎麼避\*\*\s*[:：](.*)", re.DOTALL)
+_INDEX_LINE = lazy(r"\s*[-*] +\[.*?\]\(<?(?:\./)?([^()>]+)>?\)")
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,6 +11,7 @@ from vault.dates import read_date
 from vault.errors import VaultError
 from vault.moment import formatted
 from vault.notes import Note
+from vault.patterns import lazy
 from vault.tree import Tree, is_note
 from vault.wording import tr
 
@@ -20,7 +21,7 @@ SAMPLED = 200  # files, to tell how a folder's notes are named
 _NAMES = (USUAL, "YYYY_MM_DD", "YYYYMMDD", "YYYY.MM.DD", f"{USUAL} dddd", f"{USUAL} ddd")
 _NAMES_TOO = (f"{USUAL}-dddd", "DD-MM-YYYY", "MM-DD-YYYY", "DD.MM.YYYY", "MMMM Do, YYYY")
 _FOLDERS = ("", "YYYY/", "YYYY/MM/", "YYYY/MM-MMMM/", "YYYY/YYYY-MM/", "YYYY-MM/", "YYYY/MMMM/")
-_BLANK = re.compile(
+_BLANK = lazy(
     r"\{\{\s*(?P<name>date|time|title|yesterday|tomorrow)\s*(?:(?P<by>[+-]\d{1,4})(?P<unit>[dw]))?"
     r"\s*(?::(?P<form>[^}]*))?\}\}"
     r"|<%[-_]?\s*tp\.(?:(?P<title>file\.title)|date\.(?P<call>now|yesterday|tomorrow)"

@@ -3,15 +3,14 @@
 Privacy withholds one entry of such a file, and a sync joins what two machines have added to it.
 """
 
-import re
-
 from vault.layouts import Layout
 from vault.layouts.base import REPORTS
 from vault.own_folder import META
+from vault.patterns import lazy
 
 SYNC_LOG = f"{META}/sync-log.md"
 
-_LISTS = re.compile(
+_LISTS = lazy(
     r"(?:WORKING|MEMORY|USER|SELF|SOUL|user-patterns)\.md"
     r"|🔮 850-[^/]*/[^/]*\.md"
     rf"|(?:{META}/)?(?:daily/\d{{4}}-\d\d-\d\d[^/]*|wiki/(?:INDEX|log))\.md"

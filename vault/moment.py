@@ -3,7 +3,9 @@
 import re
 from datetime import datetime, timedelta
 
-_TOKEN = re.compile(
+from vault.patterns import lazy
+
+_TOKEN = lazy(
     r"\[([^\]]*)\]|\\(.)|YYYY|YY|gggg|GGGG|MMMM|MMM|MM?|DDDD|DDD|Do|DD?|dddd|ddd|dd?|ww?|WW?"
     r"|HH?|hh?|mm?|ss?|LLL?L?|LT|[QEeAaL]"
 )

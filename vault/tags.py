@@ -1,12 +1,11 @@
 """A note's tags, from its frontmatter and its text."""
 
-import re
-
 from vault.comments import visible, without_code
 from vault.fields import as_word, caseless
 from vault.notes import Note
+from vault.patterns import lazy
 
-_TAG = re.compile(r"#(?<!\S#)([^\s!@#$%^&*(),.?\":;'`{}|<>\[\]\\\0，。、]+)")
+_TAG = lazy(r"#(?<!\S#)([^\s!@#$%^&*(),.?\":;'`{}|<>\[\]\\\0，。、]+)")
 
 
 def tags_in(text: str) -> list[str]:

@@ -117,7 +117,7 @@ def nearness(workspace: Workspace, db: sqlite3.Connection, text: str) -> Nearnes
 
     space = Space.read(db, _mark(workspace), _spaces.get(workspace.cache))
     _spaces[workspace.cache] = space
-    return Cosines(space, model(text)) if space.places else None
+    return Cosines(space, lambda: model(text)) if space.places else None
 
 
 def _mark(workspace: Workspace) -> str:

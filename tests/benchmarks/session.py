@@ -28,7 +28,26 @@ def measure(folder, server):
     ratio = median((took - refresh) / model for took, model in closes)
     took, model = medians(closes)
     basis = f"{took:.2f} s, {model:.2f} s in flight"
-    yield f"{SMALL:,} notes: close less one refresh / model time", ratio, 1.2, basis
+    yield f"{SMALL:,} notes: close less one refresh / model time", ratio, None, basis
+
+    one, ten = (asyncio.run(round_trips(folder / "vault", server, count)) for count in (1, 10))
+    yield "a close's round trips, ten conversations / one", ten / one, 1, f"{ten} against {one}"
+
+
+async def round_trips(vault, server, conversations):
+    """The longest chain of requests in which each began after the one before had ended."""
+    runner = InProcess(vault)
+    server.words_per_second = None
+    for number in range(conversations):
+        await runner.say(f"Question {number}")
+    server.words_per_second = 100
+    server.requests.clear()
+    await runner.close_session()
+    trips, free = 0, 0
+    for request in sorted(server.requests, key=lambda it: it.end):
+        if request.start >= free:
+            trips, free = trips + 1, request.end
+    return trips
 
 
 async def closed(vault, server):

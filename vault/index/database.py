@@ -54,7 +54,7 @@ CREATE TABLE IF NOT EXISTS passages (
 CREATE TABLE IF NOT EXISTS vectors (digest BLOB PRIMARY KEY, vector BLOB);
 -- Merging is what makes a large index slower per note, so write large segments and merge late.
 INSERT INTO words (words, rank) VALUES ('hashsize', 16000000);
-INSERT INTO words (words, rank) VALUES ('automerge', 16), ('crisismerge', 32);
+INSERT INTO words (words, rank) VALUES ('automerge', 32), ('crisismerge', 64);
 PRAGMA user_version = 1;
 """
 # Anything else, such as a missing table or a bad page, means that the file is damaged.

@@ -4,6 +4,7 @@ import re
 from calendar import monthrange
 from contextlib import suppress
 from datetime import date, timedelta
+from functools import lru_cache
 
 from vault.dates import find_day
 from vault.fields import caseless
@@ -49,6 +50,7 @@ def only_span(text: str, today: date) -> tuple[Span, str] | None:
     return None
 
 
+@lru_cache(maxsize=2)
 def _relative(today: date) -> list[tuple[str, Span]]:
     yesterday, monday = today - timedelta(1), today - timedelta(today.weekday())
     month_end, new_year = today - timedelta(today.day), today.replace(month=1, day=1)

@@ -11,7 +11,7 @@ import sqlite3
 from bisect import bisect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import accumulate, pairwise, product
 from typing import Protocol
@@ -107,10 +107,11 @@ def rank(
         for phrase in phrases
     }
     room = max(limit, SHORTLIST)
+    query = _query(counts, total if question.among else max(room, MAX_RANKED), total)
+    chosen = _shortlist(db, question, query, span, room)
     # Where words can fill the room, only the very nearest in meaning could displace a match.
     nearest = nearness.nearest(max(room // 3, room - sum(counts.values()))) if nearness else []
-    query = _query(counts, total if question.among else max(room, MAX_RANKED), total)
-    if not (parts := _shortlist(db, question, query, span, nearest, room)):
+    if not (parts := _parts(db, question, chosen, nearest)):
         return []
 
     # Not FTS5's own: it gives a word that is in half of the notes no weight at all.
@@ -157,11 +158,10 @@ def rank(
 
 def listed(db: sqlite3.Connection, question: RankingQuery, limit: int) -> list[Match]:
     """For a query of filters alone: the files `among`, in that order."""
-    sql = """SELECT files.path, title, standing FROM json_each(?)
-             CROSS JOIN files ON files.id = value
-             WHERE standing >= ? AND EXISTS (
-                 SELECT 1 FROM json_each(?) AS globs WHERE files.path GLOB globs.value)"""
-    rows = db.execute(sql, (question.among, question.least, json.dumps(question.within))).fetchall()
+    allowed, values = _allowed(replace(question, among=None))
+    sql = f"""SELECT files.path, title, standing FROM json_each(:ids) AS ids
+              CROSS JOIN files ON files.id = ids.value WHERE {allowed}"""
+    rows = db.execute(sql, values | {"ids": question.among}).fetchall()
     rows.sort(key=lambda row: row[2] < NoteRank.ORDINARY or question.is_minor(row[0]))
     return [Match(path, title, 1, 1, 0) for path, title, _ in rows[:limit]]
 
@@ -170,47 +170,52 @@ def _any(phrases: Iterable[str]) -> str:
     return f"({' OR '.join(phrases)})"
 
 
-def _shortlist(
-    db: sqlite3.Connection,
-    question: RankingQuery,
-    query: str,
-    span: Span | None,
-    nearest: Sequence[Place],
-    room: int,
-) -> list[_Part]:
-    """The best rows by their words, those nearest in meaning, and those from the days named."""
-    values = {
-        "query": query,
-        "within": json.dumps(question.within),
-        "least": question.least,
-        "room": room,
-        "among": question.among,
-        "nearest": json.dumps(nearest),
-        **dict(zip(("first", "last"), map(str, span or ("", "")), strict=True)),
-    }
+def _allowed(question: RankingQuery) -> tuple[str, dict[str, object]]:
+    """A condition on `files`, and its values."""
     allowed = "standing >= :least"
     if question.within != ("*",):
-        allowed += " AND EXISTS (SELECT 1 FROM json_each(:within) WHERE files.path GLOB value)"
+        allowed += " AND EXISTS (SELECT 1 FROM json_each(:within) AS globs"
+        allowed += " WHERE files.path GLOB globs.value)"
     if question.among:
         allowed += " AND files.id IN (SELECT value FROM json_each(:among))"
+    within = json.dumps(question.within)
+    return allowed, {"within": within, "least": question.least, "among": question.among}
+
+
+def _shortlist(
+    db: sqlite3.Connection, question: RankingQuery, query: str, span: Span | None, room: int
+) -> list[int]:
+    """The best rows by their words, and those from the days named."""
+    (allowed, values), (first, last) = _allowed(question), map(str, span or ("", ""))
+    sql = f"""
+        SELECT * FROM (
+            SELECT parts.id FROM words(:query)
+            JOIN parts ON parts.id = words.rowid JOIN files ON files.id = file WHERE {allowed}
+            ORDER BY bm25(words, {TITLE_WEIGHT}, 1)
+                * CASE standing WHEN {NoteRank.ORDINARY} THEN 1 ELSE {MINOR_WEIGHT} END
+            LIMIT :room)
+        UNION SELECT * FROM (
+            SELECT parts.id FROM files JOIN parts ON file = files.id
+            WHERE day BETWEEN :first AND :last AND {allowed}
+            ORDER BY standing DESC, day DESC LIMIT :room / 3)"""
+    values |= {"query": query, "room": room, "first": first, "last": last}
+    return [row for (row,) in db.execute(sql, values)]
+
+
+def _parts(
+    db: sqlite3.Connection, question: RankingQuery, rows: list[int], nearest: Sequence[Place]
+) -> list[_Part]:
+    allowed, values = _allowed(question)
     sql = f"""
         WITH chosen AS (
-            SELECT * FROM (
-                SELECT parts.id FROM words(:query)
-                JOIN parts ON parts.id = words.rowid JOIN files ON files.id = file WHERE {allowed}
-                ORDER BY bm25(words, {TITLE_WEIGHT}, 1)
-                    * CASE standing WHEN {NoteRank.ORDINARY} THEN 1 ELSE {MINOR_WEIGHT} END
-                LIMIT :room)
-            UNION SELECT * FROM (
-                SELECT parts.id FROM files JOIN parts ON file = files.id
-                WHERE day BETWEEN :first AND :last AND {allowed}
-                ORDER BY standing DESC, day DESC LIMIT :room / 3)
+            SELECT value AS id FROM json_each(:rows)
             UNION SELECT parts.id FROM json_each(:nearest) JOIN parts
                 ON file = json_extract(value, '$[0]') AND start = json_extract(value, '$[1]'))
         SELECT file, start, path, files.title, standing, day,
             (SELECT count(*) FROM links WHERE links.name = files.name), words.title, body
         FROM chosen CROSS JOIN parts USING (id) CROSS JOIN files ON files.id = file
         CROSS JOIN words ON words.rowid = parts.id WHERE {allowed}"""
+    values |= {"rows": json.dumps(rows), "nearest": json.dumps(nearest)}
     parts = [_Part(*row) for row in db.execute(sql, values)]
     for part in filter(lambda it: question.is_minor(it.path), parts):
         part.standing = min(part.standing, NoteRank.DERIVED)

@@ -1,7 +1,6 @@
 """The checkbox tasks of a whole vault. A launch reads them, so this loads none of the search."""
 
 import json
-import re
 import sqlite3
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,6 +12,7 @@ from vault.conventions import is_in_templates
 from vault.index.database import is_whole
 from vault.notes import Problem
 from vault.own_folder import META
+from vault.patterns import lazy
 from vault.threads.base import Thread
 from vault.threads.checkboxes import CLOSED, Checkboxes, TaskLine
 from vault.tree import Tree
@@ -20,7 +20,7 @@ from vault.tree import Tree
 WEEK = timedelta(days=7)
 
 # Checklists for a model, copies of other notes, and other people's text.
-_NOBODYS = re.compile(
+_NOBODYS = lazy(
     rf"HEARTBEAT\.md|(?:.*/)?(?:SKILL\.md|logseq/(?:bak|version-files)/|daily/import-)"
     rf"|{META}/(?:eval-history|runtime|outbox|raw|snapshots|skills|jobs|_archive|inbox/archive)/"
 )

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Protocol, TypeAlias
@@ -16,6 +17,8 @@ from vault.notes import Note
 
 STEP = WINDOW  # pieces from one embedded passage to the next
 SHORTLIST = 1000  # passages whose cosine is worked out, of those whose signs agree best
+
+_BESIDE = ThreadPoolExecutor(thread_name_prefix="embedding")
 
 Vector: TypeAlias = NDArray[np.float32]  # of length 1
 
@@ -92,18 +95,25 @@ class Space:
 class Cosines:
     """The `Nearness` of one vector to a space that is not empty."""
 
-    def __init__(self, space: Space, vector: Vector) -> None:
-        self._space, self._vector = space, vector
+    def __init__(self, space: Space, embed: Callable[[], Vector]) -> None:
+        """It begins at once, in a thread, while the index looks for the question's words."""
+        self._space = space
+        self._ranked = _BESIDE.submit(self._rank, embed)
 
-    def nearest(self, limit: int) -> list[Place]:
+    def _rank(self, embed: Callable[[], Vector]) -> list[Place]:
         """Comparing signs reads a sixteenth of the bytes, and seldom loses a near passage."""
+        self._vector = embed()
         bits = np.bitwise_count(self._space.signs ^ _signs(self._vector[None]))
         differing = bits.sum(axis=0, dtype=np.uint16)
         rows = np.argpartition(differing, min(SHORTLIST, len(differing)) - 1)[:SHORTLIST]
-        ranked = rows[np.argsort(-self._cosines(rows))]
-        return list(dict.fromkeys(self._space.places[row] for row in ranked))[:limit]
+        ranked = rows[np.argsort(-self._cosines(rows))].tolist()
+        return list(dict.fromkeys(map(self._space.places.__getitem__, ranked)))
+
+    def nearest(self, limit: int) -> list[Place]:
+        return self._ranked.result()[:limit]
 
     def of(self, place: Place) -> tuple[float, int] | None:
+        """Only after `nearest`."""
         if not (rows := self._space.rows.get(place)):
             return None
         cosines = self._cosines(rows)

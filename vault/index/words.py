@@ -2,9 +2,12 @@
 
 import re
 from bisect import bisect
+from collections.abc import Iterator
 from functools import cache
 from itertools import accumulate
 from unicodedata import category, normalize
+
+from vault.patterns import lazy
 
 PIECE_CHARS = 250
 WINDOW = 2  # pieces in a passage, which is what is scored, embedded and recalled
@@ -13,7 +16,7 @@ BETWEEN = "\x1e"  # the pieces of a row
 
 _SIZE = f".{{{PIECE_CHARS // 3},{PIECE_CHARS - 1}}}"
 # All that is left; else to the end of a line, of a sentence or of a word; else as much as fits.
-_PIECE = re.compile(
+_PIECE = lazy(
     rf".{{1,{PIECE_CHARS}}}\Z|{_SIZE}\n|{_SIZE}(?:(?<=[.!?]) |[。！？])|{_SIZE}[\s，、]|{_SIZE}.",
     re.DOTALL,
 )
@@ -58,30 +61,31 @@ _UNSPACED = (
     "\u0e01-\u0e4e\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 )
 # Chinese and Japanese put no spaces between words, so each character stands for one.
-WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-_RUN = re.compile(f"[{_UNSPACED}]+")
-_PAIRED = re.compile(f" +(?:[{_UNSPACED}]{{2}} )*[{_UNSPACED}] ")
-_TERM = re.compile(rf'"([^"]+)"|([{_UNSPACED}]+|[^\s"{_UNSPACED}]+)')
+WORD = lazy(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
+_RUN = lazy(f"[{_UNSPACED}]+")
+_PAIRED = lazy(f" +(?:[{_UNSPACED}]{{2}} )*[{_UNSPACED}] ")
+_ASCII_TERM = lazy(r'"([^"]+)"|([^\s"]+)')
+_TERM = lazy(rf'"([^"]+)"|([{_UNSPACED}]+|[^\s"{_UNSPACED}]+)')
 _TYPED = str.maketrans("“”\0", '"" ')
 _PICTURES = "\u231a-\u23ff\u2600-\u27bf\u2b05-\u2b55\U0001f004-\U0001faff"
-_EMOJI = re.compile(f"[{_PICTURES}]")
+_EMOJI = lazy(f"[{_PICTURES}]")
 _TO_PRIVATE_USE = 0xEE000  # where every character counts as a letter
 _SIGNS = {"++": "\ue001", "#": "\ue002"}
-_SHARP = re.compile("#(?<=[A-Za-z]#)")  # a search for one character is far faster
-_SIGN = re.compile(r"\+\+(?<=[A-Za-z]\+\+)(?!\+)|#(?<=\b[A-Za-z]#)(?![#A-Za-z0-9]{2})")
+_SHARP = lazy("#(?<=[A-Za-z]#)")  # a search for one character is far faster
+_SIGN = lazy(r"\+\+(?<=[A-Za-z]\+\+)(?!\+)|#(?<=\b[A-Za-z]#)(?![#A-Za-z0-9]{2})")
 _PLAIN = {"ł": "l", "đ": "d", "ð": "d", "ß": "ss", "ø": "o", "æ": "ae", "œ": "oe", "þ": "th"}
 _PLAIN |= {"ı": "i", "ħ": "h", "ς": "σ", "ـ": "", "ٱ": "ا", "ى": "ي", "ی": "ي", "ک": "ك", "ة": "ه"}
 _PLAIN |= dict.fromkeys("\u00ad\u200d\U0001f3fb\U0001f3fc\U0001f3fd\U0001f3fe\U0001f3ff", "")
 # Accents, Greek, ё, the points of Hebrew, Arabic and Syriac, and selectors. The marks of the
 # scripts of India and South-East Asia are vowels, and й is a letter of its own.
-_FOLDED = re.compile(
+_FOLDED = lazy(
     f"[{''.join(_PLAIN)}ŁĐÐẞØÆŒÞĦЁё\u0300-\u036f\u0386-\u0390\u03aa-\u03b0\u03ca-\u03ce\u1f00-\u1ffc"
     "\u0591-\u05c7\u0610-\u061a\u0622-\u0626\u064b-\u065f\u0670\u06d6-\u06ed\u0730-\u074a"
     "\u20e3\ufe00-\ufe0f]"
 )
-_HAS_WORD = re.compile(rf"[^\W_]|[{_PICTURES}]")
+_HAS_WORD = lazy(rf"[^\W_]|[{_PICTURES}]")
 _PUNCTUATION = r"[!-/:-@\[-`{-~\s¡-¿\u2000-\u206f\u3001-\u3003\u3008-\u301f\u30fb،؟।॥]"
-_BARE = re.compile(
+_BARE = lazy(
     rf"^{_PUNCTUATION}+|(?:['’](?:s|m|d|ll|re|ve))?(?:(?<=[a-z])(\+\+)|(?<=\b[a-z])(#))?{_PUNCTUATION}*$"
 )
 # Words that shape a question and say nothing of its subject.
@@ -152,9 +156,8 @@ def long_tokens(text: str) -> list[str]:
 def terms(query: str, limit: int | None = MAX_TERMS) -> list[str]:
     """The words and quoted phrases of anything that was typed."""
     text = normalize("NFKC", query[:MAX_QUERY_CHARS]).translate(_TYPED)
-    found = (
-        phrase or word for phrase, word in _TERM.findall(text.encode(errors="ignore").decode())
-    )
+    term = _ASCII_TERM if text.isascii() else _TERM
+    found = (phrase or word for phrase, word in term.findall(text.encode(errors="ignore").decode()))
     return list(dict.fromkeys(filter(_HAS_WORD.search, found)))[:limit]
 
 
@@ -166,7 +169,7 @@ def phrases(words: list[str], *, unfinished: bool = False) -> list[str]:
 
 def exact(term: str) -> str:
     """A phrase for a whole word. Unlike a typed one, it is not taken for the start of another."""
-    return f'"{_pairs(term)}"' if len(term) > 1 and _RUN.fullmatch(term) else _phrase(term)
+    return f'"{_pairs(term)}"' if len(term) > 1 and _is_unspaced(term) else _phrase(term)
 
 
 def any_of(words: list[str]) -> str:
@@ -185,20 +188,20 @@ def telling(question: str) -> list[list[str]]:
     return [list(map(_phrase, FORMS.get(word, [word]))) for word in found]
 
 
-def found_in(text: str, words: list[str]) -> list[tuple[int, int]]:
+def found_in(text: str, words: list[str]) -> Iterator[tuple[int, int]]:
     """Where they stand, the longest first. The index stems words, so shorter forms count too."""
     letters = None if text.isascii() else [_comparable(letter) for letter in text]
     plain = text.lower() if letters is None else "".join(letters)
     ends = list(accumulate(map(len, letters))) if letters else range(1, len(text) + 1)
-    places = []
-    for word in sorted(("".join(map(_comparable, it)) for it in words), key=len, reverse=True):
-        forms = (word[: max(SHORTEST_STEM, len(word) - cut)] for cut in range(4))
-        edge = r"(?<![a-z0-9])" if word[:1].isascii() else ""
-        for form in filter(None, forms):
-            if spans := [it.span() for it in re.finditer(edge + re.escape(form), plain)]:
-                places += [(bisect(ends, a), bisect(ends, z - 1) + 1) for a, z in spans]
-                break
-    return places
+    wanted = sorted(("".join(map(_comparable, it)) for it in words), key=len, reverse=True)
+    for cut in range(4):
+        for word in wanted[:]:
+            form, at = word[: max(SHORTEST_STEM, len(word) - cut)], -1
+            while form and (at := plain.find(form, at + 1)) >= 0:
+                before = plain[at - 1 : at] + form[0]
+                if not (at and before.isascii() and before.isalnum()):
+                    wanted = [each for each in wanted if each != word]
+                    yield bisect(ends, at), bisect(ends, at + len(form) - 1) + 1
 
 
 @cache
@@ -208,9 +211,8 @@ def _comparable(letter: str) -> str:
 
 def snippet(text: str, words: list[str]) -> str:
     """The text around a match, if any."""
-    if not (places := found_in(text[:MAX_SNIPPED], words)):
+    if (at := next((start for start, _ in found_in(text[:MAX_SNIPPED], words)), None)) is None:
         return ""
-    at = places[0][0]
     start = max(0, at - SNIPPET_CHARS // 4)
     if start:
         start += text[start:at].find(" ") + 1
@@ -222,8 +224,12 @@ def _apart(words: list[str]) -> list[str]:
     """An unspaced question is one long term, so here each of its pairs counts by itself."""
     parts: list[str] = []
     for word in words:
-        parts += _pairs(word).split() if len(word) > 2 and _RUN.fullmatch(word) else [word]
+        parts += _pairs(word).split() if len(word) > 2 and _is_unspaced(word) else [word]
     return parts
+
+
+def _is_unspaced(text: str) -> bool:
+    return not text.isascii() and bool(_RUN.fullmatch(text))
 
 
 def _pairs(run: str) -> str:
@@ -232,4 +238,4 @@ def _pairs(run: str) -> str:
 
 def _phrase(term: str) -> str:
     # A term may end in mid-run, where its last character begins a pair rather than standing alone.
-    return f'"{indexed(term)}"' + "*" * bool(_RUN.match(term[-1]))
+    return f'"{indexed(term)}"' + "*" * _is_unspaced(term[-1])

@@ -12,6 +12,7 @@ from vault.dates import find_day
 from vault.fields import Fields, as_word
 from vault.markdown import find_section, prose_lines, section
 from vault.notes import Note
+from vault.patterns import lazy
 from vault.wording import tr
 
 SOUL = "SOUL.md"
@@ -25,17 +26,17 @@ HEADINGS: dict[Side, tuple[str, str]] = {
     "challenge": ("Challenges", "矛盾"),
 }
 
-_DELIMITER = re.compile(r"(?:---|```\w*)[ \t]*")
-_OPENS_DIMENSION = re.compile(r"dimension(?:_id)? *[:：]", re.IGNORECASE)
-_NAMING_HEADING = re.compile(r"## +Dimension *[:：] *(.+)", re.IGNORECASE)
-_LISTED = re.compile(r" *[-*+] +(?=name *[:：])", re.IGNORECASE)
-_INLINE_KEY = re.compile(
+_DELIMITER = lazy(r"(?:---|```\w*)[ \t]*")
+_OPENS_DIMENSION = lazy(r"dimension(?:_id)? *[:：]", re.IGNORECASE)
+_NAMING_HEADING = lazy(r"## +Dimension *[:：] *(.+)", re.IGNORECASE)
+_LISTED = lazy(r" *[-*+] +(?=name *[:：])", re.IGNORECASE)
+_INLINE_KEY = lazy(
     r"[ ,;|]+(?=(?:confidence|evidence_count|challenges|last_validated|source|created|tier) *:)",
     re.IGNORECASE,
 )
-_DATED = re.compile(r" *[-*+] +[\[*]*(\d{4}[-/.年]\d\d?[-/.月]\d\d?)[日\]*]*[ :：—–-]*(.*)")
-_LINK = re.compile(r"\[\[([^\]|#]+)")
-_MOVE = re.compile(r"\((\d+(?:\.\d+)?) → (\d+(?:\.\d+)?), (\d{1,9}):(\d{1,9})\) *$")
+_DATED = lazy(r" *[-*+] +[\[*]*(\d{4}[-/.年]\d\d?[-/.月]\d\d?)[日\]*]*[ :：—–-]*(.*)")
+_LINK = lazy(r"\[\[([^\]|#]+)")
+_MOVE = lazy(r"\((\d+(?:\.\d+)?) → (\d+(?:\.\d+)?), (\d{1,9}):(\d{1,9})\) *$")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """A thread, and what a file of threads must be able to do."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -11,11 +10,12 @@ from vault.document import Document
 from vault.errors import VaultError
 from vault.markdown import Section, find_section, prose_lines
 from vault.notes import Note, Problem
+from vault.patterns import lazy
 from vault.wording import series, tr
 
 ThreadKind = Literal["thread", "hypothesis", "question"]
 
-_FILLER = re.compile(r"#+ .*|[\W_]*|[_*]*\(.*\)[_*]*|([_*]).*\1|(?i:none|nothing|n/a|無|无)\.?")
+_FILLER = lazy(r"#+ .*|[\W_]*|[_*]*\(.*\)[_*]*|([_*]).*\1|(?i:none|nothing|n/a|無|无)\.?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,7 +145,7 @@ def ensured(document: Document, heading: str, *, before: str | None = None) -> S
     return found
 
 
-_ITEM = re.compile(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
+_ITEM = lazy(r"\s*(?:[-*+]|\d{1,9}[.)])\s")
 
 
 def add_item(document: Document, text: str) -> None:

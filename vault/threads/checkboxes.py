@@ -14,16 +14,17 @@ from vault.document import Document
 from vault.errors import VaultError
 from vault.notes import Note, Problem
 from vault.obsidian import TaskSettings
+from vault.patterns import lazy
 from vault.threads.base import Found, Thread, ThreadFile, add_item, unclear_date
 from vault.threads.markers import PLANNED, Marked
 from vault.wording import tr
 
 _BULLET = r"(?:[-*+]|\d{1,9}[.)])[ \t\xa0]+"
-CHECKBOX = re.compile(
+CHECKBOX = lazy(
     rf"^(?:[ \t\xa0>]|\x1b\[[\d;]*m)*+(?:{_BULLET}(?:> *)*+)++\[([^\n\]\0])\](?=[ \t\xa0]|$)", re.M
 )
-_MAY_HOLD_ONE = re.compile(r"[ \t]\[[^\n\]]\][ \t]")
-_MAY_HOLD_CODE = re.compile(r"```|~~~|\$\$|^[ >]*(?:\t| {4})", re.MULTILINE)
+_MAY_HOLD_ONE = lazy(r"[ \t]\[[^\n\]]\][ \t]")
+_MAY_HOLD_CODE = lazy(r"```|~~~|\$\$|^[ >]*(?:\t| {4})", re.MULTILINE)
 
 # The plugin takes a symbol that it does not know for a task still to do.
 _TYPES = {"x": "DONE", "X": "DONE", "-": "CANCELLED", "/": "IN_PROGRESS"}

@@ -9,6 +9,7 @@ from vault.document import Document
 from vault.fields import as_word
 from vault.markdown import find_section, sections
 from vault.notes import Note, Problem
+from vault.patterns import lazy
 from vault.threads.base import (
     Found,
     Thread,
@@ -22,10 +23,10 @@ from vault.threads.markers import Marked
 from vault.wording import tr
 
 _EMPTY = "(none)"
-_STATUS_LINE = re.compile(r"^\*\*Status:?\*\*:? *(.*)$", re.MULTILINE | re.IGNORECASE)
+_STATUS_LINE = lazy(r"^\*\*Status:?\*\*:? *(.*)$", re.MULTILINE | re.IGNORECASE)
 _LIGHTS = {"🟢": "active", "🟡": "in-progress", "🔴": "blocked", "⚪": "paused"}
 _KINDS: dict[str, ThreadKind] = {"hypothesis": "hypothesis", "question": "question"}
-_TITLE = re.compile(r"(?:(thread|hypothesis|question): *)?(.*)", re.IGNORECASE)
+_TITLE = lazy(r"(?:(thread|hypothesis|question): *)?(.*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from vault.comments import BLANK, visible
 from vault.dates import find_day, on_clock, read_date
+from vault.patterns import lazy
 
 PLANNED = ("due", "scheduled", "start")  # a recurrence counts from the first that a task has
 PRIORITIES = {"🔺": "highest", "⏫": "high", "🔼": "medium", "🔽": "low", "⏬": "lowest"}
@@ -24,7 +25,7 @@ _FIGURES = (
     r"\d{1,4}[-/.年]\d\d?[-/.月]\d{1,4}日?(?:[T ]\d\d?:\d\d(?::[\d.]+)?(?:Z|[+-][\d:]{2,5})?)?"
 )
 _WORDS = rf"[^\s{_SIGNS}#\[(^\0][^{_SIGNS}#\[(^\0]{{0,39}}?(?= *(?:[{_SIGNS}#\[(^\0]|$))"
-_MARKER = re.compile(
+_MARKER = lazy(
     rf"(?P<sign>[{''.join(_DATES.values())}])\ufe0f? *(?P<day>\[\[[^\]]*\]\]|{_FIGURES}|{_WORDS})"
     rf"|(?P<other>🔁)\ufe0f? *(?P<rule>[a-z][a-z0-9, !]*(?<![ ,]))"
     rf"|(?P<also>[🏁🆔⛔])\ufe0f? *(?P<word>[\w-]+(?: *, *[\w-]+)*)(?= *(?:[{_SIGNS}#^\0]|$))"
@@ -33,16 +34,16 @@ _MARKER = re.compile(
     rf"|(?<!\S)(?P<bare>{'|'.join(_DATES)}):: *(?P<figures>\[\[[^\]]*\]\]|{_FIGURES})",
     re.IGNORECASE,
 )
-_ANY = re.compile(f"[{_SIGNS}]|::")
+_ANY = lazy(f"[{_SIGNS}]|::")
 _SOON = (
     r"to(?:day|night|morrow)|next |(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?$"
 )
-_LIKE_A_DATE = re.compile(
+_LIKE_A_DATE = lazy(
     rf"\d{{4}}|\d[-/.月]\d|^(?:{_SOON})|^(?:\d\d?\w* \w{{3,9}}|\w{{3,9}} \d\d?\w*)$", re.I
 )
-_BLOCK_ID = re.compile(r" \^[A-Za-z0-9-]+(?=\s*$)")
-_TAIL = re.compile(r"(?: \^[A-Za-z0-9-]+)?[\s\0]*$")
-_UNSEEN = re.compile(r"`[^`]*`|\x1b\[[\d;]*m")
+_BLOCK_ID = lazy(r" \^[A-Za-z0-9-]+(?=\s*$)")
+_TAIL = lazy(r"(?: \^[A-Za-z0-9-]+)?[\s\0]*$")
+_UNSEEN = lazy(r"`[^`]*`|\x1b\[[\d;]*m")
 
 
 class LineMark(NamedTuple):

@@ -11,6 +11,7 @@ from vault.document import Document
 from vault.fields import as_word
 from vault.markdown import prose_lines, sections
 from vault.notes import Note, Problem
+from vault.patterns import lazy
 from vault.threads.base import (
     Found,
     Thread,
@@ -41,13 +42,13 @@ _NAMED = (
 )
 _BOXES = {"x": "done", "X": "done", "-": "cancelled", "/": "in-progress"}
 
-_ITEM = re.compile(
+_ITEM = lazy(
     r"(?P<indent>[\s>]*)(?:[-*+•]|\d{1,9}[.)])\s+(?:\[(?P<box>.)\]\s+)?"
     r"(?:\[(?P<closed>resolved|archived)\s[^\]]*\]\s*(?:\(was:\s(?P<was>[^)]*)\)\s*)?"
     r"|\[(?P<day>\d{4}\D\d\d?\D\d\d?)\]\s*)?(?P<text>\S.*)"
 )
 # The archive does not say which list an item came from, so we leave a mark that renders as nothing.
-_KIND_MARK = re.compile(r" <!-- (hypothesis|question) -->$")
+_KIND_MARK = lazy(r" <!-- (hypothesis|question) -->$")
 
 _TEMPLATE = """\
 ---
