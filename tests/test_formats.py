@@ -1,16 +1,19 @@
 """What earlier releases stored must keep opening. The files in `formats/` are never edited."""
 
 import shutil
+from datetime import date
 
 import pytest
 
 from engine.agents.providers.endpoint import resolve
+from engine.rules.approvals.queue import Approvals
 from engine.status import changes
 from engine.workspace import threads
 from engine.workspace.folders import config_folder
 from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
 from tests.support.harness import InProcess, write
+from vault import guest_note
 from vault.errors import VaultError
 
 
@@ -55,3 +58,13 @@ def test_sources_that_are_listed_in_a_comment_are_followed(tmp_path):
     assert not open_workspace(root).privacy.hides_file("decision.md")
     write(root, {"notes/50% off.md": "#private"})
     assert open_workspace(root).privacy.hides_file("decision.md")
+
+
+def test_a_plain_vaults_own_folder_and_a_proposed_task_open(tmp_path):
+    stored = STORED_FORMATS / "plain-1"
+    workspace = open_workspace(shutil.copytree(stored / "vault", tmp_path / "v"))
+    shutil.copytree(stored / "state", workspace.state)
+    assert (workspace.tree.own_folder, "wiki" in workspace.layout.keeps) == ("Assistant", True)
+    assert guest_note.last_runs(workspace.tree) == {"daily-briefing": date(2026, 12, 30)}
+    Approvals(workspace).accept(*Approvals(workspace).read()[0])
+    assert workspace.tree.note("Projects/Shed.md").text.endswith("- [ ] Buy nails 📅 2027-01-04\n")

@@ -9,6 +9,7 @@ from engine.upkeep.session import opening
 from engine.upkeep.sync import ledger
 from engine.upkeep.sync.marks import MARKS, Failure, read_marks
 from engine.upkeep.sync.rounds import sync
+from engine.upkeep.sync.sharing import keep_private
 from engine.upkeep.sync.status import TargetStatus
 from engine.upkeep.sync.wording import reading
 from engine.workspace.errors import UserError
@@ -82,12 +83,12 @@ def test_a_failure_keeps_its_first_time_and_latest_reason_until_a_success(pair):
 
     lock = here.write({".git/index.lock": ""}).root / ".git/index.lock"
     here.fails()
-    before = contents(here.root.parent)
+    before = contents(here.root), contents(here.workspace.state)
     (standing,) = here.standing
     assert (standing.failure.since, standing.ahead, standing.behind) == (1_800_000_000, 2, 0)
     assert "index.lock" in standing.failure.reason
     assert "failing since 2027-01-1" in opening.brief(here.workspace, None, [])[0].lines[0]
-    assert contents(here.root.parent) == before
+    assert (contents(here.root), contents(here.workspace.state)) == before
 
     lock.unlink()
     away.rename(origin)
@@ -141,7 +142,7 @@ def test_the_command_exits_by_the_outcome(pair):
     for arguments in (["sync"], ["sync", "--status"], ["session", "start"], ["session", "close"]):
         done = run(*arguments)
         assert (done.exit_code, "git fetch` failed" in done.output) == (1, True)
-    assert (here.root / "_meta/STATUS.md").exists()
+    assert "Nothing has finished since the last close" in done.output  # the rest of it still ran
 
     shutil.rmtree(here.root / ".git")
     assert "nowhere to sync" in str(run("sync").exception)
@@ -186,3 +187,16 @@ def test_the_first_format_opens_and_a_later_one_is_refused(tmp_path):
     MARKS.path(workspace.state).write_text('{"format": 2}')
     with pytest.raises(UserError, match="in format 2"):
         read_marks(workspace)
+
+
+def test_a_folder_that_is_renamed_on_one_machine_is_followed_on_the_other(pair):
+    here, there, _ = pair
+    keep_private(here.workspace, ["plan.md"])
+    for machine in (here, there):
+        machine.sync()
+    (here.root / "_meta").rename(here.root / "Assistant")
+    for machine in (here, there, here):
+        machine.sync()
+    assert there.workspace.tree.own_folder == "Assistant"
+    assert there.workspace.privacy.hides_file("plan.md")
+    assert not [*here.root.glob("_meta/**/*.*"), *there.root.glob("_meta/**/*.*")]
