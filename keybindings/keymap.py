@@ -12,10 +12,6 @@ Keymap = dict[str, tuple[str, ...]]  # by action id
 PRESETS: dict[str, Keymap] = {
     "default": {},
     "vim": {
-        "previous_row": ("k", "up", "left"),
-        "next_row": ("j", "down", "right"),
-        "scroll_up": ("k", "up"),
-        "scroll_down": ("j", "down"),
         "page_up": ("ctrl+u", "pageup"),
         "page_down": ("ctrl+d", "pagedown"),
         "scroll_home": ("g", "home"),
@@ -31,7 +27,7 @@ PRESETS: dict[str, Keymap] = {
 # The scopes and single actions whose keys are live at the same time.
 _EVERYWHERE = {"app", "next_pane", "previous_pane", "help"}
 _PLACES = (
-    {"console", "input"},
+    {"console", "input", "proposal"},
     {"console", "list", "text", "row"},
     {"console", "list", "text", "board"},
     {"list", "text", "map"},
@@ -42,7 +38,11 @@ _PLACES = (
     {"input", "decline"},
     {"dialog", "page_up", "page_down"},
 )
-_WHILE_TYPING = ("app", "console", "input", "dialog")
+# By action, how many of its keys it cannot do without.
+_SPARE = {"scroll_up": 1, "scroll_down": 1, "previous_row": 2, "next_row": 2, "filter": 0}
+_SPARE |= dict.fromkeys(("accept_first", "accept_every", "decline_first", "unfold"), 0)
+_SPARE |= dict.fromkeys(("undo_last", "pane_keys", "interrupt", "forget"), 0)
+_WHILE_TYPING = ("app", "console", "input", "proposal", "dialog")
 _TYPING = PRINTABLE | {"backspace", "delete", "left", "right", "home", "end"}
 # A dialog is given only the keys that its fields have no use for.
 _IN_FIELDS = {"up", "down", *(f"ctrl+{letter}" for letter in "adekuvwx")}
@@ -72,6 +72,7 @@ def checked(wishes: Mapping[str, str | Sequence[str]], tr: Callable[..., str]) -
                 tr("{action} has no command, so it cannot do without a key.", action=action.id),
                 hint=tr("Give it another key."),
             )
+    _give_way(keymap)
     for key, first, second in _clashes(keymap):
         raise KeymapError(
             tr(
@@ -85,8 +86,18 @@ def checked(wishes: Mapping[str, str | Sequence[str]], tr: Callable[..., str]) -
     return keymap
 
 
+def _give_way(keymap: Keymap) -> None:
+    """A convenience with another way to it yields its key, rather than refuse the user's choice."""
+    spare = [it for it in ACTIONS if it.id in _SPARE and it.id not in keymap]
+    clashes = list(_clashes(keymap))
+    for action in spare:
+        lost = {key for key, *ids in clashes if action.id in ids}
+        if lost := lost.intersection(action.keys[_SPARE[action.id] :]):
+            keymap[action.id] = tuple(key for key in action.keys if key not in lost)
+
+
 def _action_named(name: str, tr: Callable[..., str]) -> Action:
-    known = {each.command: each for each in ACTIONS if each.command}
+    known = {name: it for it in ACTIONS for name in (it.command, *it.aliases) if name}
     known |= {each.id: each for each in ACTIONS}
     if action := known.get(name.replace("-", "_")) or known.get(name):
         return action

@@ -8,9 +8,9 @@ Scope = Literal[
     "app",
     "console",
     "input",
+    "proposal",
     "text",
     "list",
-    "listing",
     "row",
     "task",
     "board",
@@ -63,9 +63,9 @@ HEADINGS = {
     "general": "The console",
     "console": "Between panes",
     "input": "While typing",
+    "proposal": "With a proposal in the chat, and nothing typed",
     "text": "In any pane",
     "list": "In a list or on the scoreboard",
-    "listing": "In a full list",
     "row": "On a row",
     "task": "On a task, in a list or while reading",
     "board": "On the scoreboard",
@@ -92,6 +92,7 @@ class Action:
     argument: str = ""
     topic: str = ""  # for an action that the app performs, and not a widget
     cli: str = ""  # `command` is on the command line too, from `tui.features.{cli}_cli`
+    aliases: tuple[str, ...] = ()  # other names for `command`, which no list shows
 
     @property
     def usage(self) -> str:
@@ -113,15 +114,28 @@ _chat, _deciding, _runs, _notes, _general = (
 )
 
 ACTIONS = (
-    Action("quit", "app", "quit", "Quit. Runs carry on without you", ("ctrl+q",), "quit"),
+    Action(
+        "quit",
+        "app",
+        "quit",
+        "Quit. Runs carry on without you",
+        ("ctrl+q",),
+        "quit",
+        aliases=("exit",),
+    ),
     _command("inbox", "/capture [text]", "Put a note in the inbox", "f7", scope="app", cli="inbox"),
     _general("/copy", "Copy the selection, the page or the latest answer", "ctrl+y", scope="app"),
     _chat("/quick [question]", "Get specialists' views, with no scores"),
     _chat("/file [title]", "Save the latest answer as a note"),
-    _chat("/new", "Begin a new conversation", "ctrl+n"),
+    _chat("/new", "Begin a new conversation", "ctrl+n", aliases=("clear",)),
+    _chat("/edit", "Change your last message, and send it again", id="edit_last"),
+    _chat("/retry", "Ask your last message again", id="retry_last"),
+    _chat("/find [words]", "Find words in this conversation", id="find_in_chat"),
+    _chat("/unfold", "Show or hide thinking and long pastes", "ctrl+l"),
+    _chat("/cost", "See what has been spent"),
     _chat("/conversations", "List earlier conversations, and go back to one", cli="chat"),
     _chat("/project [name]", "Bind a project, or none"),
-    _chat("/model [role] [model …]", "Show or switch the models"),
+    _chat("/model [role] [model …]", "Pick a model, or switch a role's", aliases=("models",)),
     _deciding("/decide [question]", "Deliberate in full", cli="deliberation"),
     _deciding("/debate [question]", "Deliberate, with a council"),
     _deciding(
@@ -179,7 +193,7 @@ ACTIONS = (
         "Talk with your personas, or have them debate",
         cli="personas",
     ),
-    _command("persona_teams", "/teams", "List teams, and give them work"),
+    _command("persona_teams", "/teams", "List teams, and give them work", aliases=("team",)),
     _command("persona_teams", "/mailbox", "Read and write agents' mail", cli="mailbox"),
     _command("session", "/start [project]", "Start a session, with the briefing", "f8"),
     _command(
@@ -191,16 +205,28 @@ ACTIONS = (
     ),
     _command("session", "/close", "Close the session: archive, extract and dream", "f9"),
     _command("agenda", "/agenda", "See the coming events and the unread mail", cli="agenda"),
-    _command("upkeep", "/upkeep", "Preview and run due jobs", "ctrl+r", "run overdue"),
+    _command(
+        "upkeep",
+        "/jobs",
+        "Preview and run due jobs",
+        "ctrl+r",
+        "run overdue",
+        id="upkeep",
+        aliases=("upkeep",),
+    ),
     _command("backups", "/restore [folder]", "Unpack a backup into a new folder"),
     _command("sync", "/sync [afresh]", "Pull and push now", "ctrl+s", cli="sync"),
     _command(
         "approvals", "/approvals", "Accept or decline proposed changes", "f6", cli="approvals"
     ),
+    _command("approvals", "/accept [all]", "Accept what the chat proposes", id="accept_proposed"),
+    _command(
+        "approvals", "/decline [all]", "Decline what the chat proposes", id="decline_proposed"
+    ),
     _command("rules", "/wrong [reason]", "Mark the latest answer wrong", "ctrl+g", cli="ledger"),
     _command("rules", "/anchors", "Set the rules that every agent must keep", cli="anchors"),
     _command("rules", "/ledger [words]", "See when and why behaviour changed", cli="ledger"),
-    _command("rules", "/locality [name]", "Show or switch the locality"),
+    _command("rules", "/locality [name]", "Show or switch the locality", aliases=("localities",)),
     _command("rules", "/name [name]", "Name the agent", cli="ledger"),
     _command(
         "guards", "/scan [note]", "Say what the outbound gate would do with a note", cli="guards"
@@ -226,7 +252,12 @@ ACTIONS = (
     _command("recall", "/recalled", "Open the notes that were recalled"),
     _command("recall", "/index", "Update the index, and offer the model for meaning", cli="notes"),
     _command(
-        "threads", "/working [verb …]", "List threads and tasks, or act on one", "ctrl+t", "threads"
+        "threads",
+        "/threads [verb …]",
+        "List threads and tasks, or act on one",
+        "ctrl+t",
+        id="working",
+        aliases=("working",),
     ),
     _command(
         "threads", "/today [text]", "Open your daily note, or add a line to it", cli="threads"
@@ -247,6 +278,9 @@ ACTIONS = (
     _command(
         "knowledge", "/ingest [file]", "Keep a file, and compile pages from it", cli="knowledge"
     ),
+    _command(
+        "memory", "/memory [words]", "See, edit and forget what it knows about you", cli="memory"
+    ),
     _command("memory", "/remember [fact]", "Keep a fact as a card", cli="memory"),
     _command("memory", "/cards", "List what is remembered, and correct or retire it", cli="memory"),
     _command("memory", "/handoff", "Write a handoff, and go on in a fresh context", cli="memory"),
@@ -254,7 +288,7 @@ ACTIONS = (
         "hooks", "/hooks", "Give Claude Code this vault's memory, or take it away", cli="hooks"
     ),
     _command("knowledge", "/migrate [name]", "Preview a migration of the wiki"),
-    _command("skills", "/skills", "List, make and accept skills", cli="skills"),
+    _command("skills", "/skills [learn]", "List, make and accept skills", cli="skills"),
     _command("channels", "/channels", "Say how the chat channels stand", cli="servers"),
     _command(
         "imports",
@@ -264,10 +298,10 @@ ACTIONS = (
         cli="imports",
     ),
     _command("doctor", "/doctor", "Check the setup, and see how to mend it", cli="doctor"),
-    _general("/theme [id]", "Switch this console's theme"),
+    _general("/theme [id]", "Switch this console's theme", aliases=("themes",)),
     _general("/setup", "Change the vault, theme or model", label="set up"),
     _general("/update", "Show the version, and how to update"),
-    _general("/help", "Show keys and commands", "f1"),
+    _general("/help [words]", "Show keys and commands", "f1"),
     Action("palette", "console", "commands", "Search all commands", ("ctrl+p",), topic="general"),
     Action(
         "monitors", "console", "monitors", "Go to the monitors, and back", ("f2",), topic="general"
@@ -280,19 +314,25 @@ ACTIONS = (
     Action("new_line", "input", "new line", "Start a new line", ("ctrl+j",)),
     Action("older", "input", "older", "Move up, then to older messages", ("up",)),
     Action("newer", "input", "newer", "Move down, then to newer messages", ("down",)),
+    Action("interrupt", "input", "stop", "Stop the reply", ("escape",)),
     Action("chat_up", "input", "scroll up", "Scroll the chat up", ("pageup",)),
     Action("chat_down", "input", "scroll down", "Scroll the chat down", ("pagedown",)),
-    Action("scroll_up", "text", "scroll up", "Scroll up a line", ("up",)),
-    Action("scroll_down", "text", "scroll down", "Scroll down a line", ("down",)),
+    Action("accept_first", "proposal", "accept", "Accept this proposal", ("ctrl+a",)),
+    Action("accept_every", "proposal", "accept all", "Accept every one in the chat", ("ctrl+e",)),
+    Action("decline_first", "proposal", "decline", "Decline this proposal", ("ctrl+d",)),
+    Action("scroll_up", "text", "scroll up", "Scroll up a line", ("up", "k")),
+    Action("scroll_down", "text", "scroll down", "Scroll down a line", ("down", "j")),
     Action("page_up", "text", "page up", "Go up a page", ("pageup",)),
     Action("page_down", "text", "page down", "Go down a page", ("pagedown",)),
     Action("scroll_home", "text", "top", "Go to the top", ("home",)),
     Action("scroll_end", "text", "end", "Go to the end", ("end",)),
+    Action("pane_keys", "text", "keys", "Show this pane's keys", ("question_mark",)),
     Action("open", "list", "open", "Show the row in full", ("enter",)),
-    Action("previous_row", "list", "previous", "Select the previous row", ("up", "left")),
-    Action("next_row", "list", "next", "Select the next row", ("down", "right")),
+    Action("previous_row", "list", "previous", "Select the previous row", ("up", "left", "k")),
+    Action("next_row", "list", "next", "Select the next row", ("down", "right", "j")),
     Action("leave", "list", "back", "Return to the chat", ("escape",)),
-    Action("filter", "listing", "filter", "Show only the rows that match", ("slash",)),
+    Action("filter", "list", "filter", "Show only the rows that match", ("slash",)),
+    Action("undo_last", "list", "undo", "Undo your last action", ("u",)),
     Action("reschedule", "task", "date", "Move it to another day, such as fri", ("d",)),
     Action("add_thread", "row", "add", "Add a thread, hypothesis or question", ("a",)),
     Action(
@@ -300,6 +340,7 @@ ACTIONS = (
     ),
     Action("edit", "row", "edit", "Open its note in $EDITOR", ("e",)),
     Action("retire_card", "row", "retire", "Stop remembering this card", ("R",)),
+    Action("forget", "row", "forget", "Forget this", ("F",)),
     Action("undo_change", "row", "undo", "Undo this change", ("u",)),
     Action("save_audit", "row", "save report", "Save the findings as a link audit", ("s",)),
     Action("approve", "row", "accept", "Accept this proposal", ("y",)),
@@ -402,4 +443,17 @@ COMMAND_LINE_ONLY = {
     "web": "servers",
     "themes": "general",
     "keys": "general",
+    "commands": "general",
+}
+
+# What a newcomer is shown first, of the slash commands and of the command line.
+EVERYDAY = (
+    *("decide", "search", "today", "working", "capture", "remember", "memory", "approvals"),
+    *("undo", "upkeep", "new", "model", "cost", "help", "quit"),
+)
+EVERYDAY_COMMANDS = {
+    "Think": ("ask", "decide"),
+    "Your notes": ("status", "search", "today", "threads", "capture", "memory"),
+    "Changes": ("approvals", "undo", "jobs", "sync"),
+    "Setup": ("demo", "init", "models", "doctor"),
 }

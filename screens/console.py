@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from textual import events
 from textual.app import ComposeResult
 from textual.binding import BindingsMap
 from textual.containers import Grid, Horizontal, Vertical
@@ -17,7 +18,7 @@ from engine.runs.transcript import Message
 from engine.status.monitors import Glance, Monitors, Problem, convoys
 from engine.workspace.settings import AGENTS
 from engine.workspace.text import counted, later, term, tr
-from keybindings import way_to
+from keybindings import BY_ID, keys_of, way_to
 from screens.panes import monitors as rows
 from screens.panes.board import Board
 from screens.panes.monitors import Monitor
@@ -47,8 +48,9 @@ class ConsoleScreen(Screen[None]):
         super().__init__()
         self._bindings = BindingsMap.merge([self._bindings, BindingsMap(commands_given_keys())])
         self.agent = ("", "")  # its name, and a word on its state
-        self.chat, self.board, self.composer = Chat(), Board(), Composer()
+        self.chat, self.board, self.composer = Chat(), Board(), Composer(in_chat=True)
         self.completions = Completions()
+        self.composer.choose, self.board.folds = self._choose, True
         self._header, self._counts = StatusLine(), StatusLine(id="counts")
         self._keys = KeyBar(wraps=False)
         self._jobs = Monitor(later("Overdue jobs"), later("Nothing is due."), id="jobs")
@@ -117,17 +119,22 @@ class ConsoleScreen(Screen[None]):
         )
         workspace = conversation.runner.workspace
         featured = conversation.on_the_board
-        said = conversation.messages()
+        said = conversation.messages(way_to)
         welcome = [] if said and runs else [Message("", tr(WELCOME), "aside")]
         self.chat.show(welcome + said)
         self.set_class(featured is not None, "-deliberating")
         self.board.show(featured)
+        self.set_class(self.board.is_folded, "-folded")
         self.set_class(self.board.choices > len(DOMAINS), "-crowded")
 
         multi_step = convoys(runs)
         moving = sum(run.is_open for run in multi_step)
         moving += sum(convoy.is_open for convoy in self.glances[0])
-        self._convoys.report(list(rows.convoy_rows(multi_step, *self.glances)), moving)
+        listed, note = (
+            len(multi_step) + len(self.glances[0]),
+            tr("{n} open", n=moving) * bool(moving),
+        )
+        self._convoys.report(list(rows.convoy_rows(multi_step, *self.glances)), listed, note=note)
         if monitors := self._monitors:
             steps = (step for run in runs if run.is_open for step in run.steps_in(UPKEEP))
             running = {step.id: step for step in steps if step.active}
@@ -135,7 +142,7 @@ class ConsoleScreen(Screen[None]):
             counts = [
                 tr("{n} overdue", n=monitors.late),
                 counted(monitors.open_count, "thread"),
-                counted(moving, "convoy"),
+                counted(listed, "convoy"),
                 counted(len(monitors.open_violations), "violation"),
             ]
             self._counts.show("", counts, way_to("monitors"))
@@ -157,14 +164,45 @@ class ConsoleScreen(Screen[None]):
         self._show_prompt(conversation, approvals)
 
     def complete(self) -> bool:
-        """False if there is no command to complete."""
-        typed = self.composer.text
+        """False if there is nothing to complete."""
+        typed = self.composer.before_cursor
         if text := self.composer.has_focus and self.completions.completed(typed):
-            self.composer.put(text)
+            self.composer.complete(text)
         return bool(text)
 
+    def _choose(self, action: str) -> bool:
+        """Whether the completions took this key of the input's."""
+        completions = self.completions
+        if not completions.display or self.composer.is_recalled:
+            return False
+        if action == "interrupt":
+            completions.hide()
+        elif action == "newer" or (action == "older" and completions.chosen):
+            completions.move(1 if action == "newer" else -1)
+        elif action == "send" and (chosen := completions.chosen):
+            self.composer.complete(chosen)
+            completions.hide()
+            return chosen.endswith((" ", "/"))  # a command that takes nothing more is sent
+        else:
+            return False
+        return True
+
     def on_text_area_changed(self) -> None:
-        self.completions.suggest(self.composer.text)
+        self.completions.suggest(self.composer.before_cursor)
+
+    def on_mouse_down(self) -> None:
+        self.set_focus(self.composer)
+
+    def type_from_a_pane(self, event: events.Key | events.Paste) -> None:
+        """What is typed goes to the input, unless the pane has a use for it."""
+        if (pane := self.focused) is self.composer:
+            return
+        if isinstance(event, events.Key):
+            actions = pane.actions if isinstance(pane, Monitor) else ()
+            own = {key for name in actions for key in keys_of(BY_ID[name])}
+            if not event.is_printable or event.key in own or event.key in self.active_bindings:
+                return
+        self.set_focus(self.composer)
 
     def toggle_monitors(self) -> None:
         if isinstance(self.focused, Monitor):
@@ -185,6 +223,7 @@ class ConsoleScreen(Screen[None]):
 
     def on_descendant_focus(self) -> None:
         self.set_class(isinstance(self.focused, Monitor), "-monitoring")
+        self.set_class(self.board.is_folded, "-folded")
         self._show_keys()
 
     def _show_prompt(self, conversation: Conversation, approvals: int) -> None:
@@ -196,13 +235,20 @@ class ConsoleScreen(Screen[None]):
             self._hints += [("go", go), "reseat", "cancel"]
         elif waiting:
             self._hints += ["go", "cancel"]
+        elif conversation.replying:
+            self._hints += [
+                "interrupt",
+                *[("older", later("take back"))] * bool(conversation.queued),
+            ]
         elif any(run.is_open for run in conversation.runs):
             self._hints += ["cancel"]
         elif latest and latest.is_resumable:
             self._hints += ["resume"]
         elif latest and latest.kind == "express":
             self._hints += [("decide", later("in full"))]
-        if approvals:
+        if proposed := len(conversation.proposed):
+            self._hints += ["accept_first", "decline_first", *["accept_every"] * (proposed > 1)]
+        if approvals > proposed:
             self._hints += ["approvals"]
         if conversation.on_the_board:
             self._hints += [("next_pane", later("scores")), "report"]
@@ -226,6 +272,7 @@ class ConsoleScreen(Screen[None]):
             hints = [
                 "open",
                 *(self.focused.actions or ["upkeep"]),
+                "pane_keys",
                 "next_pane",
                 "leave",
                 "help",

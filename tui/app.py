@@ -28,7 +28,7 @@ from engine.upkeep.session.marks import bound_project, last_seen, mark_seen
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.folders import names_in
 from engine.workspace.settings import load_settings
-from engine.workspace.text import one_line, tr
+from engine.workspace.text import one_line, paragraphs, tr
 from engine.workspace.theming import use
 from engine.workspace.workspace import Workspace
 from keybindings import BY_ID, way_to
@@ -38,14 +38,15 @@ from screens.pages.reader import Act, Page, Reader
 from screens.panes.board import Board
 from screens.widgets.colours import palette_for, textual_theme
 from screens.widgets.composer import Composer
-from screens.widgets.document import DocumentView
-from screens.widgets.keys import KeyBar, bindings, caught_up, remark, textual_keymap
+from screens.widgets.keys import bindings, caught_up, remark, textual_keymap
+from screens.widgets.messages import Messages
 from screens.widgets.rows import Rows
 from themes import DEFAULT_THEME, Palette, Theme
+from tui.attention import Attention
 from tui.background import Background, Heartbeat, Indexing
 from tui.draft import ChatDraft
 from tui.editor import editor_command, run_editor
-from tui.input import choices, explain_idle_key, handle_input, palette_entries
+from tui.input import choices, explain_idle_key, handle_input, mentions, palette_entries
 from tui.keymap import use_keymap
 from tui.terminal import Appearance
 
@@ -88,7 +89,10 @@ class Console(App[None]):
         self.draft: ChatDraft | None = None
         self.runs: list[Run] = []
         self.view, self.background = ConsoleScreen(), Background(self)
+        self.attention = Attention(self)
         self.view.completions.choices = partial(choices, self)
+        self.view.completions.mentions = partial(mentions, self)
+        self.view.composer.take_back = self.attention.take_back
         self._first, self._place, self._copied = workspace, "", ""
         self._switched = self._is_ticking = self._is_drafting = False
 
@@ -156,6 +160,8 @@ class Console(App[None]):
         if before != self._upkeep_progress():
             self.reread()
         self.background.note_runs()
+        self.attention.ring_for_endings()
+        self._send_queued()
         self.view.show_runs(
             self.conversation,
             self.runs,
@@ -171,6 +177,17 @@ class Console(App[None]):
         elif not self._is_ticking:
             self._ticker.reset()  # a timer that is only resumed skips its first beat
         self._is_ticking = is_running
+
+    def _send_queued(self) -> None:
+        waiting = self.conversation.queued[:]
+        try:
+            self.attention.give_back(self.conversation.send_queued())
+        except EXPLAINED as error:
+            self.conversation.queued.clear()
+            self.attention.give_back(waiting)
+            self.conversation.note(next(complaint(error)))
+        if waiting != self.conversation.queued:
+            self.runs = self.conversation.runner.store.recent()
 
     def reread(self) -> None:
         self.background.reread()
@@ -212,7 +229,7 @@ class Console(App[None]):
         """With no text, the last message is put again in this new way."""
         if text := text or self.conversation.last_said:
             with self.attempt():
-                self.conversation.ask(text, **how)
+                self.conversation.ask(text, self.view.composer.pastes, **how)
         else:
             self.decline(
                 tr("Nothing has been asked yet."), tr("Put the question after the command.")
@@ -223,6 +240,7 @@ class Console(App[None]):
 
     async def answer_to(self, dialog: Screen[T | None]) -> T | None:
         """For a `flow`. None if the user backs out."""
+        self.attention.before_showing(dialog)
         return await self.push_screen_wait(dialog)
 
     def come_back(self) -> None:
@@ -284,8 +302,13 @@ class Console(App[None]):
 
     def action_help_quit(self) -> None:
         """Textual's name for Ctrl+C with nothing selected."""
-        keys = {"quit": way_to("quit"), "copy": way_to("copy")}
-        remark(self.screen, tr("{quit} quits, and {copy} copies.", **keys))
+        self.attention.interrupt()
+
+    def action_pane_keys(self) -> None:
+        self.call_feature("general", "pane_keys")
+
+    def action_undo_last(self) -> None:
+        self.action_do("undo")
 
     def wear(self, theme: Theme) -> None:
         """Switch colours, names and language. Whatever is on screen follows."""
@@ -346,13 +369,13 @@ class Console(App[None]):
 
     def keep_draft(self) -> bool:
         if self.draft:
-            self.draft.text = self.view.composer.text
+            waiting = (each.text for each in self.conversation.queued)
+            self.draft.text = paragraphs(*waiting, self.view.composer.whole)
         return bool(self.draft and self.draft.keep())
 
     async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and not event.is_forwarded:
-            KeyBar.hush()
-        await super().on_event(event)
+        if not isinstance(event, events.Key | events.Paste) or self.attention.admits(event):
+            await super().on_event(event)
 
     async def on_key(self, event: events.Key) -> None:
         await explain_idle_key(self, event)
@@ -365,11 +388,21 @@ class Console(App[None]):
             self.view.composer.put(sent.text)  # so that the crash keeps it as the draft
             raise
 
+    def on_composer_pressed(self, pressed: Composer.Pressed) -> None:
+        homes = {"interrupt": "chat", "pane_keys": "general"}
+        self.call_feature(homes.get(pressed.action, "approvals"), pressed.action)
+
+    def on_messages_sought(self, sought: Messages.Sought) -> None:
+        self.push_screen(Reader([Page(tr("Find"), sought.messages.copy, sought="")]))
+
+    def on_rows_filtered(self, filtered: Rows.Filtered) -> None:
+        self.call_feature("rows", "filter_rows", filtered.rows)
+
     def on_board_chosen(self, chosen: Board.Chosen) -> None:
         work = {"open": "read_step", "retry": "retry_step", "inspect_step": "inspect_run"}
         self.call_feature("runs", work[chosen.action], chosen.run, chosen.step)
 
-    def on_document_view_followed(self, link: DocumentView.Followed) -> None:
+    def on_messages_followed(self, link: Messages.Followed) -> None:
         self.call_feature("recall", "read_cited", link.target, link.quote)
 
     def on_rows_chosen(self, chosen: Rows.Chosen) -> None:
@@ -377,7 +410,7 @@ class Console(App[None]):
 
     def on_text_area_changed(self) -> None:
         if self.draft:
-            self.draft.text = self.view.composer.text
+            self.draft.text = self.view.composer.whole
             if not self._is_drafting:
                 self._is_drafting = True
                 self.set_timer(DRAFT_PAUSE, self._keep_draft_meanwhile)
@@ -416,6 +449,8 @@ class Console(App[None]):
 
     def _release(self) -> None:
         self.keep_draft()
+        if self.draft:
+            self.draft.release()
         self.background.stop_watching()
         self.conversation.runner.close()
         with suppress(OSError):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from textual.message import Message as Signal
 from textual.worker import Worker
 
+from engine.cabinet.chat.proposal_views import diffs_of
 from engine.runs.store import RunStore, failed_jobs
 from engine.runs.transcript import Message
 from engine.status.monitors import Monitors, Problem, read_convoys, read_monitors
@@ -45,6 +46,7 @@ class Background:
         self._flawed: list[Problem] = []
         self._stale, self._index_stale = asyncio.Event(), asyncio.Event()
         self._standing_as_of: object = None
+        self._proposed: list[str] = []
         self._gauge: Callable[[], tuple[str, bool]] | None = None
 
     @property
@@ -79,11 +81,15 @@ class Background:
 
     def reread(self, *, standing: bool = False) -> None:
         """The monitors, and with `standing` the agent's name and its models' settling."""
+        self._proposed = []  # a note that one of them would change may have been edited
         if standing:
             self._standing_as_of = None
         self._stale.set()
 
     def note_runs(self) -> None:
+        if (proposed := self._app.conversation.proposed) != self._proposed:
+            self._proposed = proposed
+            self._spawn("diffs", self._read_diffs)
         as_of = self._app.workspace, [run.id for run in self._app.runs if run.is_open]
         if self.monitors and as_of != self._standing_as_of:
             self._standing_as_of = as_of
@@ -172,6 +178,11 @@ class Background:
             lambda: not self._app.is_running or self._index_stale.is_set(),
             lambda words: self._app.post_message(Indexing(words)),
         )
+
+    async def _read_diffs(self) -> None:
+        views = self._app.conversation.proposals
+        views.diffs = await asyncio.to_thread(diffs_of, self._app.workspace, self._proposed)
+        self._app.call_later(self._app.sync)
 
     async def _read_gauge(self) -> None:
         def gauge() -> Callable[[], tuple[str, bool]]:

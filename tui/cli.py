@@ -1,6 +1,7 @@
 """The command line. Exit 0 is success, 1 a failure or an incomplete result, 2 wrong usage."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from copy import copy
 from importlib import import_module
@@ -14,7 +15,7 @@ from engine.workspace.errors import EXPLAINED, UsageError, explain
 from engine.workspace.text import paragraphs, tr
 from engine.workspace.workspace import is_address, vault_meant
 from keybindings import BY_COMMAND
-from keybindings.table import COMMAND_LINE_ONLY
+from keybindings.table import COMMAND_LINE_ONLY, EVERYDAY_COMMANDS
 from tui import output
 from tui.language import choose_language, translate_help
 from tui.options import Options
@@ -41,6 +42,21 @@ class _Commands(click.Group):
             command.short_help = said + ("." if said.isascii() else "。")
             command.help = paragraphs(command.short_help, cleandoc(command.help or ""))
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, names in EVERYDAY_COMMANDS.items():
+            with formatter.section(tr(heading)):
+                formatter.write_dl(self.summaries(ctx, names, formatter.width))
+        formatter.write_paragraph()
+        rest = len(COMMANDS) - sum(map(len, EVERYDAY_COMMANDS.values()))
+        formatter.write_text(tr("`lifeos-tui commands` lists these and {n} more.", n=rest))
+
+    def summaries(
+        self, ctx: click.Context, names: Sequence[str], width: int
+    ) -> list[tuple[str, str]]:
+        commands = ((name, self.get_command(ctx, name)) for name in names)
+        room = width - 6 - max(map(len, names))
+        return [(name, it.get_short_help_str(room)) for name, it in commands if it]
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -23,6 +23,9 @@ _DESKTOPS = (
 def copy(text: str, to_terminal: Callable[[str], object]) -> str:
     """For a thread. Returns what to tell the user."""
     data, env = printable(text).encode(), os.environ
+    if env.get("TERM_PROGRAM") == "textual":  # a browser, whatever terminal `web` was started in
+        to_terminal(_osc52(data))
+        return tr("Copied.")
     is_remote = "SSH_CONNECTION" in env or "SSH_TTY" in env
     if not is_remote and any(env.get(sign) and _takes(it, data) for it, sign in _DESKTOPS):
         return tr("Copied.")
@@ -44,10 +47,14 @@ def copy(text: str, to_terminal: Callable[[str], object]) -> str:
     if len(data) > MAX_OSC_BYTES:
         words = tr("Nothing was copied: a terminal takes at most {n} KB.", n=MAX_OSC_BYTES // 1000)
         raise UserError(words, hint=instead)
-    to_terminal(f"\x1b]52;c;{b64encode(data).decode()}\a")
+    to_terminal(_osc52(data))
     if term.startswith(("tmux", "screen")):
         return tr("Sent to your terminal. If it does not paste, tmux needs `set-clipboard on`.")
     return tr("Sent to your terminal. If it does not paste, allow OSC 52 there.")
+
+
+def _osc52(data: bytes) -> str:
+    return f"\x1b]52;c;{b64encode(data).decode()}\a"
 
 
 def _takes(command: tuple[str, ...], data: bytes) -> bool:

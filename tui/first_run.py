@@ -1,6 +1,7 @@
 """The console's way through setup."""
 
 import asyncio
+import dataclasses
 import re
 import shlex
 from functools import partial
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from engine.agents.providers.endpoint import LOCAL
 from engine.agents.providers.local.machine import install
+from engine.cabinet.chat.mentions import paths_beginning
 from engine.status.setup import local, models, vaults
 from engine.status.setup.models import ModelChoice
 from engine.upkeep.sync.sharing import keep_private
@@ -19,6 +21,7 @@ from engine.workspace.theming import all_themes
 from engine.workspace.withheld import withheld
 from engine.workspace.workspace import Workspace, open_workspace
 from screens.dialogs.base import Confirm, ProgressDialog
+from screens.dialogs.forms import Pick
 from screens.dialogs.setup import Answers, OwnerQuestions, PrivateNotes, SetupScreen
 from tui.app import Console
 
@@ -39,14 +42,26 @@ async def set_up(
     first = ModelChoice(likeliest.provider, likeliest.model, likeliest.url or "")
     folder = str(current.tree.root) if current else vaults.SUGGESTED_VAULT
     answers, error = Answers(folder, app.look.id, first), ""
-    while chosen := await app.push_screen_wait(
-        SetupScreen(answers, themes, sources, vaults.describe, error)
+    while chosen := await app.answer_to(
+        SetupScreen(answers, themes, sources, vaults.describe, _folders, error)
     ):
         try:
+            if chosen.model.provider not in (models.NONE, LOCAL) and not chosen.model.model:
+                chosen = await _with_a_model(app, chosen)
             return await _apply(app, chosen, current, model)
         except EXPLAINED as problem:
             answers, error = chosen, " ".join(explain(problem))
     return None
+
+
+def _folders(typed: str) -> list[str]:
+    return [each for each in paths_beginning(typed) if each.endswith("/")]
+
+
+async def _with_a_model(app: Console, answers: Answers) -> Answers:
+    names = await asyncio.to_thread(models.on_offer, answers.model)
+    name = await app.answer_to(Pick(later("Model"), [(it, it) for it in names]))
+    return dataclasses.replace(answers, model=dataclasses.replace(answers.model, model=name or ""))
 
 
 async def _apply(
@@ -56,7 +71,7 @@ async def _apply(
     is_new = vaults.is_new(folder)
     models.check_choice(choice)
     if is_new:
-        owner = await app.push_screen_wait(OwnerQuestions())
+        owner = await app.answer_to(OwnerQuestions())
         vaults.create_vault(folder, owner or vaults.Owner())
     else:
         await _ask_what_is_private(app, open_workspace(folder))
@@ -79,7 +94,7 @@ async def _ask_what_is_private(app: Console, workspace: Workspace) -> None:
         more = tr("Name more folders or notes, with commas between. Enter alone goes on.")
         lead = paragraphs(found.words, fault or more)
         asking = PrivateNotes(lead, typed if fault else "")
-        if (answer := await app.push_screen_wait(asking)) is None:
+        if (answer := await app.answer_to(asking)) is None:
             raise UserError(tr("Nothing more was saved."), hint=tr("Enter goes on."))
         if not (typed := answer):
             return
@@ -96,7 +111,7 @@ async def _local_model(app: Console, name: str) -> str | None:
         question = paragraphs(
             tr("Ollama runs the model, and is not installed. Run this?"), shlex.join(command)
         )
-        if not await app.push_screen_wait(
+        if not await app.answer_to(
             Confirm(later("Install Ollama"), question, yes=later("yes, install"))
         ):
             raise UserError(

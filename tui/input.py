@@ -9,9 +9,20 @@ from textual.app import SystemCommand
 from textual.screen import ModalScreen
 
 from engine.memory.kinds import Period
+from engine.workspace.errors import EXPLAINED
 from engine.workspace.text import term, tr
 from engine.workspace.theming import all_themes, theme_named
-from keybindings import ACTIONS, BY_COMMAND, action_for, key_name, keys_of, parse_command, way_to
+from keybindings import (
+    ACTIONS,
+    BY_ANY_NAME,
+    BY_COMMAND,
+    action_for,
+    key_name,
+    keys_of,
+    nearest_commands,
+    parse_command,
+    way_to,
+)
 from screens.widgets.composer import Composer
 from screens.widgets.keys import remark
 from themes.triggers import Trigger, trigger_in
@@ -27,10 +38,12 @@ def handle_input(app: "Console", sent: Composer.Sent) -> None:
         name, argument = command
         if sent.pasted and name == "remember":
             app.call_feature("memory", "confirm_pasted", argument)
-        elif action := BY_COMMAND.get(name):
+        elif action := BY_ANY_NAME.get(name):
             app.action_do(action.id, argument)
         else:
             words = tr("There is no command /{name}.", name=name)
+            if near := nearest_commands(name):
+                words += " " + tr("Did you mean {name}?", name=f"/{near[0]}")
             keys = {"help": way_to("help"), "older": way_to("older")}
             app.decline(words, tr("{help} lists them. {older} brings it back.", **keys))
     elif not sent.pasted and (trigger := _trigger_in(app, sent.text)):
@@ -39,7 +52,7 @@ def handle_input(app: "Console", sent: Composer.Sent) -> None:
         app.call_feature("memory", "act_on_cue", cue, sent.text)
     else:
         with app.attempt():
-            app.conversation.say(sent.text, pasted=sent.pasted)
+            app.conversation.say(sent.text, sent.pastes)
 
 
 def _trigger_in(app: "Console", text: str) -> Trigger | None:
@@ -69,9 +82,20 @@ def choices(app: "Console", command: str) -> list[tuple[str, str]]:
         return [(each.id, each.name) for each in app.workspace.projects()]
     if command == "locality":
         return [(each, term(each)) for each in (*app.workspace.settings.all_localities, "none")]
+    if command in ("accept", "decline"):
+        return [("all", "")]
     if command == "review":
         return [(each, term(each)) for each in get_args(Period)]
     return []
+
+
+def mentions(app: "Console", typed: str) -> list[tuple[str, str, str]]:
+    from engine.cabinet.chat.mentions import completions  # not at launch
+
+    try:
+        return list(completions(app.workspace, typed))
+    except EXPLAINED:  # the monitors say what is wrong with the index
+        return []
 
 
 def palette_entries(app: "Console") -> Iterable[SystemCommand]:

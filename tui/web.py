@@ -12,6 +12,7 @@ from textual_serve.server import Server
 
 from engine.workspace.errors import UserError
 from engine.workspace.text import tr
+from tui.draft import TAB
 
 LOOPBACK = "127.0.0.1"
 GRACE = 1  # seconds that an open tab may hold up Ctrl+C
@@ -34,7 +35,7 @@ class Site:
         self._token = secrets.token_urlsafe(32)
         # Any other name is somebody's own, pointed at this machine.
         self._hosts = (f"{LOOPBACK}:{port}", f"localhost:{port}")
-        self._consoles = Server(command)
+        self._command = command
         self.url = f"http://{self._hosts[0]}/{self._token}/"
 
     def application(self) -> web.Application:
@@ -48,8 +49,8 @@ class Site:
         app.router.add_get(f"{root}/", self._page)
         app.router.add_get(root, self._page)
         app.router.add_get(f"{root}/web.js", _script)
-        app.router.add_get(f"{root}/ws", self._consoles.handle_websocket)
-        app.router.add_static(f"{root}/static", self._consoles.statics_path)
+        app.router.add_get(f"{root}/ws{{tab:(/[0-9a-f]{{8,32}})?}}", self._console)
+        app.router.add_static(f"{root}/static", Server(self._command).statics_path)
         app.on_response_prepare.append(_confine)
         return app
 
@@ -72,11 +73,16 @@ class Site:
             and secrets.compare_digest(token.encode(errors="replace"), self._token.encode())
         )
 
+    async def _console(self, request: web.Request) -> web.StreamResponse:
+        tab = request.match_info["tab"].lstrip("/")
+        return await Server(f"{TAB}={tab} {self._command}").handle_websocket(request)
+
     async def _page(self, request: web.Request) -> web.Response:
         """textual-serve's own page takes its font from Google."""
         text = Template(_ours("web.html")).substitute(
             root=f"/{self._token}",
             host=request.host,
+            loading=escape(tr("Opening the console…")),
             ended=escape(tr("The console has closed. Reload the page to open it again.")),
         )
         return web.Response(text=text, content_type="text/html")

@@ -43,3 +43,7 @@ def uncommented(text: str, *, closed_only: bool = False) -> str:
 
 def without_code(text: str) -> str:
     return _ONLY_CODE.sub(" ", text)
+
+
+def code_spans(text: str) -> list[range]:
+    return [range(*each.span()) for each in _ONLY_CODE.finditer(text)]

@@ -1,7 +1,8 @@
 """A note being edited. Every byte that an edit does not aim at stays as it was."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from vault import frontmatter
 from vault.errors import VaultError
@@ -48,6 +49,11 @@ class Document:
     def note(self) -> Note:
         return parse_note(self.path, bytes(self))
 
+    @property
+    def text(self) -> str:
+        """Unlike the note's, with every character as it is. Each line ends in a line feed."""
+        return "".join(f"{text}\n" for text, _ in self._lines)
+
     def read(self, lines: range) -> list[str]:
         return [text for text, _ in self._lines[lines.start : lines.stop]]
 
@@ -56,6 +62,11 @@ class Document:
 
     def replace(self, number: int, line: str) -> None:
         self._lines[number] = line, self._lines[number][1]
+
+    def splice(self, start: int, end: int, new: str) -> None:
+        """Put `new` in place of that part of `text`."""
+        text = self.text[:start] + new + self.text[end:]
+        self._rewrite(range(len(self)), text.removesuffix("\n").split("\n") if text else [])
 
     def remove(self, lines: range) -> list[str]:
         removed = self.read(lines)
@@ -89,11 +100,23 @@ class Document:
                 ),
                 hint=tr("Set it in your editor."),
             ) from None
-        # Only the lines that differ are replaced, so that the others keep their own line ends.
-        start, stop = within.start, within.stop
-        while old and new and old[0] == new[0]:
-            old, new, start = old[1:], new[1:], start + 1
-        while old and new and old[-1] == new[-1]:
-            old, new, stop = old[:-1], new[:-1], stop - 1
-        end = self._lines[stop - 1][1] if old else self._newline
-        self._lines[start:stop] = [(line, end) for line in new]
+        self._rewrite(within, new)
+
+    def _rewrite(self, lines: range, new: list[str]) -> None:
+        """Only the lines that differ are replaced, so that the others keep their own line ends."""
+        old = self.read(lines)
+        head, tail = shared_ends(old, new)
+        start, stop = lines.start + head, lines.stop - tail
+        end = self._lines[stop - 1][1] if start < stop else self._newline
+        self._lines[start:stop] = [(line, end) for line in new[head : len(new) - tail]]
+
+
+def shared_ends(one: Sequence[object], other: Sequence[object]) -> tuple[int, int]:
+    """How many items they share at the start, and how many more at the end."""
+
+    def alike(first: Sequence[object], second: Sequence[object]) -> int:
+        pairs = zip(first, second, strict=False)
+        return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+    head = alike(one, other)
+    return head, alike(one[head:][::-1], other[head:][::-1])

@@ -24,6 +24,10 @@ _PLAIN_LINK = re.compile(r"\[\[([^\[\]|\n]+)(?:\|[^\[\]\n]*)?\]\]")
 _NEEDS_PARSING = re.compile(r"[`$<\\~\t]|%%|\][(:]|    ")
 # A URL of any scheme, or a template's placeholder.
 _NOT_A_FILE = re.compile(r"^(?:[a-z][a-z0-9+.-]*:(?! )|//|www\.)|\{\{|<%|\$\{", re.IGNORECASE)
+_PATTERN = re.compile(
+    r"(?i:(?<![a-z])(?:yyyy|yy[-_.]?mm|mm[-_.]dd|dd[-_.]mm)|(?:^|/)path/to/)|[<>{}*…]|\.\.\."
+    r"|(?<![A-Za-z])(?:NAME|TITLE|DATE|PROJECT|N{2,}|X{2,})(?![A-Za-z])"
+)
 
 
 class Link(NamedTuple):
@@ -37,10 +41,18 @@ def links_in(note: Note) -> list[Link]:
         Link(target, is_wiki)
         for written, is_wiki in _written(note)
         # In a table, the pipe before a label is escaped.
-        if (target := written.partition("#")[0].rstrip("\\").strip())
-        and not _NOT_A_FILE.search(target)
+        if is_a_file(target := written.partition("#")[0].rstrip("\\").strip())
     )
     return list(dict.fromkeys(found))
+
+
+def is_a_file(target: str) -> bool:
+    return bool(target) and not _NOT_A_FILE.search(target)
+
+
+def is_a_pattern(target: str) -> bool:
+    """Such as `Daily/YYYY-MM-DD.md` or `People/<name>.md`, which stands for no one note."""
+    return bool(_PATTERN.search(target))
 
 
 def _written(note: Note) -> Iterator[tuple[str, bool]]:

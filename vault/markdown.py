@@ -68,7 +68,7 @@ def literal(text: str) -> str:
     )
 
 
-def contained(text: str) -> str:
+def contained(text: str, *, headings: bool = False) -> str:
     """A model's Markdown, unable to restructure the note it joins, run code or fetch anything.
 
     Obsidian loads images and HTML as a note opens, and plugins run labelled code blocks.
@@ -81,11 +81,22 @@ def contained(text: str) -> str:
             lines.append(fence[0])
         elif in_code:
             lines.append(line)
-        elif heading := _HEADING.match(line.lstrip()):
+        elif not headings and (heading := _HEADING.match(line.lstrip())):
             lines.append(f"**{_inert(heading[2].strip('*# '))}**\n")
         else:
             lines.append(_inert(line))
     return "\n".join([*lines, unclosed]).strip()
+
+
+def live_lines(text: str) -> list[str]:
+    """Those that `contained` would have to disarm, and those of a block that a plugin may run."""
+    found, is_labelled = [], False
+    for line, in_code in _fenced(text):
+        if fence := _FENCE.match(line):
+            is_labelled = bool(line[fence.end() :].strip()) or (is_labelled and bool(in_code))
+        elif is_labelled if in_code else _inert(line) != line:
+            found.append(line)
+    return found
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

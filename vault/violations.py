@@ -75,8 +75,9 @@ class Violation:
 
     @property
     def summary(self) -> str:
-        """A detail that is only counts and ids says less, in a narrow pane, than its class."""
-        return (re.match(r"\w+=", self.detail) and self.meaning) or self.detail
+        """In words. A detail that is only counts and ids adds nothing to them."""
+        detail = "" if re.match(r"\w+=", self.detail) and self.meaning else self.detail
+        return ": ".join(filter(None, (self.meaning or self.letter, detail)))
 
     @property
     def day(self) -> date | None:

@@ -69,6 +69,12 @@ class Writer:
         writer._undoable, writer._trace = False, None
         return writer
 
+    def untraced(self) -> "Writer":
+        """For what holds no new words, and so inherits from nothing."""
+        writer = copy(self)
+        writer._trace = None
+        return writer
+
     def create(self, path: str, text: str) -> str:
         """Write a new note and return its path, which is numbered if `path` is taken."""
         with self._writing(path):
@@ -139,8 +145,7 @@ class Writer:
             if data is None or digest(data) != expected:
                 raise ChangedError(path)
             if self._tree.read(to) != data:  # or a move that was killed halfway left it there
-                mover = copy(self)
-                mover._trace = None
+                mover = self.untraced()
                 if is_trusted(self._layout, path):
                     mover._scan = None  # it adds nothing to what is trusted
                 mover._put(to := self._free(to, but=path), None, data)
@@ -170,9 +175,7 @@ class Writer:
             is_guest = self._tree.usual(path).startswith(f"{META}/") and not self._layout.owns_meta
             # A sync may be filling an empty folder with a vault that does own `_meta/`.
             if is_guest and not (self._undoes or self._by == "sync" or self._tree.has(GUEST_MARK)):
-                host = copy(self)
-                host._trace = None
-                host._put(GUEST_MARK, None, self._encoded(guest_note()))
+                self.untraced()._put(GUEST_MARK, None, self._encoded(guest_note()))
             yield
 
     @contextmanager

@@ -24,10 +24,6 @@ class LearnSkill(Request, frozen=True, tag="learn-skill"):
     def title(self) -> str:
         return tr("Draft a skill from the last turn")
 
-    @property
-    def is_unasked(self) -> bool:
-        return True
-
 
 class Summarise(Request, frozen=True, tag="summary"):
     runs: tuple[str, ...]  # oldest first

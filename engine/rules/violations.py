@@ -11,7 +11,7 @@ from engine.runs.exchanges import Exchange
 from engine.runs.state import Run
 from engine.workspace.guards.violations import Breach, log_violation
 from engine.workspace.workspace import Workspace
-from vault.links import folded, name_of, resolve
+from vault.links import folded, is_a_pattern, name_of, resolve
 from vault.markdown import prose_lines
 from vault.trusted import added
 
@@ -62,7 +62,7 @@ def invented(workspace: Workspace, exchanges: Iterable[Exchange]) -> Mapping[str
     for step, told, said in _said(exchanges):
         cited = [*_WIKILINK.findall(_CODE.sub("", said)), *_PATH.findall(_WIKILINK.sub("", said))]
         for name in (each.rstrip("\\").strip() for each in cited):
-            is_told = folded(name).removesuffix(".md") in told
+            is_told = folded(name).removesuffix(".md") in told or is_a_pattern(name)
             if not (is_told or resolve(name, "", lambda it: files().get(it, ()), lambda _: ())):
                 found.setdefault(step, {})[name] = None
     return {step: list(names) for step, names in found.items()}

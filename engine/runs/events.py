@@ -77,6 +77,13 @@ class TextStreamed(_Event, frozen=True, kw_only=True):
     text: str
 
 
+class ModelThought(_Event, frozen=True, kw_only=True):
+    """What a model that speaks to the user showed of its thinking."""
+
+    step: str
+    text: str
+
+
 class StepProgressed(_Event, frozen=True, kw_only=True):
     step: str
     done: int
@@ -124,6 +131,8 @@ class ToolUsed(_Event, frozen=True, kw_only=True):
     paths: tuple[str, ...] = ()  # the notes that the model was shown
     extracts: tuple[str, ...] = ()  # of each of them, where a resumed run must be shown the same
     failed: bool = False
+    proposal: str = ""  # the id of the one that it made
+    files: tuple[str, ...] = ()  # that it attached, from the vault's root or the disk's
 
 
 class StepFinished(_Event, frozen=True, kw_only=True):
@@ -203,6 +212,7 @@ Event = (
     | StepQueued
     | StepStarted
     | TextStreamed
+    | ModelThought
     | StepProgressed
     | StepRetrying
     | TokensSpent

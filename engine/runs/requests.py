@@ -18,6 +18,8 @@ class Turn(Struct, frozen=True):
     locality: str = ""
     at: float = 0
     run: str = ""
+    files: tuple[str, ...] = ()  # that were attached to it
+    proposals: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         # Each later run of a conversation repeats this turn, and a console holds them all.
@@ -145,6 +147,8 @@ class Ask(UserRequest, frozen=True, kw_only=True, tag="ask"):
     pasted: bool = False  # some of it was, and may be anybody's words
     handoff: CarriedHandoff | None = None  # what stands for the turns before `history`
     left_out: int = 0  # turns that are in neither, for want of room
+    files: dict[str, str] = {}  # what it may attach from outside the vault, by the path as typed
+    replaces: str = ""  # the run of the message that it was edited from, or asks again
 
     @property
     def words(self) -> str:

@@ -7,7 +7,7 @@ from engine.runs import events as ev
 from engine.runs.kinds import RunKind, kind_of
 from engine.runs.requests import R, Request, of_type
 from engine.runs.stages import COUNCIL, DOMAINS, PLAN, RECALL, START, Domain, Stage
-from engine.workspace.text import series, term, tr
+from engine.workspace.text import paragraphs, series, term, tr
 from themes import Theme
 
 Status = ev.Outcome | Literal["running", "waiting", "interrupted"]
@@ -32,6 +32,8 @@ class Step:
     retry_at: float = 0
     progress: tuple[int, int] | None = None
     text: str = ""
+    cut: str = ""  # the most that it had said before it broke off
+    thought: str = ""
     headline: str = ""  # the outcome in a line, or the reason for a failure or a retry
     hint: str = ""
     score: int | None = None
@@ -44,6 +46,9 @@ class Step:
     @property
     def active(self) -> bool:
         return self.status in ("queued", "working", "retrying")
+
+    def break_off(self, status: StepStatus) -> None:
+        self.status, self.cut, self.text = status, max(self.text, self.cut, key=len), ""
 
     def who(self, theme: Theme) -> str:
         if self.role in DOMAINS and not self.name:
@@ -95,19 +100,22 @@ class Run:
                 step.status, step.started, step.text = "working", event.at, ""
             case ev.TextStreamed():
                 self.steps[event.step].text += event.text
+            case ev.ModelThought():
+                step = self.steps[event.step]
+                step.thought = paragraphs(step.thought, event.text)
             case ev.StepProgressed():
                 self.steps[event.step].progress = (event.done, event.total)
             case ev.StepRetrying():
                 step = self.steps[event.step]
-                step.status, step.headline, step.text = "retrying", event.reason, ""
-                step.retry_at = event.at + event.wait
+                step.break_off("retrying")
+                step.headline, step.retry_at = event.reason, event.at + event.wait
             case ev.TokensSpent():
                 self.spending.append(event)
             case ev.CostEstimated():
                 self.estimate = event
             case ev.ModelFellBack():
                 step = self.steps[event.step]
-                step.status, step.text = "queued", ""
+                step.break_off("queued")
                 step.fallbacks.append(event)
             case ev.ToolUsed():
                 self.tools.append(event)
@@ -118,8 +126,8 @@ class Run:
                 self._outdate_after(step.stage)
             case ev.StepFailed():
                 step = self.steps[event.step]
-                step.status, step.ended, step.text = "failed", event.at, ""
-                step.headline, step.hint = event.reason, event.hint
+                step.break_off("failed")
+                step.ended, step.headline, step.hint = event.at, event.reason, event.hint
             case ev.QuestionAsked():
                 self.steps[event.step].question, self.status = event.question, "waiting"
             case ev.QuestionAnswered():
@@ -141,7 +149,8 @@ class Run:
         self.status = status
         for step in self.steps.values():
             if step.active:
-                step.status, step.text, step.headline = "stopped", "", ""
+                step.break_off("stopped")
+                step.headline = ""
 
     def _resume(self, event: ev.RunResumed) -> None:
         if self.end:

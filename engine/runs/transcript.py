@@ -19,11 +19,13 @@ from engine.runs.stages import (
     UPKEEP,
 )
 from engine.runs.state import Run, Step
-from engine.workspace.text import one_line, paragraphs, series, term, tr
+from engine.runs.turns import is_worth_a_skill
+from engine.workspace.text import counted, one_line, paragraphs, series, term, tr
 from themes import Theme
 from vault.markdown import bullets, citation, literal, unescaped
 
 GLIMPSE_CHARS = 110
+FOLDED_LINES, FOLDED_CHARS = 10, 1000
 
 Tone = Literal["user", "agent", "aside", "warning", "error", "diff", "verbatim"]
 
@@ -38,6 +40,7 @@ class Message:
     tasks: tuple[
         tuple[int, int], ...
     ] = ()  # a line of the text with a checkbox, and its note's line
+    fold: str = ""  # what a screen shows in place of the text, until it is unfolded
 
     @property
     def is_block(self) -> bool:
@@ -49,10 +52,26 @@ class Message:
         return unescaped(self.text) if self.markdown else self.text
 
 
-def transcript(run: Run, theme: Theme) -> Iterator[Message]:
-    """Scores are left to the scoreboard, and whole reports to `full_record`."""
+def own_message(speaker: str, text: str) -> Message:
+    size = bulk(text)
+    fold = size and f"{one_line(text, 50)} [{size}]"
+    return Message(speaker, text, "user", fold=fold)
+
+
+def bulk(text: str) -> str:
+    """Its size in words, if it is too large to show unasked."""
+    if (lines := text.count("\n") + 1) > FOLDED_LINES:
+        return counted(lines, "line")
+    return counted(len(text), "character") if len(text) > FOLDED_CHARS else ""
+
+
+def transcript(run: Run, theme: Theme, *, at_a_console: bool = False) -> Iterator[Message]:
+    """Scores are left to the scoreboard, and whole reports to `full_record`.
+
+    A console can fold what the model thought, and shows each proposal itself.
+    """
     if run.request.in_own_words:
-        yield Message(tr("sample") if run.is_sample else tr("you"), run.request.words, "user")
+        yield own_message(tr("sample") if run.is_sample else tr("you"), run.request.words)
     if run.status == "running" and not run.steps:
         yield Message("", tr("starting…"), "aside")
     convened, estimate = False, run.estimate
@@ -70,7 +89,10 @@ def transcript(run: Run, theme: Theme) -> Iterator[Message]:
             for it in run.tools
             # What a domain looks up is on its own page.
             if it.step == step.id and it.told and (it.failed or step.role not in DOMAINS)
+            if not (at_a_console and it.proposal)
         )
+        if step.thought and at_a_console:
+            yield Message("", step.thought, "aside", fold=tr("thinking"))
         yield from (fallen_back(step, each, theme) for each in step.fallbacks)
         if step.id != CLOSE_SYNC and (not step.stage.scoring or step.status == "failed"):
             yield from step_messages(run, step, theme)
@@ -91,6 +113,11 @@ def fallen_back(step: Step, event: ModelFellBack, theme: Theme) -> Message:
 
 def step_messages(run: Run, step: Step, theme: Theme) -> Iterator[Message]:
     who = step.who(theme)
+    if step.cut and step.stage.spoken and step.status in ("failed", "stopped"):
+        yield Message(who, step.cut)
+        yield Message(
+            "", tr("[The reply was cut off here, and nothing in it was checked.]"), "warning"
+        )
     if step.status == "failed":
         yield Message(who, f"{step.headline} {step.hint}", "error")
     elif step.status == "retrying":
@@ -116,6 +143,9 @@ def _finished(run: Run, step: Step, who: str) -> Iterator[Message]:
     elif step.stage is TRIAGE:
         if step.reply["route"] == "answer":
             yield Message(who, step.text, markdown=True, wikilinks=True)
+        if is_worth_a_skill(run):
+            words = tr("That took several steps. `/skills learn` has a skill drafted from them.")
+            yield Message("", words, "aside")
         if step.reply.get("offer_strategist"):
             yield Message(
                 "", tr("To think this through with a great mind, type /strategist."), "aside"

@@ -7,6 +7,8 @@ from engine.workspace.text import one_line
 from vault.markdown import unescaped
 
 TURN_CHARS = 2000
+MIN_TOOL_CALLS = 5  # for a skill to be offered
+USE_SKILL, ATTACH = "use_skill", "attach"
 
 
 def answer_of(run: Run) -> str:
@@ -30,4 +32,14 @@ def as_turn(run: Run) -> Turn | None:
         return None
     answer = one_line(unescaped(answer_of(run)), TURN_CHARS)
     said = one_line(run.request.words, TURN_CHARS)
-    return Turn(said, answer, sources_of(run), run.start.locality, run.start.at, run.id)
+    files = tuple(it for used in run.tools if used.tool == ATTACH for it in used.files)
+    proposals = tuple(used.proposal for used in run.tools if used.proposal)
+    start = run.start
+    return Turn(said, answer, sources_of(run), start.locality, start.at, run.id, files, proposals)
+
+
+def is_worth_a_skill(turn: Run) -> bool:
+    """Not one that followed a skill already."""
+    # A repeat is no method, so it counts once. Our own look and refused calls are not told.
+    calls = {used.told: used.tool for used in turn.tools if used.told and not used.failed}
+    return turn.kind == "chat" and len(calls) >= MIN_TOOL_CALLS and USE_SKILL not in calls.values()

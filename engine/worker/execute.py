@@ -1,4 +1,4 @@
-"""Execute one run as far as it will go, record how it ended, and start what follows from it."""
+"""Execute one run as far as it will go, and record how it ended."""
 
 import asyncio
 import logging
@@ -15,11 +15,9 @@ from engine.agents.providers.endpoint import resolve
 from engine.agents.providers.spending_caps import CapError
 from engine.cabinet import sample
 from engine.cabinet.sample.script import SCRIPT
-from engine.memory.kinds import LearnSkill
-from engine.memory.skills.making import is_worth_a_skill
 from engine.rules.enforcer import RuleEnforcer
 from engine.rules.violations import record_violations
-from engine.runs.events import Outcome, RunFinished, RunResumed, RunStarted
+from engine.runs.events import Outcome, RunFinished, RunResumed
 from engine.runs.journal import Journal
 from engine.runs.recorder import Recorder
 from engine.runs.requests import Request
@@ -113,21 +111,3 @@ async def _connection(workspace: Workspace, request: Request, model: str | None)
     if request == sample.question():
         return SCRIPT
     return await connect(resolve(model, workspace.settings), workspace.settings)
-
-
-async def follow_up(turn: Run, vault: Path, state: Path, slots: Slots) -> None:
-    """In a run of its own, so that the answer neither waits for it nor shares its failure."""
-    if not is_worth_a_skill(turn):
-        return
-    store = RunStore(state)
-    start = RunStarted(
-        run_id=store.new_id(),
-        request=LearnSkill(turn.id),
-        model=turn.model,
-        theme=turn.start.theme,
-        roles=turn.roles,
-        conversation=turn.start.conversation,
-        locality=turn.start.locality,
-    )
-    with store.create(start) as journal:
-        await execute(store.run(start.run_id), journal, vault, state, slots)

@@ -21,7 +21,7 @@ from engine.runs.journal import Journal
 from engine.runs.kinds import KINDS
 from engine.runs.requests import REQUESTS
 from engine.runs.store import RunStore
-from engine.worker.execute import execute, follow_up
+from engine.worker.execute import execute
 from engine.workspace.faults import log_discreetly
 from engine.workspace.guards.secrets import mask
 
@@ -39,7 +39,6 @@ async def take(journal: Journal, vault: Path, state: Path, slots: Slots) -> None
             start = msgspec.json.decode(journal.read().partition(b"\n")[0], type=RunStarted)
             run = RunStore(state).run(start.run_id)
             await execute(run, journal, vault, state, slots)
-        await follow_up(run, vault, state, slots)
     except Exception:
         # The journal itself has failed. The run shows as interrupted, and the others go on.
         logging.exception("journal")

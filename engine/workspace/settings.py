@@ -140,6 +140,7 @@ class SyncSettings(Struct, frozen=True, forbid_unknown_fields=True):
 class TerminalSettings(Struct, frozen=True, forbid_unknown_fields=True):
     colours: Colours | None = None  # by default, the theme's where the terminal can show them
     ascii: bool = False
+    bell: bool = True  # for a run that ends while the user is elsewhere
 
 
 # Unknown keys are refused: a misspelt `private` would otherwise send those notes to a model.

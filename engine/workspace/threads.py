@@ -16,7 +16,7 @@ from vault.errors import VaultError
 from vault.fields import as_word
 from vault.index import database
 from vault.index.tasks import WEEK, IndexedTasks, TaskQuery
-from vault.notes import Problem
+from vault.notes import Note, Problem
 from vault.threads.base import Thread, ThreadKind
 from vault.threads.checkboxes import Checkboxes
 from vault.threads.decisions import ReviewThreads
@@ -93,6 +93,19 @@ def listed(workspace: Workspace, *, resolved: bool = False) -> list[Thread]:
     return found.resolved if resolved else found.near
 
 
+def open_in(workspace: Workspace, note: Note) -> list[Thread]:
+    """Those of one note, as `note` has it."""
+    holders = (
+        it
+        for other, it in workspace.layout.thread_sources(workspace.settings.zone)
+        if other and other.path == note.path
+    )
+    found: dict[int, Thread] = {}
+    for holder in (checkboxes(workspace), *holders):
+        found |= {it.lines.start: it for it in holder.read(note) if isinstance(it, Thread)}
+    return [it for it in found.values() if not it.resolved]
+
+
 def most_pressing(threads: list[Thread], today: date) -> list[Thread]:
     """For a list that will be cut short: today's first, and what is long overdue last."""
 
@@ -116,7 +129,7 @@ def numbered(workspace: Workspace, number: str, *, resolved: bool = False) -> Th
     command = "lifeos-tui threads list" + " --resolved" * resolved
     raise UsageError(
         tr(missing, number=repr(number), threads=counted(len(threads), "thread")),
-        hint=tr("`{command}` and /working show their numbers.", command=command),
+        hint=tr("`{command}` and /threads show their numbers.", command=command),
     )
 
 

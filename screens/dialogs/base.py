@@ -1,5 +1,7 @@
 """What dialogs are made of, and the two plain ones: a question, and progress."""
 
+import asyncio
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from rich.cells import cell_len
@@ -10,6 +12,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
+from textual.suggester import Suggester
 from textual.widget import Widget
 from textual.widgets import Input, Label, ProgressBar, Select, Static
 
@@ -41,6 +44,7 @@ class Dialog(ModalScreen[T | None]):
     ]
     VERTICAL_BREAKPOINTS = [(0, "-short"), (24, "-tall")]
     heading = ""
+    deaf_until = 0.0  # keys from before this moment were meant for another dialog
     hints: tuple[Hint, ...] = ("accept", "decline")
 
     def body(self) -> ComposeResult:
@@ -53,6 +57,10 @@ class Dialog(ModalScreen[T | None]):
 
     def on_mount(self) -> None:
         follow_theme(self, self.relabel)
+        self.call_after_refresh(self._listen)
+
+    def _listen(self) -> None:
+        self.deaf_until = min(self.deaf_until, events.Key("", None).time)
 
     def relabel(self) -> None:
         self.query_one(".box").border_title = Content(tr(self.heading))
@@ -83,9 +91,27 @@ def words(text: str, classes: str = "", *, id: str | None = None) -> Static:
     return Static(clean(text), markup=False, classes=classes, id=id)
 
 
+class _Completer(Suggester):
+    def __init__(self, completions: Callable[[str], Sequence[str]]) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+        self._completions = completions
+
+    async def get_suggestion(self, value: str) -> str | None:
+        return next(iter(await asyncio.to_thread(self._completions, value)), None)
+
+
 class TextBox(Input):
-    def __init__(self, value: str, placeholder: str = "", *, password: bool = False) -> None:
-        super().__init__(value, placeholder, password=password, compact=True)
+    def __init__(
+        self,
+        value: str,
+        placeholder: str = "",
+        *,
+        password: bool = False,
+        completions: Callable[[str], Sequence[str]] | None = None,
+    ) -> None:
+        """The first of the `completions` is shown after the cursor, and Right takes it."""
+        suggester = completions and _Completer(completions)
+        super().__init__(value, placeholder, password=password, compact=True, suggester=suggester)
         self.cursor_blink = False  # an idle console sends nothing
         self._example = placeholder
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar, get_args
 
 from rich.segment import Segment
-from textual import work
+from textual import events, work
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.content import Content
@@ -44,12 +44,30 @@ class Pick(Dialog[T]):
         self, heading: str, options: Sequence[tuple[str, T]], current: T | None = None
     ) -> None:
         super().__init__()
-        self.heading, self._values = heading, [value for _, value in options]
-        self._list = OptionList(*(Content(clean(label)) for label, _ in options), compact=True)
+        self.heading, self._options, self._typed = heading, options, ""
+        self._list, self._words = OptionList(compact=True), words("", "aside")
+        self._show()
         self._list.highlighted = self._values.index(current) if current in self._values else 0
 
     def body(self) -> ComposeResult:
+        yield self._words
         yield self._list
+
+    def on_key(self, event: events.Key) -> None:
+        """Typing filters it."""
+        if event.is_printable or event.key == "backspace":
+            event.stop()
+            typed = self._typed + str(event.character) if event.is_printable else self._typed[:-1]
+            self._typed = typed.lstrip("/ ")
+            self._show()
+            self._list.highlighted = 0
+
+    def _show(self) -> None:
+        wanted = self._typed.casefold().split()
+        shown = [it for it in self._options if all(word in it[0].casefold() for word in wanted)]
+        self._values = [value for _, value in shown]
+        self._list.set_options(Content(clean(label)) for label, _ in shown)
+        self._words.content, self._words.display = f"/ {clean(self._typed)}", bool(self._typed)
 
     def action_accept(self) -> None:
         self._list.action_select()

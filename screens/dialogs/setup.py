@@ -42,16 +42,17 @@ class SetupScreen(Dialog[Answers]):
         themes: Mapping[str, Theme],
         sources: Callable[[], Sequence[ModelSource]],
         describe: Callable[[str], str],
+        folders: Callable[[str], Sequence[str]],
         error: str,
     ) -> None:
         """`sources` and `describe` are asked again when the language changes."""
         super().__init__()
         self._themes, self._list_sources = themes, sources
         self._describe, self._error, self._provider = describe, error, answers.model.provider
-        self._vault = TextBox(answers.vault)
+        self._vault = TextBox(answers.vault, completions=folders)
         self._theme = Choice([(each.name, each.id) for each in themes.values()], answers.theme)
         self._source = Choice(self._read_sources(), self._provider)
-        self._model = TextBox(answers.model.model, later("as the provider lists it"))
+        self._model = TextBox(answers.model.model, later("empty, to pick from the provider's list"))
         self._url = TextBox(answers.model.url, "http://127.0.0.1:8080/v1")
         self._key = TextBox(answers.model.key, later("paste it here"), password=True)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from textual import events, work
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Container, Horizontal
 from textual.widgets import Label
 
@@ -14,7 +15,7 @@ from engine.workspace.errors import EXPLAINED
 from engine.workspace.text import later, tr
 from screens.dialogs.base import TextBox
 from screens.pages.panel import Panel
-from screens.widgets.keys import Hint, KeyBar, bindings, remark
+from screens.widgets.keys import Hint, KeyBar, remark
 from screens.widgets.messages import Messages
 from screens.widgets.rows import Row, Rows
 
@@ -31,12 +32,14 @@ class Listing(Panel):
     """Rows, and the selected one in full."""
 
     AUTO_FOCUS = "Rows"
-    BINDINGS = bindings("listing")
+    # Ahead of the rows' own, or in a burst of keys the letters after it would reach them as keys.
+    BINDINGS = [Binding("slash", "filter", id="filter", priority=True)]
+    AT_FIRST = 0  # if only so many rows are shown until something is typed
 
     def __init__(
         self,
         rows: Callable[[], tuple[str, Sequence[Row]]],
-        preview: Callable[[Any], Iterable[Message]],
+        preview: Callable[[Any], Iterable[Message]] | None,
         acts: Acts,
         *,
         empty: str,
@@ -44,10 +47,12 @@ class Listing(Panel):
         sift: Callable[[str], Callable[[Row], bool]] = _by_words,
         query: str = "",
         example: str = later("words"),
+        filtering: bool = False,
     ) -> None:
         """`rows` gives the title and the rows. The `rowless` acts work in an empty list too.
 
-        `sift` turns what is typed as a filter into a test of a row.
+        `sift` turns what is typed as a filter into a test of a row. With `filtering`, the
+        cursor starts there.
         """
         super().__init__()
         self._source, self._preview, self._empty, self._rowless = rows, preview, empty, rowless
@@ -58,7 +63,9 @@ class Listing(Panel):
         self._sift, self._all = sift, ("", list[Row]())
         self._filter = TextBox(query, example)
         self._bar = Horizontal(Label("/"), self._filter, id="query")
-        self._bar.display = bool(query)
+        self._bar.display, self._detail.display = bool(query) or filtering, bool(preview)
+        if filtering:
+            self.AUTO_FOCUS = "Input"  # type: ignore[misc]
 
     def compose(self) -> ComposeResult:
         yield self._bar
@@ -83,18 +90,23 @@ class Listing(Panel):
         if typed:
             every = rows
             rows = await self.fetch(lambda: list(filter(self._sift(typed), every))) or []
+        elif self.AT_FIRST:
+            rows = rows[: self.AT_FIRST]
         self._rows.label(
             title, tr("{n} of {all}", n=len(rows), all=len(self._all[1])) * bool(typed)
         )
         self._rows.show(rows, later("Nothing matches.") if typed else self._empty)
         self._show_detail()
 
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "filter" or self.focused is self._rows
+
     def action_filter(self) -> None:
         self._bar.display = True
         self.set_focus(self._filter)
 
     def on_input_changed(self) -> None:
-        if self._all[0]:  # and not as it is mounted
+        if any(self._all):  # and not as it is mounted
             self._rows.move_to(0)
             self._show_rows()
 
@@ -104,7 +116,9 @@ class Listing(Panel):
     def on_key(self, event: events.Key) -> None:
         if self._filter.has_focus and event.key in ("up", "down", "escape"):
             event.stop().prevent_default()
-            if event.key == "escape":
+            if event.key == "escape" and self.AUTO_FOCUS == "Input":
+                self.dismiss()
+            elif event.key == "escape":
                 self._filter.value, self._bar.display = "", False
             self.set_focus(self._rows)
 
@@ -127,6 +141,6 @@ class Listing(Panel):
 
     @work(exclusive=True, group="detail")
     async def _show_detail(self) -> None:
-        subject = self._rows.subject
-        shown = await self.fetch(lambda: list(self._preview(subject))) if subject else []
+        subject, preview = self._rows.subject, self._preview
+        shown = await self.fetch(lambda: list(preview(subject))) if subject and preview else []
         self._detail.show(shown or [])

@@ -29,6 +29,7 @@ class Page:
     at: str = ""  # a quotation to open it at
     keys: TaskActs = field(default_factory=dict)
     task: int | None = None  # the line of one to open it at
+    sought: str | None = None  # words to find at once. If empty, they are asked for
 
 
 class Reader(Screen[None]):
@@ -67,6 +68,10 @@ class Reader(Screen[None]):
         self._show_keys()
         if self.page.task is not None:
             self._text.choose_task(self.page.task)
+        if self.page.sought:
+            self._found(*self._text.find(self.page.sought))
+        elif self.page.sought is not None:
+            self.action_find()
         if self.page.at and not self._text.find_quotation(self.page.at):
             remark(self, tr("The quoted words are no longer in this note."))
 
@@ -82,7 +87,7 @@ class Reader(Screen[None]):
                 event.stop()
                 act(self._text.chosen_task)
 
-    def on_document_view_followed(self, link: DocumentView.Followed) -> None:
+    def on_messages_followed(self, link: DocumentView.Followed) -> None:
         if link.target.startswith(TASK):
             link.stop()
             self._text.choose_task(line := int(link.target.removeprefix(TASK)))

@@ -23,6 +23,7 @@ ROOMY = 64  # cells; below this the bars are halved, to leave room for the headl
 
 class Board(Picker):
     BINDINGS = bindings("board")
+    FOCUS_ON_CLICK = False
 
     @dataclass
     class Chosen(Message):
@@ -31,6 +32,7 @@ class Board(Picker):
         step: str
 
     _run: Run | None = None
+    folds = False
 
     @property
     def _steps(self) -> list[Step]:
@@ -41,6 +43,12 @@ class Board(Picker):
     @property
     def _in_columns(self) -> bool:
         return self.screen.has_class("-wide") and self.screen.has_class("-tall")
+
+    @property
+    def is_folded(self) -> bool:
+        """Once it has ended, it gives its room back to the chat."""
+        is_over = self.folds and self._run and not self._run.is_open
+        return bool(is_over and self.screen.focused is not self)
 
     @property
     def choices(self) -> int:
@@ -75,10 +83,14 @@ class Board(Picker):
             remark(self, tr("It has not been asked, so there is nothing to read."))
 
     def index_at(self, x: int, y: int) -> int:
+        if self.is_folded:
+            return 0
         return x * self.choices // self.size.width if self._in_columns else y
 
     def draw(self, width: int) -> list[Strip]:
         steps = self._steps
+        if self.is_folded:
+            return [self._summary(steps, width)]
         if not self._in_columns:
             names = max(cell_len(self._short_name(step)) for step in steps)
             return [self._row(index, step, names, width) for index, step in enumerate(steps)]
@@ -92,6 +104,25 @@ class Board(Picker):
             return Strip.join(parts[1:])
 
         return [across(y) for y in range(self.size.height)]
+
+    def _summary(self, steps: list[Step], width: int) -> Strip:
+        def line(letters: int | None) -> list[tuple[str, Colour]]:
+            parts: list[tuple[str, Colour]] = []
+            for step in steps:
+                name = step.name or (
+                    term(step.role) if step.role in DOMAINS else self._short_name(step)
+                )
+                state, colour = self._state(step, 0)
+                parts += [
+                    (f"{name.capitalize()[:letters]} ", "muted"),
+                    (f"{state.strip()}  ", colour),
+                ]
+            return parts
+
+        fitting = (
+            it for it in map(line, (None, 4, 3)) if cell_len("".join(t for t, _ in it)) <= width + 2
+        )
+        return self.ink.line(*next(fitting, line(2)))
 
     def _short_name(self, step: Step) -> str:
         if step.role in DOMAINS and not step.name:

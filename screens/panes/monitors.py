@@ -21,18 +21,23 @@ TALLEST = 8  # rows that earn a pane more of the column
 
 
 class Monitor(Rows):
+    FOCUS_ON_CLICK = False  # or the next letters typed would act on a row
+
     def __init__(self, title: str, empty: str, *actions: str, id: str) -> None:
         super().__init__(*actions, id=id)
         self._title, self._empty = title, empty
-        self._count, self._stale = "", False
+        self._count, self._note, self._stale = "", "", False
 
     def relabel(self) -> None:
         title = f"{tr(self._title)} {self._count}".strip()
-        self.label(title, tr("stale") if self._stale else "")
+        self.label(title, tr("stale") if self._stale else self._note)
 
-    def report(self, rows: Sequence[Row], count: int, *, is_whole: bool = True) -> None:
+    def report(
+        self, rows: Sequence[Row], count: int, *, is_whole: bool = True, note: str = ""
+    ) -> None:
         """Unless it `is_whole`, there may be more, and so no all-clear is given."""
         self._count, self._stale = f"{count}{'' if is_whole else '+'}", False
+        self._note = note
         self.relabel()
         self.styles.height = f"{2 + max(1, min(len(rows), TALLEST))}fr"
         self.show(rows, self._empty if is_whole else later("Reading…"))
@@ -154,6 +159,4 @@ def glance_row(work: Run | Glance) -> Row:
 def violation_rows(monitors: Monitors) -> Iterator[Row]:
     for each in monitors.open_violations:
         grave = each.severity.lower() in ("p0", "critical", "high")
-        yield Row(
-            f"{each.letter} {each.summary}", monitors.age(each), "bad" if grave else "warn", each
-        )
+        yield Row(each.summary, monitors.age(each), "bad" if grave else "warn", each)

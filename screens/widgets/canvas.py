@@ -6,10 +6,12 @@ A widget per message, or Markdown per token, saturates a core. Over SSH every re
 from collections.abc import Callable
 from functools import cache
 
+from rich.cells import cell_len
 from rich.style import Style
 from textual.content import Content
 from textual.geometry import Region, Size
 from textual.scroll_view import ScrollView
+from textual.selection import Selection
 from textual.strip import Strip
 
 from screens.widgets.render import Ink, clean
@@ -40,7 +42,7 @@ class Canvas(ScrollView, can_focus=True):
         super().__init__(id=id)
         self._lines: Lines = []
         self._size_drawn, self._background = Size(), Style()
-        self._label = ("", "")
+        self._label, self._is_painting = ("", ""), False
 
     @property
     def theme(self) -> Theme:
@@ -94,16 +96,41 @@ class Canvas(ScrollView, can_focus=True):
         if self._size_drawn != self.scrollable_content_region.size:
             self._draw()
         self._background = self.rich_style  # too slow to work out for each line
-        return super().render_lines(crop)
+        self._is_painting = True
+        try:
+            return super().render_lines(crop)
+        finally:
+            self._is_painting = False
 
     def _draw(self) -> None:
         self._size_drawn = size = self.scrollable_content_region.size
         self._lines = self.draw(size.width) if size.width else []
 
     def render_line(self, y: int) -> Strip:
-        line = _line_at(self._lines, y + self.scroll_offset.y) or Strip([])
-        width = self._size_drawn.width
-        return line.adjust_cell_length(width).apply_style(self._background)
+        y += self.scroll_offset.y
+        line = (_line_at(self._lines, y) or Strip([])).adjust_cell_length(self._size_drawn.width)
+        line = line.apply_style(self._background)
+        if not self._is_painting:  # Textual asks which letter is under the mouse
+            return line.apply_offsets(0, y)
+        if (selection := self.text_selection) and (span := selection.get_span(y)):
+            end = len(line.text) if span[1] < 0 else span[1]
+            return marked(line, cell_len(line.text[: span[0]]), cell_len(line.text[:end]))
+        return line
+
+    def get_selection(self, selection: Selection) -> tuple[str, str]:
+        first = selection.start.y if selection.start else 0
+        last = selection.end.y if selection.end else len(self._lines)
+        lines = range(first, min(last + 1, len(self._lines)))
+        spans = ((self._lines[y].text, selection.get_span(y) or (0, 0)) for y in lines)
+        return "\n".join(text[a : None if z < 0 else z].rstrip() for text, (a, z) in spans), "\n"
+
+    def selection_updated(self, selection: Selection | None) -> None:
+        self.refresh()
+
+
+def marked(strip: Strip, start: int, end: int) -> Strip:
+    inside = strip.crop(start, end).apply_style(Style(reverse=True))
+    return Strip.join([strip.crop(0, start), inside, strip.crop(end)])
 
 
 def _line_at(lines: Lines, y: int) -> Strip | None:

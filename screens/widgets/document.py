@@ -8,20 +8,16 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from rich.cells import cell_len
-from rich.style import Style
-from textual import events
-from textual.message import Message
 from textual.strip import Strip
 
 from engine.runs.transcript import Message as Told
-from screens.widgets.canvas import OnDemand
+from screens.widgets.canvas import OnDemand, marked
 from screens.widgets.messages import Messages
 from screens.widgets.render import TASK
 
 ABOVE = 2  # lines that are left in view over what is jumped to
 SHORTEST = 12  # letters of a quotation that are enough to find it by
 
-_MARKED = Style(reverse=True)
 _LETTER = re.compile(r"[^\W_]")
 
 
@@ -45,24 +41,19 @@ class Citation:
 
 
 class DocumentView(Messages):
-    @dataclass
-    class Followed(Message):
-        target: str
-        quote: str
-
     _chosen: int | None = None  # of the citations
     _sought, _match = "", 0
 
     def draw(self, width: int) -> OnDemand:
         plain = super().draw(width)
-        marked: dict[int, list[CitationSpan]] = {}
+        spans: dict[int, list[CitationSpan]] = {}
         citations, matches = self.citations(), self._matches()
         if self._chosen is None and citations and citations[0].spans[0].line < self.size.height:
             self._chosen = 0
         chosen = citations[self._chosen :][:1] if self._chosen is not None else []
         for span in (it for each in (*matches, *(it.spans for it in chosen)) for it in each):
-            marked.setdefault(span.line, []).append(span)
-        return OnDemand(len(plain), lambda y: _with_marks(plain[y], marked.get(y, [])))
+            spans.setdefault(span.line, []).append(span)
+        return OnDemand(len(plain), lambda y: _with_marks(plain[y], spans.get(y, [])))
 
     def _strips(self, message: Told, width: int) -> list[Strip]:
         """With no gap under a heading, so that more of a page fits the screen."""
@@ -159,10 +150,6 @@ class DocumentView(Messages):
     def go_to(self, line: int | None) -> None:
         self.scroll_to(y=line, animate=False, immediate=True)
 
-    def on_click(self, event: events.Click) -> None:
-        if link := event.style.meta.get("link"):
-            self.post_message(self.Followed(*link[1:]))
-
     def _is_in_view(self, line: int) -> bool:
         return 0 <= line - self.scroll_offset.y < self.scrollable_content_region.height
 
@@ -202,8 +189,7 @@ def _letters(text: str) -> str:
 
 def _with_marks(strip: Strip, spans: list[CitationSpan]) -> Strip:
     for _, start, end in spans:
-        marked = strip.crop(start, end).apply_style(_MARKED)
-        strip = Strip.join([strip.crop(0, start), marked, strip.crop(end)])
+        strip = marked(strip, start, end)
     return strip
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import ClassVar
 from weakref import WeakSet
 
@@ -12,7 +13,7 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from engine.workspace.text import tr
-from keybindings import ACTIONS, BY_ID, REMAPPED, Action, Scope, key_name, way_to
+from keybindings import ACTIONS, BY_ID, REMAPPED, Action, Scope, key_name, keys_of, way_to
 from screens.widgets.canvas import Canvas
 from screens.widgets.render import Colour
 
@@ -21,6 +22,7 @@ from screens.widgets.render import Colour
 Hint = str | tuple[str, str]
 
 GAP = "  "
+_THE_APPS = ("pane_keys", "undo_last")  # whichever pane they are pressed in
 WAYS_OUT = {"leave", "decline", "close_page", "close_browser", "close_replay", "help", "quit"}
 
 # Textual's own Tab and Shift+Tab, under the ids by which the keymap moves them.
@@ -43,18 +45,20 @@ def bindings(scope: Scope, *, on: str = "", priority: bool = False) -> list[Bind
 
 
 def _handler(action: Action, on: str) -> str:
+    if action.id in _THE_APPS:
+        return f"app.{action.id}"
     return f"app.do({action.id!r})" if action.topic else on + action.id
 
 
 def textual_keymap() -> dict[str, str]:
     """What moves the bindings to the user's keys. Textual takes an empty one for no change."""
-    return {id_: ",".join(keys) or "unbound" for id_, keys in REMAPPED.items() if BY_ID[id_].keys}
+    return {id_: ",".join(keys) or "unbound" for id_, keys in REMAPPED.items()}
 
 
 def commands_given_keys() -> list[BindingType]:
     """For those that have no binding to move."""
     return [
-        Binding(",".join(keys), _handler(BY_ID[id_], "app."), priority=True)
+        Binding(",".join(keys), _handler(BY_ID[id_], "app."), id=id_, priority=True)
         for id_, keys in REMAPPED.items()
         if keys and not BY_ID[id_].keys
     ]
@@ -80,6 +84,7 @@ class KeyBar(Canvas):
 
     DEFAULT_CSS = "KeyBar { height: auto; min-height: 1; padding: 0 1; overflow: hidden; }"
     can_focus = False
+    ALLOW_SELECT = False
     _remarking: ClassVar[WeakSet["KeyBar"]] = WeakSet()
 
     def __init__(self, *hints: Hint, wraps: bool = True) -> None:
@@ -87,6 +92,12 @@ class KeyBar(Canvas):
         super().__init__()
         self._hints, self._wraps = hints, wraps
         self._remark: tuple[str, Colour] = ("", "warn")
+        self._places: dict[int, list[tuple[int, str]]] = {}  # by line, where each hint ends
+
+    @property
+    def hints(self) -> dict[str, tuple[str, str]]:
+        """Each one's key and label, whether or not there is room for it."""
+        return dict(map(_spelt, self._hints))
 
     def show(self, hints: Iterable[Hint]) -> None:
         self._hints = tuple(hints)
@@ -107,7 +118,7 @@ class KeyBar(Canvas):
                 bar.redraw()
 
     def draw(self, width: int) -> list[Strip]:
-        spelt = dict(map(_spelt, self._hints))
+        spelt = self.hints
         if self._wraps:
             spare = [name for name in spelt if name == "next_pane"]
         else:
@@ -116,7 +127,22 @@ class KeyBar(Canvas):
             del spelt[spare.pop()]
         words, colour = self._remark
         remark = self.ink.wrapped(words, width, colour) if words else []
+        names = iter(spelt)
+        self._places = {}
+        for y, row in enumerate(rows, start=len(remark)):
+            ends = list(accumulate(cell_len(text) for text, _ in row))[1::2]
+            self._places[y] = [(end, next(names)) for end in ends]
         return remark + [self.ink.line(*row) for row in rows]
+
+    def on_click(self, event: events.Click) -> None:
+        if (at := event.get_content_offset(self)) is None:
+            return
+        for name in [name for end, name in self._places.get(at.y, ()) if at.x < end][:1]:
+            action = BY_ID.get(name)
+            if key := next(iter(keys_of(action)), "") if action else name:
+                self.app.simulate_key(key)
+            else:
+                self.app.call_later(self.app.run_action, f"do({name!r})")
 
 
 def remark(widget: Widget, words: str, colour: Colour = "warn") -> None:

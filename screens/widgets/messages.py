@@ -2,12 +2,15 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from rich.segment import Segment
 from rich.text import Text
+from textual import events
+from textual.binding import Binding
 from textual.geometry import Size
+from textual.message import Message as Signal
 from textual.strip import Strip
 
 from engine.runs.transcript import Message, Tone
@@ -57,7 +60,18 @@ def _letters(line: _Line) -> int:
 
 class Messages(Canvas):
     DEFAULT_CSS = "Messages { scrollbar-gutter: stable; }"
-    BINDINGS = bindings("text")
+    BINDINGS = [*bindings("text"), Binding("slash", "find", id="find")]
+
+    @dataclass
+    class Followed(Signal):
+        target: str
+        quote: str
+
+    @dataclass
+    class Sought(Signal):
+        """The user wants to find words in these."""
+
+        messages: list[Message]
 
     def __init__(self, *, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -68,6 +82,7 @@ class Messages(Canvas):
         self.lines: list[_Line] = []
         self._place: _Place | None = None
         self._size_settled: Size | None = None
+        self._unfolded: set[Message] = set()
 
     @property
     def text(self) -> str:
@@ -78,6 +93,29 @@ class Messages(Canvas):
         if (messages := list(messages)) != self._messages:
             self._messages = messages
             self.redraw()
+
+    def action_find(self) -> None:
+        self.post_message(self.Sought([replace(each, fold="") for each in self._messages]))
+
+    def toggle_folds(self, *messages: Message) -> bool:
+        """Those given, or else all. False if there is none."""
+        folds = {each for each in messages or self._messages if each.fold}
+        self._unfolded = (
+            self._unfolded - folds if folds <= self._unfolded else self._unfolded | folds
+        )
+        self._drawn = {each: lines for each, lines in self._drawn.items() if each not in folds}
+        self.redraw()
+        return bool(folds)
+
+    def on_click(self, event: events.Click) -> None:
+        at = event.get_content_offset(self)
+        line = -1 if at is None else at.y + self.scroll_offset.y
+        if self.text_selection:  # a drag ends in a click too
+            return
+        if link := event.style.meta.get("link"):
+            self.post_message(self.Followed(*link[1:]))
+        elif line in self._starts:
+            self.toggle_folds(self._messages[self._starts.index(line)])
 
     def redraw(self) -> None:
         size = self.scrollable_content_region.size
@@ -140,6 +178,11 @@ class Messages(Canvas):
     def _strips(self, message: Message, width: int) -> list[Strip]:
         ink, (name, body) = self.ink, _COLOURS[message.tone]
         speaker = Text(clean(message.speaker), ink.style(name, bold=message.tone != "aside"))
+        if message.fold:
+            is_open = message in self._unfolded
+            summary = replace(message, text=f"{'▾' if is_open else '▸'} {message.fold}", fold="")
+            rest = self._strips(replace(message, speaker="", fold=""), width) if is_open else []
+            return self._strips(summary, width) + rest
         heading = ink.render(speaker, width) if speaker and message.is_block else []
         if message.markdown:
             return heading + ink.markdown(
@@ -158,7 +201,7 @@ class Messages(Canvas):
         return ink.render(Text("  ").join([speaker, text]) if speaker else text, width)
 
 
-class Chat(Messages):
+class Chat(Messages, can_focus=False):
     """Follows the newest line, unless the user has scrolled away from it."""
 
     _following = True

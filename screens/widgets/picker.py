@@ -62,6 +62,9 @@ class Picker(Canvas):
         else:
             remark(self, tr("There is nothing here to do that to."))
 
+    def action_filter(self) -> None:
+        remark(self, tr("There is nothing here to filter."))
+
     def action_leave(self) -> None:
         self.post_message(self.Left())
 
@@ -74,7 +77,8 @@ class Picker(Canvas):
             self.call_after_refresh(self.reveal_cursor)
 
     def on_click(self, event: events.Click) -> None:
-        if at := event.get_content_offset(self):
-            self.move_to(self.index_at(at.x, at.y + self.scroll_offset.y))
-            if event.chain == 2:
+        if (at := event.get_content_offset(self)) is not None and not self.text_selection:
+            self.move_to(index := self.index_at(at.x, at.y + self.scroll_offset.y))
+            # One that a click cannot focus has no other use for it.
+            if event.chain == (2 if self.FOCUS_ON_CLICK else 1) and index < self.choices:
                 self.action_open()

@@ -35,6 +35,12 @@ class Rows(Picker):
     class Moved(Message):
         rows: "Rows"
 
+    @dataclass
+    class Filtered(Message):
+        """The user wants to filter it."""
+
+        rows: "Rows"
+
     def __init__(self, *actions: str, id: str | None = None) -> None:
         super().__init__(id=id)
         self.actions = actions
@@ -48,6 +54,13 @@ class Rows(Picker):
     @property
     def subject(self) -> object:
         return self._rows[self.cursor].subject if self._rows else None
+
+    @property
+    def listed(self) -> tuple[str, Sequence[Row]]:
+        return self._label[0], self._rows
+
+    def action_filter(self) -> None:
+        self.post_message(self.Filtered(self))
 
     def show(self, rows: Sequence[Row], empty: str = "", colour: Colour = "muted") -> None:
         """`empty` is said in place of no rows, in the language of the moment."""
@@ -69,7 +82,7 @@ class Rows(Picker):
     def on_key(self, event: events.Key) -> None:
         ours = (BY_ID[name] for name in self.actions if BY_ID[name].scope != "list")
         if action := next((each for each in ours if event.key in keys_of(each)), None):
-            event.stop()
+            event.stop().prevent_default()
             self.post_message(self.Chosen(action.id, self.subject))
 
     def draw(self, width: int) -> Lines:

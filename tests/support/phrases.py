@@ -24,6 +24,7 @@ from engine.runs.kinds import KINDS
 from engine.runs.requests import REQUESTS
 from engine.runs.stages import DOMAINS
 from engine.runs.state import Status, StepStatus
+from engine.status.views.memory import Kind as KnownKind
 from engine.upkeep.inbox.briefs import Action
 from engine.upkeep.inbox.items import State
 from engine.upkeep.jobs.built_in import JOBS
@@ -31,6 +32,7 @@ from engine.upkeep.jobs.job import JobStatus
 from engine.workspace.guards.gate import Outcome
 from engine.workspace.threads import WEEKDAYS
 from keybindings import ACTIONS, HEADINGS, Scope
+from keybindings.table import EVERYDAY_COMMANDS
 from tests import ROOT
 from themes import themes, wording
 from vault.lint.finding import Level
@@ -89,6 +91,7 @@ TERMS = {
     "a kind of ledger entry": [kind.replace("_", " ") for kind in values(Kind)],
     "a locality, and the run that checks anchors": ["work", "personal", "anchor-checks"],
     "a part of a close": ["archive", "soul", "wiki", "status", "dream", "sync"],
+    "a kind of thing that is known about the user": values(KnownKind),
     "a period": values(Period),
     "a line of the agenda": ["caveat", "alert", "event", "mail"],
     "an inbox item's state, and what is proposed for it": [
@@ -193,7 +196,7 @@ def phrases():
     """Each phrase, and where it comes from."""
     found = [(text, file) for file, node in nodes() for text in phrases_in(file, node)]
     table = [text for each in ACTIONS for text in (each.label, each.help, each.argument)]
-    found += [(text, "keybindings") for text in (*table, *HEADINGS.values())]
+    found += [(text, "keybindings") for text in (*table, *HEADINGS.values(), *EVERYDAY_COMMANDS)]
     portfolios = (text for it in PORTFOLIOS.values() for text in (it.remit, it.cap, it.disclaimer))
     found += [(text, "catalogue.toml") for text in portfolios]
     found += [(text, "click") for text in CLICK]

@@ -14,6 +14,7 @@ from playwright.async_api import async_playwright
 from yarl import URL
 
 from engine.workspace.errors import UserError
+from engine.workspace.workspace import open_workspace
 from tests.support.harness import PATIENCE, command, until
 from tui.web import Site
 
@@ -108,3 +109,57 @@ async def test_the_console_works_in_a_browser_that_loads_nothing_from_elsewhere(
         await page.get_by_text("The console has closed").wait_for()
         await browser.close()
     assert await asyncio.to_thread(serving.wait, PATIENCE) == 0
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+async def test_the_browser_keeps_its_clipboard_its_keys_and_each_tabs_draft(vault, serving):
+    url = serving.stdout.readline().decode().strip()
+
+    async def opened(context):
+        page, drawn, sent = await context.new_page(), [], []
+
+        def listen(socket):
+            socket.on("framereceived", lambda it: isinstance(it, bytes) and drawn.append(it))
+            socket.on("framesent", sent.append)
+
+        async def sees(phrase):
+            await until(
+                lambda: phrase.encode() in re.sub(rb"\x1b\[[\d;?]*\w", b"", b"".join(drawn))
+            )
+            drawn.clear()
+
+        page.on("websocket", listen)
+        await page.goto(url)
+        assert await page.get_by_text("Opening the console").is_visible()
+        await sees("wiki-decay")
+        await page.get_by_text("Opening the console").wait_for(state="hidden")
+        return page, sees, sent
+
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+        context = await browser.new_context(permissions=["clipboard-read", "clipboard-write"])
+        page, sees, sent = await opened(context)
+        await page.evaluate("navigator.clipboard.writeText('係留 é one')")
+        await page.evaluate("document.activeElement.blur()")
+        await page.wait_for_function("() => document.activeElement.tagName == 'TEXTAREA'")
+        await page.keyboard.press("Control+v")
+        await sees("é one")
+        await page.evaluate("navigator.clipboard.writeText('kept')")
+        await page.evaluate("document.execCommand('copy')")
+        assert await page.evaluate("navigator.clipboard.readText()") == "kept"
+        await page.keyboard.press("Shift+Home")
+        await page.keyboard.press("Control+y")
+        await sees("Copied")
+        assert await page.evaluate("navigator.clipboard.readText()") == "係留 é one"
+        await page.keyboard.press("F5")
+        assert not [it for it in sent if "[15~" in it]
+
+        other, other_sees, _ = await opened(context)
+        await other.keyboard.insert_text("the second")
+        await other_sees("the second")
+        await until(lambda: len(list(open_workspace(vault).state.glob("chat-draft*.md"))) == 2)
+        await page.reload()
+        await sees("é one")
+        await other.reload()
+        await other_sees("the second")
+        await browser.close()

@@ -3,9 +3,9 @@
 import asyncio
 from dataclasses import replace
 
+from engine.memory.agenda.agenda import read, tally
 from engine.runs.transcript import Message
 from engine.status.views.agenda import AgendaRow, check_watching, entries, fetch_now
-from engine.upkeep.agenda.agenda import read, tally
 from engine.workspace.settings import load_settings
 from engine.workspace.text import later, term, tr
 from engine.workspace.workspace import Workspace

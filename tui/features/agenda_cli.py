@@ -4,8 +4,8 @@ import sys
 
 import click
 
+from engine.memory.agenda.agenda import DAYS, Agenda, read, tally
 from engine.status.views.agenda import check_watching, entries, fetch_now
-from engine.upkeep.agenda.agenda import DAYS, Agenda, read, tally
 from engine.workspace.text import term
 from engine.workspace.workspace import Workspace
 from tui import output

@@ -19,13 +19,13 @@ async def restore(app: Console, folder: str = "") -> None:
     root = workspace.tree.root
     if len(found := archives(workspace)) > 1:
         rows = [(f"{PurePosixPath(it.path).name}  {amount(it.size)}", it.path) for it in found]
-        if not (name := await app.push_screen_wait(Pick(tr("Restore which backup?"), rows))):
+        if not (name := await app.answer_to(Pick(tr("Restore which backup?"), rows))):
             return
     archive = backups.find_archive(found, root, name)
     if not folder:
         lead = tr("A new or empty folder outside the vault. The vault stays as it is.")
         asking = AskForText(tr("Restore into"), lead, "", f"{root}-restored")
-        if not (typed := await app.push_screen_wait(asking)):
+        if not (typed := await app.answer_to(asking)):
             return
         folder = typed
     app.tell(Message("", tr("Unpacking {archive}…", archive=archive.name), "aside"))

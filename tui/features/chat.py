@@ -1,19 +1,29 @@
 """Messages, conversations and the models that answer them."""
 
+import asyncio
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
+from engine.agents.providers.offered import all_offered
 from engine.agents.providers.roles import cast_list, recast, save_cast
+from engine.agents.providers.spending_caps import day_so_far
 from engine.cabinet.chat import conversations as talks
 from engine.cabinet.chat.conversations import ConversationSummary
+from engine.runs import spending
+from engine.runs.requests import Ask
 from engine.runs.store import RunStore
 from engine.runs.transcript import Message, transcript
 from engine.workspace.errors import UserError
 from engine.workspace.text import counted, later, series, tr
+from keybindings import way_to
 from screens.pages.listing import Listing
+from screens.pages.reader import Page, Reader
+from screens.widgets.keys import remark
 from screens.widgets.rows import Row
 from tui.app import Console
+from tui.flows import flow
 from vault.markdown import table
 
 PREVIEWED = 3  # runs
@@ -39,6 +49,47 @@ def file(app: Console, title: str = "") -> None:
 
 def new(app: Console) -> None:
     app.conversation.switch_to(None)
+
+
+def interrupt(app: Console) -> None:
+    conversation = app.conversation
+    if conversation.editing:
+        conversation.editing = None
+        app.view.composer.discard()
+    elif run := conversation.replying:
+        conversation.runner.cancel(run.id)
+    elif any(run.status == "running" for run in conversation.runs):
+        remark(app.screen, tr("This goes on until {key} cancels it.", key=way_to("cancel")))
+
+
+def edit_last(app: Console) -> None:
+    ask = (run := app.conversation.last_asked).asked(Ask)
+    app.conversation.editing = run
+    app.view.composer.put(ask.text, pasted=ask.pasted)
+    remark(app.screen, tr("This will replace your last message. Esc keeps that one."), "text")
+
+
+def retry_last(app: Console) -> None:
+    app.conversation.ask_again(app.conversation.last_asked)
+
+
+def find_in_chat(app: Console, words: str = "") -> None:
+    said = [replace(each, fold="") for each in app.conversation.messages(way_to)]
+    app.push_screen(Reader([Page(tr("Chat"), said.copy, sought=words.strip())]))
+
+
+def unfold(app: Console) -> None:
+    if not app.view.chat.toggle_folds():
+        remark(app.screen, tr("Nothing here is folded."))
+
+
+def cost(app: Console) -> None:
+    spent = app.conversation.spending
+    if spent:
+        app.tell(Message("", spending.by_role(spent, app.look), markdown=True))
+    else:
+        app.say(tr("Nothing has been spent since this console opened."))
+    app.say(day_so_far(app.workspace))
 
 
 def conversations(app: Console) -> None:
@@ -83,3 +134,19 @@ def model(app: Console, choice: str = "") -> None:
         app.say(tr("This holds for this console. `/model save` keeps it."))
     else:
         app.say(tr("Change it with `/model provider:name`, or `/model finance provider:name …`."))
+        _pick_model(app)
+
+
+@flow
+async def _pick_model(app: Console) -> None:
+    from screens.dialogs.forms import Pick  # its widgets are slow to import
+
+    workspace = app.workspace
+    names, faults = await asyncio.to_thread(all_offered, workspace.settings, workspace.model)
+    for fault in faults:
+        app.decline(tr("No list of models came. {reason}", reason=str(fault)))
+    # A slow server must not put a dialog under fingers that have moved on.
+    if names and app.screen is app.view and not app.view.composer.text:
+        asking = Pick(later("Model"), [(it, it) for it in names], workspace.model)
+        if chosen := await app.answer_to(asking):
+            model(app, chosen)

@@ -6,6 +6,7 @@ import click
 
 from engine.agents.providers.roles import check_cast
 from engine.cabinet.chat import conversations
+from engine.cabinet.chat.mentions import outside_files
 from engine.cabinet.deliberation.options import checked_options
 from engine.cabinet.kinds import WhatIf
 from engine.cabinet.runner import Runner
@@ -46,7 +47,10 @@ def ask(
     conversation: str | None,
     json: bool,
 ) -> None:
-    """Send a message. It is answered, analysed or deliberated, as it needs."""
+    """Send a message. It is answered, analysed or deliberated, as it needs.
+
+    [[Note]], @path and @"a path" attach notes, text, PDFs and images.
+    """
     runner = Runner(options.workspace())
     if is_only_for_cards(runner.workspace, text, json=json):
         return
@@ -54,7 +58,9 @@ def ask(
     id_ = conversations.find(store, conversation) if conversation else None
     earlier = conversations.runs_of(store, id_) if id_ else []
     project = project or bound_project(runner.workspace)
-    request = Ask(text=text, context=context, project=project, quick=quick)
+    request = Ask(
+        text=text, context=context, project=project, quick=quick, files=outside_files(text)
+    )
     run = runner.start(conversations.in_context(request, earlier, store, theme), id_)
     follow_turn(runner, run, json=json)
 
@@ -68,7 +74,8 @@ def ask(
 @json_option
 @click.pass_obj
 def decide(options: Options, /, question: str, only_estimate: bool, json: bool, **how: Any) -> None:
-    _put(options.workspace(), Ask(text=question, decide=True, **how), only_estimate, json)
+    request = Ask(text=question, decide=True, files=outside_files(question), **how)
+    _put(options.workspace(), request, only_estimate, json)
 
 
 @click.command()

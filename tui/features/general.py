@@ -1,18 +1,19 @@
 """Moving about, help, themes and setup."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 
+from rich.cells import cell_len, set_cell_size
 from textual.command import CommandPalette
 from textual.widgets import Input, TextArea
 
 from engine.runs.transcript import Message
 from engine.workspace.text import later, tr
 from engine.workspace.theming import all_themes, theme_faults, theme_named
-from keybindings import reference
+from keybindings import ACTIONS, BY_ID, Action, key_name, keys_of, way_to
 from screens.dialogs.forms import Pick
-from screens.pages.reader import Reader
-from screens.widgets.keys import remark
+from screens.pages.help import Help
+from screens.widgets.keys import KeyBar, remark
 from screens.widgets.messages import Messages
 from tui.app import Console
 from tui.flows import flow
@@ -26,12 +27,45 @@ def palette(app: Console) -> None:
     app.push_screen(CommandPalette(placeholder=tr("Search the commands"), id="--command-palette"))
 
 
-def help(app: Console) -> None:
-    title = tr("Keys and commands")
-    if isinstance(app.screen, Reader) and app.screen.page.title == title:
+def help(app: Console, words: str = "") -> None:
+    def run(action: Action) -> None:
+        if not action.topic and action.id != "quit":
+            remark(app.screen, tr("Go back, and press its key."))
+            return
+        app.come_back()
+        if action.argument and action.command:
+            app.view.composer.put(f"/{action.command} {app.view.composer.whole}")
+        else:
+            app.action_do(action.id)
+
+    if isinstance(app.screen, Help):
         app.pop_screen()
     else:
-        app.read(title, [Message("", reference(tr), markdown=True)])
+        app.push_screen(Help(run, words))
+
+
+def pane_keys(app: Console) -> None:
+    """Those of the key bar, with the ones that it has no room for."""
+    hints = {name: it for bar in app.screen.query(KeyBar) for name, it in bar.hints.items()}
+    bound = (each.binding.id for each in app.screen.active_bindings.values())
+    names = [it for it in bound if it in BY_ID and not BY_ID[it].topic]
+    if app.focused is app.view.composer:
+        names = [each.id for each in ACTIONS if each.scope in ("input", "proposal")]
+    rows = [
+        (" ".join(map(key_name, keys_of(BY_ID[name]))) or way_to(name), _purpose(name, hints))
+        for name in dict.fromkeys([*hints, *names])
+        if name in BY_ID
+    ]
+    width = max(cell_len(key) for key, _ in rows) + 2
+    text = "\n".join(set_cell_size(key, width) + purpose for key, purpose in rows)
+    app.read(tr("Keys here"), [Message("", text, "verbatim")])
+
+
+def _purpose(name: str, hints: Mapping[str, tuple[str, str]]) -> str:
+    """A screen may give a key a label of its own."""
+    action = BY_ID[name]
+    label = hints[name][1] if name in hints else tr(action.label)
+    return tr(action.help) if label == tr(action.label) else label.capitalize()
 
 
 def copy(app: Console) -> None:
@@ -42,7 +76,7 @@ def copy(app: Console) -> None:
     selected = focused.selected_text if isinstance(focused, Input | TextArea) else ""
     if isinstance(focused, Input) and focused.password:
         selected = ""
-    if text := selected or (page and page.text):
+    if text := selected or app.screen.get_selected_text() or (page and page.text):
         app.copy_to_clipboard(text)
     else:
         remark(app.screen, tr("There is nothing here to copy."))

@@ -48,3 +48,13 @@ def keys(json: bool) -> None:
 def _ways(action: Action) -> str:
     usage = f"/{action.command} {tr(action.argument)}" if action.command else ""
     return " ".join([*keys_of(action), usage])
+
+
+@click.command()
+@click.pass_context
+def commands(context: click.Context) -> None:
+    """List every command."""
+    root, formatter = context.find_root(), context.make_formatter()
+    assert isinstance(root.command, click.Group)
+    click.Group.format_commands(root.command, root, formatter)
+    output.data(formatter.getvalue().rstrip())

@@ -42,8 +42,7 @@ def violations(app: Console) -> None:
 
     def row(each: Violation) -> Row:
         note = series((term(each.state), str(each.day or "?")))
-        words = f"{each.letter} {each.summary}"
-        return Row(words, note, "muted" if each.resolved else "warn", each)
+        return Row(each.summary, note, "muted" if each.resolved else "warn", each)
 
     def preview(subject: Violation | str) -> list[Message]:
         if isinstance(subject, Violation):

@@ -72,7 +72,15 @@ def list_rows(options: Options, everything: bool, json: bool) -> None:
         output.as_json([{"number": number} | _fields(each) for number, each in shown])
     else:
         output.columns(
-            (n, it.day or it.time, it.letter, it.severity, term(it.state), it.source, it.detail)
+            (
+                n,
+                it.day or it.time,
+                it.meaning or it.letter,
+                it.severity,
+                term(it.state),
+                it.source,
+                it.detail,
+            )
             for n, it in shown
         )
     for problem in problems:

@@ -33,7 +33,7 @@ _Subject = _Entity | PageMerge | Dispute
 @flow
 async def ingest(app: Console, file: str = "") -> None:
     if not file:
-        lead = tr("A Markdown or text file. It is kept as it is, and no model is asked.")
+        lead = tr("A Markdown, text or PDF file. Its text is kept, and no model is asked.")
         if not (file := await app.answer_to(AskForText(tr("Ingest"), lead, "~/article.md")) or ""):
             return
     done = await asyncio.to_thread(sources.ingest, app.workspace, _typed_path(file))

@@ -1,4 +1,4 @@
-"""Cards, and the handoff."""
+"""What is known about the user, cards, and the handoff."""
 
 import asyncio
 from collections.abc import Iterator
@@ -9,12 +9,15 @@ from engine.cabinet.chat import conversations
 from engine.memory.facts import cards as keeping
 from engine.memory.facts.cards import cues
 from engine.memory.facts.cards.edits import hits
+from engine.rules.anchor import Anchor
 from engine.runs.transcript import Message
+from engine.status.views import memory as known
 from engine.workspace.text import later, series, term, tr
 from screens.dialogs.forms import AskForText
 from screens.pages.listing import Acts, Listing
 from screens.widgets.rows import Row
 from tui.app import Console
+from tui.features import rules
 from tui.flows import flow
 from vault.cards import Card, in_force
 
@@ -44,6 +47,39 @@ async def act_on_cue(app: Console, cue: cues.Cue, message: str) -> None:
     if not kept or app.workspace.models_for("router"):
         with app.attempt():
             app.conversation.say(message)
+
+
+def memory(app: Console, words: str = "") -> None:
+    workspace, preview = app.workspace, partial(known.of_known, app.workspace)
+
+    def rows() -> tuple[str, list[Row]]:
+        found = [Row(it.text, term(it.kind), "muted", it) for it in known.listed(workspace)]
+        return tr("What it knows about you: {n}", n=len(found)), found
+
+    acts: Acts = {
+        "open": lambda it: app.read(term(it.kind), preview(it)),
+        ("edit", later("edit")): partial(_edit_known, app),
+        "forget": partial(_forget, app),
+    }
+    empty = later("Nothing is remembered yet. Type “remember that …” in the chat.")
+    app.push_screen(Listing(rows, preview, acts, empty=empty, query=words.strip()))
+
+
+@flow
+async def _edit_known(app: Console, it: known.Known) -> None:
+    if isinstance(it.subject, Anchor):
+        rules.word_anchor(app, it.subject)
+    elif it.kind not in ("card", "belief"):
+        app.edit(it.path, it.line)
+    elif text := await app.answer_to(AskForText(later("What is true"), it.text, "", it.text)):
+        app.change(partial(known.reword, app.workspace, it, text))
+
+
+def _forget(app: Console, it: known.Known) -> None:
+    if isinstance(it.subject, Anchor):
+        rules.remove_anchor(app, it.subject)
+    else:
+        app.change(partial(known.forget, app.workspace, it))
 
 
 def cards(app: Console) -> None:

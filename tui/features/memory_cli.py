@@ -29,6 +29,49 @@ def remember(options: Options, fact: str, json: bool) -> None:
     _report(keeping.remember(options.workspace(), fact), json)
 
 
+@click.group(invoke_without_command=True)
+@click.option("--about", default="", metavar="WORDS", help="Only what holds these words.")
+@json_option
+@click.pass_context
+def memory(context: click.Context, about: str, json: bool) -> None:
+    """Your profile, cards, beliefs, values, rules and pages, each with its id and source."""
+    from engine.status.views import memory as known  # `ask` has no need of it
+
+    if context.invoked_subcommand:
+        return
+    found = known.listed(context.obj.workspace(), about)
+    rows = [(it.id, it.kind, it.text, it.source) for it in found]
+    if json:
+        output.as_json(
+            [dict(zip(("id", "kind", "text", "source"), it, strict=True)) for it in rows]
+        )
+    else:
+        output.columns((id_, term(kind), *rest) for id_, kind, *rest in rows)
+
+
+@memory.command("edit")
+@click.argument("id_", metavar="ID")
+@click.argument("text")
+@click.pass_obj
+def reword(options: Options, id_: str, text: str) -> None:
+    """Put a card or a belief in your own words."""
+    from engine.status.views import memory as known
+
+    workspace = options.workspace()
+    output.data(known.reword(workspace, known.find(workspace, id_), text))
+
+
+@memory.command()
+@click.argument("id_", metavar="ID")
+@click.pass_obj
+def forget(options: Options, id_: str) -> None:
+    """Forget a card, a belief, a value or a page. It can be undone."""
+    from engine.status.views import memory as known
+
+    workspace = options.workspace()
+    output.data(known.forget(workspace, known.find(workspace, id_)))
+
+
 @click.group("cards", invoke_without_command=True)
 @click.option("--all", "every", is_flag=True, help="List the corrected and retired ones too.")
 @json_option

@@ -47,7 +47,7 @@ async def index(app: Console) -> None:
     if name := await asyncio.to_thread(semantic.missing_model, workspace):
         question = tr("Download {name} from Hugging Face, to search by meaning?", name=name)
         asking = Confirm(later("Search by meaning"), question, yes=later("yes, download"))
-        if await app.push_screen_wait(asking):
+        if await app.answer_to(asking):
             app.say(tr("Downloading {name}", name=name))
             await asyncio.to_thread(semantic.download, name)
     done = await asyncio.to_thread(workspace.index.refresh)

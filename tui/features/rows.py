@@ -8,7 +8,9 @@ from engine.status.views import details
 from engine.upkeep.jobs.job import JobStatus
 from engine.workspace.library import Hit
 from engine.workspace.text import later, tr
+from screens.pages.listing import Listing
 from screens.panes.monitors import MoreThreads
+from screens.widgets.rows import Rows
 from tui.app import Console
 from tui.features import guards, runs, threads, upkeep
 
@@ -52,3 +54,18 @@ def act_on(app: Console, action: str, subject: object) -> None:
             pass
         case _:
             app.decline(tr("There is nothing here to do that to."))
+
+
+def filter_rows(app: Console, rows: Rows) -> None:
+    """In a full list, whose keys do what they do in the pane."""
+    if rows.id == "threads":
+        threads.list_threads(app, filtering=True)
+        return
+
+    def act(action: str, subject: object) -> None:
+        app.pop_screen()
+        rows.post_message(Rows.Chosen(action, subject))
+
+    acts = {name: partial(act, name) for name in ("open", *rows.actions)}
+    empty = later("Nothing matches.")
+    app.push_screen(Listing(lambda: rows.listed, None, acts, empty=empty, filtering=True))

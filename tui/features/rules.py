@@ -98,9 +98,9 @@ async def anchors(app: Console) -> None:
         app.come_back()
 
     acts: Acts = {
-        ("add_thread", later("add")): lambda _: _word(app, None),
-        ("edit", later("edit")): partial(_word, app),
-        ("toggle_thread", later("remove")): partial(_remove, app),
+        ("add_thread", later("add")): lambda _: word_anchor(app, None),
+        ("edit", later("edit")): partial(word_anchor, app),
+        ("toggle_thread", later("remove")): partial(remove_anchor, app),
         "check_anchors": check,
     }
     empty = later("No anchors. An anchor is a rule that every agent must keep.")
@@ -108,7 +108,7 @@ async def anchors(app: Console) -> None:
 
 
 @flow
-async def _word(app: Console, old: Anchor | None) -> None:
+async def word_anchor(app: Console, old: Anchor | None) -> None:
     anchor, heading = old or Anchor(text="", locality=app.workspace.locality), later("Anchor")
     lead = tr("What must no agent do?")
     example = tr("Never suggest that I borrow money")
@@ -143,7 +143,7 @@ async def _word(app: Console, old: Anchor | None) -> None:
 
 
 @flow
-async def _remove(app: Console, anchor: Anchor) -> None:
+async def remove_anchor(app: Console, anchor: Anchor) -> None:
     await _offer(app, await to_thread(store.removing, app.workspace, anchor))
 
 

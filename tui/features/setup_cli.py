@@ -114,6 +114,24 @@ def list_models(options: Options, json: bool) -> None:
         )
 
 
+@models.command()
+@json_option
+@click.pass_obj
+def available(options: Options, json: bool) -> None:
+    """List the models that your providers offer."""
+    from engine.agents.providers.offered import all_offered
+
+    settings = load_settings()
+    names, faults = all_offered(settings, options.model or settings.model)
+    if json:
+        output.as_json(names)
+    else:
+        output.columns((name,) for name in names)
+    for fault in faults:
+        output.aside(f"{fault} {fault.hint}")
+    sys.exit(0 if names and not faults else 1)
+
+
 @models.command("set")
 @click.argument("words", metavar="[ROLE] MODEL…", nargs=-1, required=True)
 @click.pass_obj

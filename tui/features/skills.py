@@ -31,7 +31,12 @@ WAYS = {
 }
 
 
-def skills(app: Console) -> None:
+def skills(app: Console, verb: str = "") -> None:
+    if verb.strip() == "learn":
+        from engine.memory.skills.making import lesson_in  # it brings in the model client
+
+        app.conversation.start(lesson_in(app.conversation.runs))
+        return
     workspace = app.workspace
     queue = Approvals(workspace)
 

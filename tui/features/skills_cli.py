@@ -101,6 +101,17 @@ def new(options: Options, wish: str, document: Path | None, name: str, json: boo
 
 
 @group.command()
+@json_option
+@click.pass_obj
+def learn(options: Options, json: bool) -> None:
+    """Have a skill drafted from the steps of the latest answer."""
+    from engine.memory.skills.making import lesson_in  # it brings in the model client
+
+    runner = Runner(options.workspace())
+    follow(runner, runner.start(lesson_in(runner.store.recent())), json=json)
+
+
+@group.command()
 @click.argument("name")
 @yes_option
 @click.pass_obj

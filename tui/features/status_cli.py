@@ -40,7 +40,8 @@ def status(options: Options, json: bool) -> None:
             if it.status not in ("completed", "cancelled")
         ],
         tr("Violations: {n}", n=len(found.open_violations)): [
-            (each.letter, each.severity, each.time, each.detail) for each in found.open_violations
+            (each.meaning or each.letter, each.severity, each.time, each.detail)
+            for each in found.open_violations
         ],
     }
     for each in found.problems:

@@ -16,7 +16,7 @@ async def strategist(app: Console, topic: str = "") -> None:
         app.decline(
             tr("The thinkers are here already."), tr("/with changes them, and /go ends the talk.")
         )
-    elif seating := await app.push_screen_wait(ThinkerPicker(app.look.language, topic)):
+    elif seating := await app.answer_to(ThinkerPicker(app.look.language, topic)):
         names = seating.company.names if seating.company else ()
         app.conversation.start(
             StrategistTalk(text=seating.topic, thinkers=names, mode=seating.mode, keep_open=True)
@@ -38,7 +38,7 @@ async def reseat(app: Console, words: str = "") -> None:
         changed(company_of(run), answer)  # so that a slip is refused here, and ↑ can mend it
     else:
         picker = ThinkerPicker(app.look.language, run.title, company_of(run))
-        seating = await app.push_screen_wait(picker)
+        seating = await app.answer_to(picker)
         if not (seating and seating.company):
             return
         answer = seating.company.command

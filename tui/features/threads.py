@@ -35,7 +35,7 @@ def working(app: Console, argument: str = "") -> None:
             _act_by_number(app, verb, *(rest.split(maxsplit=1) if verb == "due" else [rest]))
         case _:
             app.decline(
-                tr("/working cannot {words}.", words=argument),
+                tr("/threads cannot {words}.", words=argument),
                 tr(
                     "Use add, hypothesis or question with a text; "
                     "or resolve, reopen, due or edit with a number."
@@ -127,7 +127,7 @@ async def read_note(app: Console, path: str, *, at: str = "", task: int | None =
     app.push_screen(Reader([Page(path, note.messages, at=at, keys=keys, task=task)]))
 
 
-def list_threads(app: Console, query: str = "") -> None:
+def list_threads(app: Console, query: str = "", *, filtering: bool = False) -> None:
     workspace = app.workspace
 
     def rows() -> tuple[str, list[Row]]:
@@ -157,6 +157,7 @@ def list_threads(app: Console, query: str = "") -> None:
         rowless=["add_thread"],
         sift=sift,
         query=query,
+        filtering=filtering,
         example=later("words, #tag, note:shed, due:fri, before:today"),
     )
     app.push_screen(listing)

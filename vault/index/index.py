@@ -96,6 +96,17 @@ class Index:
         sql = "SELECT path FROM files WHERE name = ? ORDER BY path"
         return self.using(lambda db: [path for (path,) in db.execute(sql, (links.name_of(name),))])
 
+    def aliased(self, alias: str) -> list[str]:
+        sql = "SELECT path FROM files JOIN aliases ON file = id WHERE alias = ? ORDER BY path"
+        return self.using(lambda db: [path for (path,) in db.execute(sql, (links.folded(alias),))])
+
+    def paths_with(self, words: str, limit: int) -> list[str]:
+        """For a name that is being typed: those that it begins first, and then the latest."""
+        sql = """SELECT path FROM files WHERE instr(name, :words) OR instr(lower(path), :words)
+                 ORDER BY instr(name, :words) != 1, modified DESC, path LIMIT :limit"""
+        values = {"words": links.folded(words), "limit": limit}
+        return self.using(lambda db: [path for (path,) in db.execute(sql, values)], refill=False)
+
     def flawed(self) -> list[Note]:
         """Read again, since whoever indexed them may have had another language."""
         sql = "SELECT path, problem FROM files WHERE problem NOT NULL ORDER BY path"
@@ -109,6 +120,11 @@ class Index:
 
     def edges(self) -> list[Edge]:
         return self._edges("1")
+
+    def linking(self, name: str) -> list[str]:
+        """The notes with a link to any file of this name."""
+        sql = "SELECT DISTINCT path FROM links JOIN files ON file = id WHERE links.name = ?"
+        return self.using(lambda db: [path for (path,) in db.execute(sql, (links.name_of(name),))])
 
     def links_from(self, path: str) -> list[Edge]:
         return self._edges("path = :path", path=path)

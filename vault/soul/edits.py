@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from vault import soul
 from vault.document import Document
-from vault.errors import VaultError
+from vault.errors import ChangedError, VaultError
 from vault.links import name_of
 from vault.markdown import find_section, literal, slug, wikilink
-from vault.soul import HEADINGS, SECONDARY, Dimension, DimensionLines, Mark, Side
+from vault.soul import HEADINGS, SECONDARY, Dimension, DimensionLines, Mark, Side, named
 from vault.wording import tr
 
 MAX_STEP = 0.1
@@ -170,3 +170,15 @@ def _add_bullet(document: Document, dimension: Dimension, side: Side, day: date,
     else:
         lines = ["", f"{'#' * level} {HEADINGS[side][0]}", *lines]
     document.insert(document.end_of_text(scope), lines)
+
+
+def remove(document: Document, name: str) -> None:
+    """The dimension, with its heading and all that is written under it."""
+    check(document)
+    if not (dimension := named(document.note, name)):
+        raise ChangedError(document.path)
+    place = dimension.place
+    start, stop = place.fields.start - place.fences, place.fields.stop + place.fences
+    if place.headed:
+        start = document.end_of_text(range(start)) - 1
+    document.remove(range(start, max(stop, place.prose.stop if place.prose else 0)))

@@ -152,6 +152,11 @@ def add_item(document: Document, text: str) -> None:
     """At the end, as an item of a list."""
     first, *rest = text.split("\n")
     lines = [first if _ITEM.match(first) else f"- {first}", *(f"  {it}".rstrip() for it in rest)]
+    add_lines(document, lines)
+
+
+def add_lines(document: Document, lines: list[str]) -> None:
+    """At the end. They go on with a list or a table that is there, and otherwise stand apart."""
     if not prose_lines(visible(f"{document.note.text}\n.", ""))[-1]:
         raise VaultError(
             tr("{path} ends inside a code block or a comment.", path=document.path),
@@ -159,5 +164,6 @@ def add_item(document: Document, text: str) -> None:
         )
     end = document.end_of_text(range(len(document)))
     last = "".join(document.read(range(max(end - 1, 0), end)))
-    is_apart = last and not (_ITEM.match(last) or last[0] in " \t")
-    document.insert(end, [""] * bool(is_apart) + lines)
+    is_item = _ITEM.match(lines[0]) and (_ITEM.match(last) or last.startswith((" ", "\t")))
+    goes_on = is_item or lines[0][:1] == last[:1] == "|"
+    document.insert(end, [""] * bool(last and not goes_on) + lines)

@@ -46,7 +46,8 @@ class AnthropicTransport:
 
     def body(self, call: Call) -> dict[str, Any]:
         shared = [{"type": "text", "text": call.shared, **_CACHED}] if call.shared else []
-        content = [*shared, {"type": "text", "text": call.user}] if shared else call.user
+        before = [*shared, *map(_image, call.images)]
+        content = [*before, {"type": "text", "text": call.user}] if before else call.user
         body = {
             "model": self._endpoint.model,
             "system": call.system,
@@ -107,6 +108,11 @@ class AnthropicTransport:
         return begun
 
 
+def _image(url: str) -> dict[str, Any]:
+    kind, _, data = url.removeprefix("data:").partition(";base64,")
+    return {"type": "image", "source": {"type": "base64", "media_type": kind, "data": data}}
+
+
 def _replayed(round_: Round) -> Iterator[dict[str, Any]]:
     """Thinking goes back as it came: the API refuses a tool's result without it."""
     blocks = [each for each in round_.ending.blocks if each.get("text", "-").strip()]
@@ -141,6 +147,7 @@ def _read(event: RawMessageStreamEvent, ending: Ending, on_text: Callable[[str],
             ending.blocks.append(block.to_dict(exclude_none=True))
     elif event.type == "content_block_delta":
         _extend(event.delta, ending)
+        ending.thought += event.delta.thinking if event.delta.type == "thinking_delta" else ""
         on_text(event.delta.text if event.delta.type == "text_delta" else "")
     elif event.type == "message_delta":
         ending.output = event.usage.output_tokens if event.usage else None

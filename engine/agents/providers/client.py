@@ -32,6 +32,7 @@ from engine.workspace.workspace import Workspace
 MAX_RETRY_WAIT = 60  # seconds; a server that asks for more is reported instead
 FIRST_BACKOFF = 0.5
 NAMED_CUTS = 5
+IMAGE_TOKENS = 2000
 
 R = TypeVar("R")
 Check = Callable[[R, Sequence[Passage]], R]  # given a reply, and what was sent to get it
@@ -158,6 +159,8 @@ class Client:
                     if not await dialogue.goes_on(stream.text, stream.ending):
                         return check(dialogue.answer(stream.text, stream.ending), dialogue.sent)
                 except ModelError as error:
+                    if error.may_lack_tools and not dialogue.native and dialogue.has_images:
+                        error.hint = tr("This model may not take images. Choose another.")
                     if dialogue.native and error.may_lack_tools:
                         dialogue.native = False
                         continue
@@ -202,10 +205,14 @@ class Client:
             yield
 
     async def _send(self, call: Call, connection: Connection, streamed: bool) -> Stream:
-        likely = typical(tokens(str(connection.transport.body(call))), search=call.search)
+        # An image's bytes say nothing of its cost, and are not worth keeping in the log.
+        bare = replace(call, images=tuple(it.partition(",")[0] + "," for it in call.images))
+        size = tokens(str(connection.transport.body(bare))) + IMAGE_TOKENS * len(call.images)
+        likely = typical(size, search=call.search)
         async with self._allowance.held_for(connection, likely, call.max_tokens) as hold:
             call = replace(call, max_tokens=hold.max_tokens)
-            body, id_ = connection.transport.body(call), secrets.token_hex(4)
+            body = connection.transport.body(replace(call, images=bare.images))
+            id_ = secrets.token_hex(4)
             stream, failure = Stream(call, connection, self._recorder, shown=streamed), ""
             self._log.add(
                 SentRequest(

@@ -59,7 +59,7 @@ def _cut(whole: Sequence[Passage], left: int, room: int) -> list[Passage]:
                 ),
                 hint=tr("Shorten the message, or use a model with a larger context."),
             )
-        share = _fair_share(sizes, spare)
+        share = fair_share(sizes, spare)
         if not sizes or share >= SMALLEST_USEFUL:
             return [_shortened(each, share) for each in passages] + notice
         passages.remove([each for each in passages if not each.essential][-1])
@@ -67,7 +67,7 @@ def _cut(whole: Sequence[Passage], left: int, room: int) -> list[Passage]:
         notice = [Passage("left_out", words, essential=True)]
 
 
-def _fair_share(sizes: Sequence[int], spare: int) -> int:
+def fair_share(sizes: Sequence[int], spare: int) -> int:
     """The largest cap on each size that keeps their sum within `spare`."""
     for index, size in enumerate(sorted(sizes)):
         if (share := spare // (len(sizes) - index)) < size:

@@ -76,7 +76,7 @@ class OpenAITransport:
             "messages": [
                 {"role": "system", "content": call.system},
                 # These servers cache a repeated beginning by themselves.
-                {"role": "user", "content": paragraphs(call.shared, call.user)},
+                {"role": "user", "content": _content(call)},
                 *(message for each in call.rounds for message in _replayed(each)),
             ],
             "response_format": {
@@ -148,6 +148,12 @@ class OpenAITransport:
                 ending.cached = details.cached_tokens if details else 0
 
 
+def _content(call: Call) -> str | list[dict[str, Any]]:
+    text = paragraphs(call.shared, call.user)
+    images = [{"type": "image_url", "image_url": {"url": it}} for it in call.images]
+    return [*images, {"type": "text", "text": text}] if images else text
+
+
 def _replayed(round_: Round) -> Iterator[dict[str, Any]]:
     calls = round_.ending.calls
     made = [
@@ -190,6 +196,8 @@ def _read(chunk: ChatCompletionChunk, ending: Ending, on_text: Callable[[str], N
             _add(piece, ending.calls)
         # Reasoning comes under a name of each server's choosing. An opening chunk has none.
         if delta and (delta.content or delta.tool_calls or delta.model_extra):
+            extra = delta.model_extra or {}
+            ending.thought += str(extra.get("reasoning_content") or extra.get("reasoning") or "")
             on_text(delta.content or "")
         # A refusal still finishes with "stop".
         if (delta and delta.refusal) or choice.finish_reason == "content_filter":

@@ -47,6 +47,15 @@ def spent_on(day: date) -> float:
     return sum(map(float, book.read_text().split())) if book.exists() else 0
 
 
+def day_so_far(workspace: Workspace) -> str:
+    cap = workspace.settings.spending.per_day
+    return tr(
+        "Today, in all your vaults: ${spent:.2f} of ${cap:.2f}.",
+        spent=spent_on(workspace.today()),
+        cap=PER_DAY if cap is None else cap,
+    )
+
+
 @dataclass
 class Hold:
     """Money set aside for one request. `cost` is what it came to, once that is known."""

@@ -1,6 +1,7 @@
 """The words in a reply that are the model's own, as against the JSON that we asked for."""
 
 import asyncio
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +10,7 @@ import jiter
 from engine.agents.providers.connect import Connection, Limits
 from engine.agents.providers.structured import THINKING, report_so_far
 from engine.agents.providers.transport import Call, Ending, ModelError
-from engine.runs.events import StepStarted, TextStreamed
+from engine.runs.events import ModelThought, StepStarted, TextStreamed
 from engine.runs.recorder import Recorder
 from engine.workspace.text import tr
 
@@ -40,6 +41,7 @@ def _strings(value: object, schema: dict[str, Any]) -> Iterator[str]:
 
 
 STREAM_INTERVAL = 0.1  # seconds
+THOUGHT_CHARS = 20_000
 
 
 class Stream:
@@ -89,7 +91,15 @@ class Stream:
         finally:
             if self._timer:
                 self._timer.cancel()
+                self._show()  # so that a reply which breaks off keeps its last words
+        self._show_thought()
         _check(self.ending, limits)
+
+    def _show_thought(self) -> None:
+        step, aloud = self._recorder.run.steps.get(self._call.step), THINKING.match(self.text)
+        thought = self.ending.thought or (re.sub("</?think>", "", aloud[0]) if aloud else "")
+        if thought.strip() and self._is_shown and step and step.stage.spoken:
+            self._recorder.emit(ModelThought(step=step.id, text=thought.strip()[:THOUGHT_CHARS]))
 
     def _show(self) -> None:
         self._timer = None

@@ -61,6 +61,7 @@ class Ending:
     blocks: list[dict[str, Any]] = field(default_factory=list)  # whatever came before the calls
     searches: int = 0
     links: list[str] = field(default_factory=list)  # what those searches found
+    thought: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +86,7 @@ class Call:
     may_call: bool = False
     search: bool = False  # the provider searches the web, and the reply is held to no schema
     sources: tuple[str, ...] = ()  # the notes that it draws on
+    images: tuple[str, ...] = ()  # data URLs
 
 
 class Transport(Protocol):

@@ -71,7 +71,7 @@ def runs_of(store: RunStore, id_: str | None, limit: int | None = None) -> list[
     return store.read(each.run_id for each in store.starts(limit) if each.conversation == id_)
 
 
-def context_of(store: RunStore, id_: str | None) -> "Context":
+def context_of(store: RunStore, id_: str | None, without: str = "") -> "Context":
     from engine.memory.continuity.watchdog import Context  # not needed until something is said
 
     ids = store.ids()
@@ -80,6 +80,7 @@ def context_of(store: RunStore, id_: str | None) -> "Context":
     handoffs = store.read_type(HandOff, starts)
     safe = (it for run, it in of_type(HandOff, handoffs) if run.status == "completed")
     covered = {run_id for it in safe for run_id in it.runs}
+    covered |= {without, *(ask.replaces for _, ask in of_type(Ask, starts))}
     said = [it.run_id for it in starts if it.request.in_own_words][:LOOK_BACK]
     turns = store.read(run_id for run_id in said if run_id not in covered)
     return Context(sorted(handoffs + turns, key=lambda run: run.id), starts[-1].at if starts else 0)
@@ -88,7 +89,7 @@ def context_of(store: RunStore, id_: str | None) -> "Context":
 def in_context(ask: Ask, earlier: Sequence[Run], store: RunStore, theme: Theme) -> Ask:
     """`ask` with what it follows from. `earlier` is its conversation, newest first."""
     if earlier:
-        ask = context_of(store, earlier[0].start.conversation).given_to(ask)
+        ask = context_of(store, earlier[0].start.conversation, ask.replaces).given_to(ask)
     # "Why did finance give 4?" means the latest decision, even in a new conversation.
     candidates = [*earlier, *(store.recent() if _names_a_domain(ask.text, theme) else ())]
     about = next((run.report.path for run in candidates if run.report and run.scores), None)

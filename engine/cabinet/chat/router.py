@@ -1,6 +1,7 @@
 """Where every message starts: triage, then an answer, an express analysis or clarification."""
 
 import asyncio
+import dataclasses
 from collections.abc import Awaitable
 from typing import Any
 
@@ -8,6 +9,9 @@ from msgspec.structs import replace
 
 from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet, together
+from engine.cabinet.chat.attachments import Attachments
+from engine.cabinet.chat.lists import list_tools
+from engine.cabinet.chat.proposals import Proposals
 from engine.cabinet.deliberation import briefs
 from engine.cabinet.deliberation.briefs import Matter
 from engine.cabinet.deliberation.comparison import Comparison
@@ -21,9 +25,11 @@ from engine.cabinet.oversight.review import reviewed
 from engine.cabinet.services.tools import ServiceTools
 from engine.memory.continuity.turns import earlier, missing, projects_of
 from engine.memory.occasion import Occasion
+from engine.memory.skills import use as skills
 from engine.runs.events import QuestionAsked, ToolUsed
 from engine.runs.requests import Ask
 from engine.runs.stages import BRIEF, CLARIFYING, EXPRESS, FRAMING, TRIAGE, Domain
+from engine.runs.turns import ATTACH
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.guards.provenance import words_in
 from vault.projects import Project
@@ -45,7 +51,8 @@ class Router:
     def __init__(self, cabinet: Cabinet, ask: Ask) -> None:
         self._cabinet, self._ask = cabinet, ask
         self._recorder, self._workspace = cabinet.recorder, cabinet.workspace
-        self._memory = Recollection(cabinet, ask)
+        self._memory, self._tools = Recollection(cabinet, ask), VaultTools(cabinet)
+        self._attached: Passages = ()
 
     async def handle(self) -> None:
         project = self._workspace.project(self._ask.project) if self._ask.project else None
@@ -55,6 +62,7 @@ class Router:
         if not self._recorder.run.resumed and (told := missing(self._workspace, self._ask)):
             step = FRAMING if self._ask.decide else STEP
             self._recorder.emit(ToolUsed(step=step, tool="history", told=told))
+        await self._attach()
         triage = None
         if not self._ask.decide:
             triage = self._cabinet.recall(STEP, Triage) or await self._triage(present, project)
@@ -82,32 +90,55 @@ class Router:
             asyncio.to_thread(read_past, self._workspace, self._ask.text, without_run=run.id),
         ]
         framing, gathered, past = await together(work)
-        matter = Matter(own_words(self._ask, run), framing)
+        matter = Matter((*self._attached_text, *own_words(self._ask, run)), framing)
         digest = await self._memory.digest(gathered, "planner")
         inquiry = Comparison if self._ask.options else Deliberation
         await inquiry(
             self._cabinet, self._ask, matter, project, present, past, gathered, digest
         ).hold()
 
+    async def _attach(self) -> None:
+        self._attached, used = await asyncio.to_thread(Attachments(self._tools, self._ask).read)
+        told = {it.told for it in self._recorder.run.tools if it.tool == ATTACH}
+        step = FRAMING if self._ask.decide else STEP
+        self._recorder.emit(*(replace(it, step=step) for it in used if it.told not in told))
+
+    @property
+    def _attached_text(self) -> Passages:
+        """An image is for the router alone: a domain's model may not take one."""
+        return tuple(each for each in self._attached if not each.image)
+
     async def _triage(self, present: Present, project: Project | None) -> Triage:
         def as_asked(triage: Triage) -> Triage:
             quick = replace(triage, domains=triage.domains or ("execution",), route="express")
             return quick if self._ask.quick else triage
 
-        tools = VaultTools(self._cabinet, project)
+        tools, proposals = self._tools, Proposals(self._tools, project)
         at_hand = await tools.at_hand(self._ask.about)
+        at_hand += await asyncio.to_thread(tuple, proposals.outcomes(self._ask))
+        if correction := await asyncio.to_thread(proposals.correction_in, self._ask):
+            at_hand += tuple(tools.record("propose_correction", correction))
         run = self._recorder.run
         occasion = Occasion(self._ask.text, self._ask.project, run.start.conversation, run.id)
         known = await self._memory.regions(occasion, present.everything)
-        at_hand += await self._memory.for_turn(present.everything + known)
+        at_hand += await self._memory.for_turn(present.everything + known + self._attached)
         brief = briefs.TriageBrief(present.everything, known + at_hand + self._conversation())
-        offered = tools.offered() + ServiceTools(self._cabinet, STEP, asker="router").offered()
+        offered = [
+            *(*tools.lookups(), *proposals.additions()),
+            *(
+                dataclasses.replace(it, is_spare=True)
+                for it in (*proposals.changes(), *list_tools(tools))
+            ),
+            *(tools.tool(*offer) for offer in skills.tools(self._workspace)),
+            *ServiceTools(self._cabinet, STEP, asker="router").offered(),
+        ]
         return await reviewed(self._cabinet, STEP, brief, tools=offered, enforce=as_asked)
 
     async def _express(self, domains: tuple[Domain, ...], present: Present) -> None:
         self._recorder.enter(EXPRESS)
         chosen = list(dict.fromkeys(domains))[:MAX_EXPRESS]
-        conversation, gathered = self._conversation(), await self._memory.evidence(present, chosen)
+        conversation = tuple(each for each in self._conversation() if not each.image)
+        gathered = await self._memory.evidence(present, chosen)
         views = await together(
             self._cabinet.try_ask(
                 domain,
@@ -154,6 +185,7 @@ class Router:
         )
         return (
             *earlier(self._workspace, self._ask),
+            *self._attached,
             Passage("their_message", self._ask.text, essential=True),
             options(self._ask),
             Passage("they_added", self._ask.context, essential=True),

@@ -36,8 +36,9 @@ ROUNDS = (
 )
 TREND_NEEDS = 3  # earlier advisor reports
 LOOKUP_ROUNDS = 2  # for a domain
+CHAT_ROUNDS = 8
 
-_LOOKED_UP = ("recalled_from_their_notes", "found_in_their_notes", "note", CALCULATED)
+_LOOKED_UP = ("recalled_from_their_notes", "found_in_their_notes", "note", "listed", CALCULATED)
 _PERSONAL = re.compile(r"(?i)\b(?:i|me|my|we|our|you|your)\b|\[\[|[我你您私僕]|あなた")
 
 
@@ -95,7 +96,7 @@ class _RouterBrief(DeliberationBrief[R]):
 
 
 class TriageBrief(_RouterBrief[replies.Triage]):
-    task, shape = "triage", replies.Triage
+    task, shape, rounds = "triage", replies.Triage, CHAT_ROUNDS
 
     def blanks(self) -> Mapping[str, object]:
         return {"domains": _remits()}

@@ -17,7 +17,7 @@ from engine.workspace.text import one_line, tr
 from vault.fields import caseless
 from vault.figures import Amount, Day, amounts_in, days_in
 from vault.index.words import WORD
-from vault.links import folded
+from vault.links import folded, is_a_pattern
 
 CALCULATED = "calculated"  # the label of the calculator's results
 THEIR_WORDS = ("their_message", "their_options", "they_added", "changed_fact")
@@ -75,7 +75,7 @@ class Grounds:
         """Where these words stand, whatever their case and punctuation. `note` is tried first."""
         parts = [it for part in _GAP.split(unescape(quote)) if (it := _words(part))]
         length = sum(1 if word.isascii() or len(word) > 1 else 0.5 for it in parts for word in it)
-        quotable = (it for it in self._sent if it.source or it.label in THEIR_WORDS)
+        quotable = (it for it in self._sent if it.source or it.label in (*THEIR_WORDS, "attached"))
         named = self._named(note)
         for passage in sorted(quotable, key=lambda it: it.source != named):
             if length >= SHORTEST_QUOTE and (text := _found(parts, _body(passage))):
@@ -123,7 +123,8 @@ class Grounds:
 
     def _knows(self, link: str) -> bool:
         name = folded(link).removesuffix(".md").strip()
-        return bool(self._named(link)) or any(name in folded(it.text) for it in self._sent)
+        is_told = self._named(link) or any(name in folded(it.text) for it in self._sent)
+        return bool(is_told) or is_a_pattern(link)
 
     @cached_property
     def _texts(self) -> list[str]:

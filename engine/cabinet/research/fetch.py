@@ -12,6 +12,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import httpx2
 from httpx2 import URL
 
+from engine.workspace import pdf
+from engine.workspace.errors import UsageError
 from engine.workspace.text import printable, tr
 
 Resolver = Callable[[str], Awaitable[Sequence[str]]]
@@ -66,7 +68,7 @@ MAX_REDIRECTS = 5
 SECONDS = 20  # for a page, with its redirects
 CONNECT_SECONDS = 5  # for each of a host's addresses
 
-_TYPES = ("text/html", "application/xhtml+xml", "text/plain", "text/markdown")
+_TYPES = ("text/html", "application/xhtml+xml", "text/plain", "text/markdown", "application/pdf")
 _HEADERS = {"User-Agent": "lifeos-tui", "Accept": ", ".join(_TYPES), "Accept-Encoding": "gzip"}
 
 
@@ -132,11 +134,11 @@ def on_the_web() -> Fetcher:
     return Fetcher(_look_up, httpx2.AsyncHTTPTransport(limits=limits))
 
 
-async def body_of(response: httpx2.Response) -> bytes:
+async def body_of(response: httpx2.Response, limit: int | None = None) -> bytes:
     data = bytearray()
     async for chunk in response.aiter_bytes():
         data += chunk
-        if len(data) > MAX_BYTES:
+        if len(data) > (limit or MAX_BYTES):
             raise UnreadError(tr("too large"))
     return bytes(data)
 
@@ -150,6 +152,12 @@ async def _text(response: httpx2.Response) -> str:
     if response.status_code != 200:
         raise UnreadError(f"HTTP {response.status_code}")
     kind = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+    if kind == "application/pdf":
+        try:
+            data = await body_of(response, pdf.MAX_BYTES)
+            return (await asyncio.to_thread(pdf.read_pdf, data, "PDF")).text
+        except UsageError as refusal:
+            raise UnreadError(str(refusal).rstrip(".。")) from None
     if kind in _TYPES:
         data = await body_of(response)
         if text := await asyncio.to_thread(_extract, data, kind, response.charset_encoding):

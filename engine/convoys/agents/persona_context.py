@@ -7,10 +7,12 @@ from msgspec import Struct
 
 from engine.agents.cabinet import Cabinet
 from engine.agents.providers.tools import Tool
+from engine.cabinet.chat.proposals import Proposals
 from engine.cabinet.deliberation.vault_tools import VaultTools
 from engine.convoys.agents.briefs import Mind
 from engine.convoys.agents.personas import Persona, memories
 from engine.convoys.kinds import Letter
+from engine.memory.skills import use as skills
 from engine.runs.events import ToolUsed
 from engine.workspace.errors import UserError
 from engine.workspace.guards.prompt import Passage
@@ -40,7 +42,11 @@ def mind_of(cabinet: Cabinet, step: str, persona: Persona, letters: Iterable[Let
 def tools_of(cabinet: Cabinet, step: str, persona: Persona) -> list[Tool]:
     if not persona.tools:
         return []
-    offered = {tool.name: tool for tool in VaultTools(cabinet, None, step).offered()}
+    tools = VaultTools(cabinet, step)
+    learned = (tools.tool(*offer) for offer in skills.tools(cabinet.workspace))
+    offered = {
+        it.name: it for it in (*tools.lookups(), *Proposals(tools, None).additions(), *learned)
+    }
     if unknown := [name for name in persona.tools if name not in offered]:
         raise UserError(
             tr("{path} names the unknown tool {name!r}.", path=persona.soul.path, name=unknown[0]),

@@ -29,7 +29,7 @@ def shareable(workspace: Workspace, turns: Iterable[Turn]) -> list[Turn]:
     """An answer is as private as the notes that it drew on have since become."""
     turns = [turn for turn in turns if workspace.locality in ("", turn.locality)]
     privacy, sources = workspace.privacy, {path for turn in turns for path in turn.sources}
-    hidden = set(filter(privacy.hides_file, sources))
+    hidden = {it for it in sources if privacy.hides_file(it) and not privacy.has_only_moved(it)}
     return [it for it in turns if hidden.isdisjoint(it.sources) and not privacy.hides_work(it.run)]
 
 

@@ -9,7 +9,7 @@ from engine.memory.kinds import SKILL, LearnSkill, MakeSkill
 from engine.memory.skills import briefs, offers
 from engine.memory.skills.briefs import Draft, DraftBrief
 from engine.memory.skills.shelf import HOME, MAIN, MAX_LINES, Skill, check_free, skills
-from engine.memory.skills.use import TOOL, usable
+from engine.memory.skills.use import usable
 from engine.memory.skills.vetting import vet
 from engine.rules.approvals.drafts import redact
 from engine.runs.events import StepFinished, StepQueued
@@ -193,22 +193,23 @@ def _document(workspace: Workspace, file: Path) -> Passage:
     return Passage("document", note.text, source, essential=True)
 
 
-MIN_TOOL_CALLS = 5
-
-
-def is_worth_a_skill(turn: Run) -> bool:
-    """Not one that followed a skill already."""
-    # A repeat is no method, so it counts once. Our own look and refused calls are not told.
-    calls = {used.told: used.tool for used in turn.tools if used.told}
-    is_answered = turn.kind == "chat"
-    is_long = len(calls) >= MIN_TOOL_CALLS and TOOL not in calls.values()
-    return is_answered and is_long and turn.status == "completed"
+def lesson_in(runs: Iterable[Run]) -> LearnSkill:
+    """From the latest of `runs` that was answered with the help of tools."""
+    for run in runs:
+        if run.kind == "chat" and run.status == "completed" and any(it.told for it in run.tools):
+            return LearnSkill(run.id)
+    raise UsageError(
+        tr("No answer here used a tool, so there are no steps to learn."),
+        hint=tr("Describe the skill in your own words instead."),
+    )
 
 
 async def learn_skill(cabinet: Cabinet, request: LearnSkill) -> None:
     turn = cabinet.runs.run(request.turn)
     workspace = cabinet.workspace
     cabinet.recorder.enter(SKILL)
+    if turn.start.locality != cabinet.workspace.locality:
+        return _dropped(cabinet, tr("That turn belongs to another locality."))
     privacy = workspace.privacy
     if any(map(privacy.hides_file, sources_of(turn))) or privacy.hides_work(turn.id):
         return _dropped(cabinet, tr("A note that the turn drew on is private."))

@@ -10,6 +10,7 @@ from engine.agents.brief import Passages
 from engine.memory.occasion import Occasion
 from engine.memory.skills.shelf import MAIN, Skill, skills
 from engine.rules.approvals.drafts import redact
+from engine.runs.turns import USE_SKILL
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.text import one_line, tr
@@ -20,7 +21,6 @@ from vault.index.words import tokens
 LISTED = 20
 REGION_CHARS = 1900
 SHORTEST_WORD = 4  # of a spaced script; shorter ones say nothing of the subject
-TOOL = "use_skill"
 
 Used = tuple[Passages, str]
 
@@ -63,7 +63,7 @@ def tools(
 ) -> Iterator[tuple[str, str, type[Struct], Callable[[Wanted], Used]]]:
     """A name, a description, its arguments and its work. With no skills, there is no tool."""
     if usable(workspace):
-        yield TOOL, _ABOUT, Wanted, partial(_opened, workspace)
+        yield USE_SKILL, _ABOUT, Wanted, partial(_opened, workspace)
 
 
 def _opened(workspace: Workspace, wanted: Wanted) -> Used:

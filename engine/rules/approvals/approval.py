@@ -40,6 +40,8 @@ APPROVALS = TaggedFamily(
             "thread task create append replace move field supersede mark "
             "wiki-entry wiki-log inbox-item"
         ),
+        "engine.rules.approvals.filing": "text lines change-task relink",
+        "engine.memory.facts.cards.edits": "correct-card",
         "engine.rules.approvals.sends": "send",
         "engine.rules.approvals.identity": "anchor amendment",
         "engine.memory.claims": "drop-belief",

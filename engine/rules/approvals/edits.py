@@ -28,24 +28,41 @@ class AddThread(Approval, frozen=True, tag="thread"):
         return f"+{self.text}"
 
 
-class AddTask(Approval, frozen=True, tag="task"):
+class NoteChange(Approval, frozen=True):
+    """A change to part of a note, as it is when it is accepted."""
+
+    def change(self, workspace: Workspace, document: Document) -> None:
+        raise NotImplementedError
+
+    def make(self, workspace: Workspace, writer: Writer) -> str:
+        self._read(workspace)
+        writer.edit(self.path, partial(self.change, workspace), template=self.opening or "")
+        return self.path
+
+    def diff(self, workspace: Workspace) -> str:
+        before = self._read(workspace)
+        document = Document(self.path, (self.opening or "").encode() if before is None else before)
+        self.change(workspace, document)
+        return unified(before, bytes(document))
+
+    @property
+    def opening(self) -> str | None:
+        """What a missing note begins as. With None, it has to be there."""
+        return None
+
+    def _read(self, workspace: Workspace) -> bytes | None:
+        if (data := workspace.tree.read(self.path)) is None and self.opening is None:
+            raise ChangedError(self.path)
+        return data
+
+
+class AddTask(NoteChange, frozen=True, tag="task"):
     """A checkbox at the end of a note."""
 
     text: str
     due: date | None = None
 
-    def make(self, workspace: Workspace, writer: Writer) -> str:
-        if not workspace.tree.has(self.path):
-            raise ChangedError(self.path)
-        writer.edit(self.path, partial(self._add, workspace))
-        return self.path
-
-    def diff(self, workspace: Workspace) -> str:
-        before = workspace.tree.read(self.path)
-        self._add(workspace, document := Document(self.path, before or b""))
-        return unified(before, bytes(document))
-
-    def _add(self, workspace: Workspace, document: Document) -> None:
+    def change(self, workspace: Workspace, document: Document) -> None:
         threads.checkboxes(workspace).add(document, self.text, self.due, None)
 
 
@@ -106,21 +123,12 @@ class MoveNote(Approval, frozen=True, tag="move"):
         return f"-{self.path}\n+{self.to}"
 
 
-class SetField(Approval, frozen=True, tag="field"):
+class SetField(NoteChange, frozen=True, tag="field"):
     key: str
     value: str
 
-    def make(self, workspace: Workspace, writer: Writer) -> str:
-        if not workspace.tree.has(self.path):
-            raise ChangedError(self.path)
-        writer.edit(self.path, lambda document: document.set_field(self.key, self.value))
-        return self.path
-
-    def diff(self, workspace: Workspace) -> str:
-        before = workspace.tree.read(self.path)
-        document = Document(self.path, before or b"")
+    def change(self, workspace: Workspace, document: Document) -> None:
         document.set_field(self.key, self.value)
-        return unified(before, bytes(document))
 
 
 class SupersedeCard(Approval, frozen=True, tag="supersede"):

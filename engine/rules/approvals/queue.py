@@ -5,11 +5,11 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 from msgspec import Struct, field
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
 from engine.rules.approvals import count_waiting, tray
 from engine.rules.approvals.approval import APPROVALS, CONSENTS, Approval, Consent
@@ -47,6 +47,7 @@ class Proposal(Struct, frozen=True, kw_only=True):
     refusal: tuple[_AnyApproval, ...] = ()  # made if it is declined
     origin: str = ""  # the work that proposed it, from which what it writes inherits
     at: float = field(default_factory=time.time)
+    outcome: Literal["", "accepted", "declined", "deferred"] = ""  # once it is settled
 
     def __post_init__(self) -> None:
         for name in ("edits", "deferral", "refusal"):
@@ -61,6 +62,10 @@ class Proposal(Struct, frozen=True, kw_only=True):
 
 
 _WAITING = StateFile("{}.json", Proposal, FORMAT)
+
+
+def id_for(key: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(key)).hexdigest()[:8]
 
 
 @dataclass(frozen=True)
@@ -90,7 +95,7 @@ class Approvals:
         `key` says what makes it the same thing, and is by default its edits. A waiting proposal
         with that key is brought up to date.
         """
-        id_ = hashlib.sha256(msgspec.json.encode(key or edits)).hexdigest()[:8]
+        id_ = id_for(key or edits)
         proposal = Proposal(
             id=id_,
             title=one_line(title, 200),
@@ -121,6 +126,11 @@ class Approvals:
             )
         return proposal
 
+    def look_up(self, id_: str) -> Proposal | None:
+        """Whether it waits or has been settled. None if it was withdrawn."""
+        places = (self._folder, self._settled(id_).parent)
+        return next(filter(None, (_WAITING.find(it, id_) for it in places)), None)
+
     def accept(self, shown: Proposal) -> str:
         """Make the change as it was shown. If that fails, it stays in the queue."""
         if shown.held:
@@ -133,7 +143,7 @@ class Approvals:
                     tr("This proposal has changed since it was shown."), hint=tr("Read it again.")
                 )
             paths = make_all(self.workspace, shown.edits, label=shown.title, origin=shown.origin)
-            self._settle(shown)
+            self._settle(shown, "accepted")
         if not any(paths):
             return tr("Accepted: {title}", title=shown.title)
         return tr("Accepted, and written to {paths}.", paths=series(dict.fromkeys(paths)))
@@ -146,7 +156,7 @@ class Approvals:
                     hint=tr("Accept this, decline it, or leave it waiting."),
                 )
             paths = make_all(self.workspace, deferral, label=shown.title, origin=shown.origin)
-            self._settle(shown)
+            self._settle(shown, "deferred")
         return tr("Deferred to {paths}, where you can edit it.", paths=series(paths))
 
     def override(self, shown: Proposal) -> str:
@@ -180,7 +190,7 @@ class Approvals:
             for edit in self.find(shown.id).edits:
                 edit.declined(self.workspace)
             make_all(self.workspace, self.find(shown.id).refusal, label=shown.title)
-            self._settle(shown)
+            self._settle(shown, "declined")
         return tr("Declined: {title}", title=shown.title)
 
     def withdraw(self, *proposals: Proposal) -> None:
@@ -199,6 +209,7 @@ class Approvals:
     def _settled(self, id_: str) -> Path:
         return self._folder / "settled" / f"{id_}.json"
 
-    def _settle(self, proposal: Proposal) -> None:
-        made_private(self._settled(proposal.id).parent)
+    def _settle(self, proposal: Proposal, outcome: str) -> None:
+        settled = made_private(self._settled(proposal.id).parent)
         self._file(proposal.id).replace(self._settled(proposal.id))
+        _WAITING.write(settled, replace(proposal, outcome=outcome), proposal.id)

@@ -3,10 +3,28 @@
 import os
 from dataclasses import dataclass, field
 
-from engine.agents.providers.endpoint import LOCAL, checked_key, checked_url, save_provider_key
+from engine.agents.providers.endpoint import (
+    LOCAL,
+    NO_KEY,
+    Endpoint,
+    address_of,
+    checked_key,
+    checked_url,
+    resolve,
+    save_provider_key,
+)
 from engine.agents.providers.local.machine import best_fit
+from engine.agents.providers.offered import offered_by
 from engine.workspace.errors import UserError
-from engine.workspace.settings import HOSTED, Settings, load_keys, save_key, save_settings
+from engine.workspace.settings import (
+    HOSTED,
+    ProviderSettings,
+    Settings,
+    load_keys,
+    load_settings,
+    save_key,
+    save_settings,
+)
 from engine.workspace.text import tr
 
 CUSTOM = "custom"
@@ -110,6 +128,21 @@ def check_choice(choice: ModelChoice) -> None:
             tr("{provider} needs a key.", provider=hosted.name),
             hint=tr("Paste one, or choose None for now."),
         )
+
+
+def on_offer(choice: ModelChoice) -> list[str]:
+    """Asked with what has been typed, before any of it is saved."""
+    return offered_by(endpoint_of(choice))
+
+
+def endpoint_of(choice: ModelChoice) -> Endpoint:
+    settings = load_settings()
+    url = checked_url(choice.url or address_of(choice.provider, settings))
+    own = settings.providers.get(choice.provider, ProviderSettings())
+    # A saved key is not for a new address.
+    if choice.key or url != address_of(choice.provider, settings).rstrip("/"):
+        return Endpoint(choice.provider, choice.model, url, checked_key(choice.key) or NO_KEY, own)
+    return resolve(f"{choice.provider}:{choice.model or '?'}", settings)
 
 
 def save_choice(choice: ModelChoice, settings: Settings) -> None:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.upkeep.agenda.agenda import Agenda, addressed, read, titled
-from engine.upkeep.agenda.store import sources
+from engine.memory.agenda.agenda import Agenda, addressed, read, titled
+from engine.memory.agenda.store import sources
 from engine.workspace.errors import UserError
 from engine.workspace.text import paragraphs, tr
 from engine.workspace.workspace import Workspace

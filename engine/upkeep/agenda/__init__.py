@@ -1,1 +1,1 @@
-"""Calendars and mail. Other people write them, so their text is kept outside the vault."""
+"""Fetching calendars and mail, and what the heartbeat makes of them."""

@@ -12,7 +12,7 @@ import httpx2
 import msgspec
 from msgspec.structs import replace
 
-from engine.upkeep.agenda.store import AgendaSource, Fetched, FetchError, plain, secret_of
+from engine.memory.agenda.store import AgendaSource, Fetched, FetchError, plain, secret_of
 from engine.workspace.text import tr
 
 MAX_BYTES = 10_000_000

@@ -6,8 +6,8 @@ from contextvars import copy_context
 
 from msgspec.structs import replace
 
+from engine.memory.agenda.store import FETCHED, AgendaSource, Fetched, FetchError, sources
 from engine.upkeep.agenda.calendars import fetch_calendar
-from engine.upkeep.agenda.store import FETCHED, AgendaSource, Fetched, FetchError, sources
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.installation import require_extra
 from engine.workspace.settings import MailSettings

@@ -16,7 +16,7 @@ import icalendar
 import msgspec
 import recurring_ical_events
 
-from engine.upkeep.agenda.store import Fetched, Occurrence
+from engine.memory.agenda.store import Fetched, Occurrence
 
 MAX_EVENTS = 1000
 

@@ -12,7 +12,7 @@ from typing import Any
 from imapclient import IMAPClient
 from imapclient.exceptions import IMAPClientError, LoginError
 
-from engine.upkeep.agenda.store import AgendaSource, Email, Fetched, FetchError, plain, secret_of
+from engine.memory.agenda.store import AgendaSource, Email, Fetched, FetchError, plain, secret_of
 from engine.workspace.settings import MailSettings
 from engine.workspace.text import tr
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
-from engine.upkeep.agenda import agenda
-from engine.upkeep.agenda.store import TOLD, Reported, StoredAlert
+from engine.memory.agenda import agenda
+from engine.memory.agenda.store import TOLD, Reported, StoredAlert
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.workspace import Workspace
 

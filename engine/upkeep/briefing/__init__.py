@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from engine.memory.agenda import agenda
 from engine.memory.closed_session import Part
 from engine.memory.dream import seen
 from engine.memory.soul import health
 from engine.memory.strategy import overview
-from engine.upkeep.agenda import agenda
 from engine.upkeep.briefing.parts import carried_over, compliance, focus, project_work
 from engine.workspace import threads
 from engine.workspace.text import paragraphs, tr

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 from engine.agents.brief import Passages
 from engine.cabinet.services.tools import ServiceTools
+from engine.memory.agenda.store import StoredAlert
 from engine.memory.continuity.briefs import HeartbeatBrief
 from engine.memory.continuity.news import ALERT
 from engine.rules.approvals.drafts import redact
 from engine.upkeep.agenda.fetching import fetch_all
 from engine.upkeep.agenda.news import News
-from engine.upkeep.agenda.store import StoredAlert
 from engine.upkeep.jobs.built_in import CHECKLIST
 from engine.upkeep.jobs.findings import JobFinding
 from engine.upkeep.jobs.job import JobContext, JobReport, part

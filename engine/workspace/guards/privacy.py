@@ -74,6 +74,18 @@ class Privacy:
         named = tuple(Source((path,), True) for path in paths)
         return self._keeps_back(Facts(frozenset(), sources=named))
 
+    def has_only_moved(self, path: str) -> bool:
+        """It has gone, and is known to be elsewhere and not hidden."""
+        if self.tree.has(path):
+            return False
+        self.inheritance.look(now=True)
+        places = self._provenance.moved.get(path)
+        return (
+            bool(places)
+            and not self.hides_source(path)
+            and not any(map(self.hides_file, places or ()))
+        )
+
     def hides_work(self, *origins: str) -> bool:
         """Whether what those runs said or wrote is hidden."""
         self.inheritance.look()

@@ -16,6 +16,7 @@ class Passage:
     shared: bool = False  # other requests open with it too, so a provider may cache it
     unchecked: bool = False  # a model wrote it, so a figure in it bears out no claim
     origins: tuple[str, ...] = ()  # the runs whose words it repeats
+    image: str = ""  # a data URL, of which `text` is the caption
 
 
 @dataclass(frozen=True, slots=True)

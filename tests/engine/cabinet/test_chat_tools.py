@@ -1,12 +1,12 @@
 import pytest
 
 from engine.cabinet.chat import conversations
+from engine.cabinet.deliberation.briefs import CHAT_ROUNDS
 from engine.rules.approvals.queue import Approvals
 from engine.runs.requests import Ask
 from engine.runs.transcript import transcript
 from engine.workspace import threads
 from engine.workspace.errors import UserError
-from engine.workspace.guards.prompt import MAX_ROUNDS
 from tests.support.harness import InProcess, configure, contents, note, write
 
 SECRET = "sk-ant-api03-Abcdefghijklmnop1234567890"
@@ -90,7 +90,7 @@ async def test_a_server_that_never_calls_tools_still_gets_the_best_matches(runne
         ("read_note", {"path": "boiler.md", "page": -1}),
         ("read_note", '{"path": "boil'),
         ("run_shell", {"command": "ls"}),
-        ("propose_task", {"title": "Call", "due": "Friday"}),
+        ("propose_task", {"title": "Call", "due": "soonish"}),
         ("propose_thread", {"text": " "}),
     ],
 )
@@ -106,7 +106,7 @@ async def test_a_bad_call_is_answered_with_an_error(either_sdk, server, call):
 async def test_a_model_that_keeps_calling_is_made_to_answer(either_sdk, server):
     server.tool_calls = [LOOK] * 20
     run = await either_sdk.say("Hello")
-    assert (run.status, len(server.requests)) == ("completed", MAX_ROUNDS + 1)
+    assert (run.status, len(server.requests)) == ("completed", CHAT_ROUNDS + 1)
 
 
 async def test_a_proposal_writes_nothing_until_it_is_accepted(runner, server, vault):

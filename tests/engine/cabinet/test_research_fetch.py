@@ -8,6 +8,7 @@ import pytest
 
 from engine.cabinet.research import fetch
 from engine.cabinet.research.fetch import UnreadError
+from tests.support.pdfs import pdf
 from tests.support.web import PUBLIC, SearXNG, Web, article
 
 PRIVATE = [
@@ -124,7 +125,6 @@ async def test_a_page_has_twenty_seconds(web, monkeypatch, seconds, said):
 @pytest.mark.parametrize(
     ("body", "kind"),
     [
-        (b"%PDF-1.7", "application/pdf"),
         (b"Hello.", ""),
         (b"", "text/html"),
         (gzip.compress(article("Packed, and not declared so.").encode(), mtime=0), "text/html"),
@@ -159,3 +159,10 @@ async def test_the_real_transport_streams_a_page(web):
     with SearXNG() as mock:
         page = await fetch.Fetcher(web.fetcher.resolve, ToTheMock()).read("http://a.example/")
     assert page == fetch.WebPage("http://a.example/", '{"results": []}')
+
+
+async def test_a_pdf_is_read_unless_it_is_scanned(web):
+    web.put("a.example/", pdf([(11, "Cold dough tastes better.")]), "application/pdf")
+    assert (await web.fetcher.read("https://a.example/")).text == "Cold dough tastes better."
+    web.put("a.example/", pdf(None), "application/pdf")
+    assert "scanned" in await refusal(web)

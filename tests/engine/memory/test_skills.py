@@ -7,9 +7,10 @@ from click.testing import CliRunner
 from engine.memory.occasion import Occasion
 from engine.memory.skills import acceptance as records
 from engine.memory.skills import offers, shelf, use
-from engine.memory.skills.making import MAX_DOCUMENT_BYTES, MAX_ROUNDS, request_for
+from engine.memory.skills.making import MAX_DOCUMENT_BYTES, MAX_ROUNDS, lesson_in, request_for
 from engine.memory.skills.vetting import vet
 from engine.rules.approvals.queue import Approvals
+from engine.runs.transcript import transcript
 from engine.status import changes
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
@@ -261,11 +262,15 @@ def test_a_private_or_oversized_document_is_refused_before_any_run(workspace, va
 async def long_turn(runner, server, calls=5):
     server.tool_calls = [[("search_notes", {"query": f"flour {n}"}) for n in range(calls)]]
     server.overrides["triage"] = {"route": "answer"}
-    return await runner.say("What should rye cost?")
+    turn = await runner.say("What should rye cost?")
+    assert runner.store.find("last") == turn.id  # until the offer is taken
+    if "/skills learn" in str(list(transcript(turn, runner.workspace.theme))):
+        await runner.settled(runner.start(lesson_in([turn])))
+    return turn
 
 
 @pytest.mark.parametrize(("calls", "drafts"), [(4, 0), (5, 1)])
-async def test_five_tool_calls_draft_a_skill(runner, server, calls, drafts):
+async def test_five_tool_calls_bring_an_offer_of_a_skill(runner, server, calls, drafts):
     good_writers(server)
     await long_turn(runner, server, calls)
     waiting = [skill for _, skill in offers.waiting(runner.workspace)]

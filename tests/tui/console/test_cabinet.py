@@ -19,7 +19,7 @@ async def test_a_command_completes_as_it_is_typed(console, vault):
     async with console(vault) as ui:
         await ui.press(*"/co")
         await ui.sees("/compare question? A | B", "List earlier conversations")
-        await ui.press("ctrl+u", *"/th", "tab", *"ja-k")
+        await ui.press("ctrl+u", *"/the", "tab", *"ja-k")
         await ui.sees("霞が関")
         await ui.press("tab", "enter")
         await until(lambda: ui.app.look.id == "ja-kasumigaseki")

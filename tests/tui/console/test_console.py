@@ -14,7 +14,12 @@ MODEL = "openai:test-model"
 async def test_it_opens_on_the_vault_with_the_input_ready_and_writes_nothing(console, vault):
     before = contents(vault)
     async with console(vault, size=(160, 48)) as ui:
-        await ui.sees("Overdue jobs 1", "10d late", "[urgent] Sign [/x] <today>", "C [/x]")
+        await ui.sees(
+            "Overdue jobs 1",
+            "10d late",
+            "[urgent] Sign [/x] <today>",
+            "phases were left incomplete: [/x]",
+        )
         await ui.press("h", "i")
         assert ui.app.view.composer.text == "hi"
     assert contents(vault) == before
@@ -154,13 +159,13 @@ async def test_keys_that_arrive_in_a_burst_keep_their_order(console, vault):
 async def test_a_key_or_command_that_cannot_act_says_why(console, vault):
     async with console(vault, size=(160, 48)) as ui:
         await ui.press("ctrl+x", "f5", "ctrl+o")
-        for command in ("/nope", "/go", "/theme [/x]", "/project <today>", "/help me"):
+        for command in ("/zzzz", "/go", "/theme [/x]", "/project <today>", "/cost me"):
             await ui.send(command)
         await ui.sees(
             "Nothing is running",
             "Nothing is left unfinished",
             "Nothing has run yet",
-            "no command /nope",
+            "no command /zzzz",
             "No question is waiting",
             "no theme '[/x]'",
             "no project '<today>'",

@@ -28,7 +28,7 @@ def use(text):
         ('search = "ctrl+r"', "'ctrl+r' is bound to both upkeep and search"),
         ('retry = "enter"', "both open and retry"),
         ('close_page = "ctrl+q"', "both quit and close_page"),
-        ('preset = "vim"\napprove = "j"', "'j' is bound to both scroll_down and approve"),
+        ('preset = "vim"\napprove = "G"', "'G' is bound to both scroll_end and approve"),
         ('serach = "f10"', "no action 'serach'. The nearest is search"),
         ('search = "ctrl+foo"', "search: 'ctrl+foo' is not a key"),
         ('new_line = "shift+enter"', "not one that terminals pass on"),
@@ -57,7 +57,7 @@ def test_the_documented_example_is_accepted():
     page = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
     configure("\n".join(re.findall(r"```toml\n(.*?)```", page, re.DOTALL)))
     use_keymap(load_settings())
-    assert keys_of(BY_ID["next_row"])[0] == "j"
+    assert keys_of(BY_ID["scroll_end"])[0] == "G"
 
 
 @pytest.mark.slow
@@ -82,7 +82,7 @@ async def test_keys_bar_help_palette_and_messages_follow_the_remap(console, vaul
         await ui.sees("F12 help", "^r search", "F11 has the rest", "F10")
         await ui.press("f1", "f3", "a", "enter", "b")
         assert (ui.app.screen, ui.app.view.composer.text) == (ui.app.view, "a\nb")
-        ui.app.view.composer.put("/nothing")
+        ui.app.view.composer.put("/zzz")
         await ui.press("ctrl+j")
         await ui.sees("F12 lists them. ^u brings")
         ends = {
@@ -97,7 +97,7 @@ async def test_keys_bar_help_palette_and_messages_follow_the_remap(console, vaul
             await ui.press("escape")
         await ui.press("f12")
         await ui.sees("Keys and commands")
-        assert "`^r` `/search" in ui.app.focused.text
+        await ui.sees("/search ^r")
 
 
 async def test_the_vim_preset_and_a_users_own_keys_work_on_every_kind_of_screen(console, vault):
@@ -116,5 +116,5 @@ async def test_the_vim_preset_and_a_users_own_keys_work_on_every_kind_of_screen(
         assert ui.app.focused.id == "detail"
         await ui.press("q", "f1")
         await ui.sees("Keys and commands")
-        await ui.press("j", "j")
-        await until(lambda: ui.app.focused.scroll_y == 2)
+        await ui.press("down", "j", "j")
+        await until(lambda: ui.app.focused.cursor == 2)

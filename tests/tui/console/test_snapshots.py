@@ -134,3 +134,12 @@ async def test_browser(console, sample_vault, svg):
         await ui.send("/search cold arch")
         await ui.sees("‹takings›", "Links 1", "→ repair-is-seasonal")
         assert await ui.picture() == svg
+
+
+@pytest.mark.usefixtures("replayed")
+async def test_replay(console, sample_vault, svg):
+    async with console(sample_vault) as ui:
+        await ui.send("/replay")
+        await ui.press("enter")
+        await ui.sees("Replay", "6.2 / 10")
+        assert await ui.picture() == svg

@@ -61,10 +61,10 @@ async def test_a_dialog_taller_than_the_terminal_keeps_its_keys_and_can_be_read(
 async def test_a_key_that_cannot_act_says_why_until_the_next_key(console, vault):
     async with console(vault) as ui:
         for keys, words in (
-            (["ctrl+c"], "^q quits, and ^y copies."),
-            (["f2", "z"], "z does nothing here."),
-            (["f6", "ctrl+r"], "^r works on the main screen."),
-            (["f1", "r"], "nothing here to run"),
+            (["ctrl+c"], "^c again quits. ^y copies."),
+            (["f6", "z"], "z does nothing here."),
+            (["ctrl+r"], "^r works on the main screen."),
+            (["question_mark", "r"], "nothing here to run"),
             (["right"], "This is the only page."),
         ):
             await ui.press(*keys)
@@ -210,7 +210,7 @@ def test_a_desktops_own_program_is_believed_only_if_it_succeeds(
 async def test_a_message_whose_sending_crashes_is_the_next_draft_until_it_is_sent(console, vault):
     async def crash():
         async with console(vault) as ui:
-            ui.app.conversation.say = lambda text, **_: {}[text]
+            ui.app.conversation.say = lambda text, _: {}[text]
             await ui.send("draft-canary")
 
     with pytest.raises(KeyError):

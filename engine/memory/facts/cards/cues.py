@@ -6,12 +6,14 @@ from typing import Literal
 
 from engine.memory.facts.cards.edits import (
     MAX_CHARS,
+    CorrectCard,
     Kept,
     contradicted,
     correct,
     is_surely_meant,
     remember,
 )
+from engine.memory.statements import repeats, same_subject
 from engine.workspace.workspace import Workspace
 from vault.cards import in_force
 
@@ -45,6 +47,10 @@ _CUES: tuple[tuple[Kind, str], ...] = (
 )
 _QUESTION = re.compile(r"(?:[?？]|[吗嗎]|ですか|ますか)[.。!！\s]*\Z")
 _RIGHT_NOT_WRONG = re.compile(r"(.+?)(?:, +(?:and )?not +|[,，]\s*而?不是)(.+)")
+_CHANGE = re.compile(
+    r"(?is)(?P<lead>(?:oh,? )?actually,? +|其[实實]，?|実は、?)?(?P<fact>.+?)[.。!！]*"
+)
+_NOW = re.compile(r"(?i)^now,? +| +now\b|,? +these days$|[现現]在|今は")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,3 +79,16 @@ def heed(workspace: Workspace, cue: Cue) -> Kept | None:
         return correct(workspace, wrong, right)
     # With no card to supersede, "not X" is all that says what the mistake was, and so it is kept.
     return correct(workspace, "", cue.text) if cue.kind == "correct" else None
+
+
+def change_in(workspace: Workspace, message: str) -> CorrectCard | None:
+    """For "Actually my accountant is Raj now", which is not sure enough to be heeded unasked."""
+    found = _CHANGE.fullmatch(message.strip())
+    if not found or len(message) > MAX_CHARS or _QUESTION.search(message) or "\n" in found[0]:
+        return None
+    fact = _NOW.sub("", found["fact"])
+    if not (found["lead"] or fact != found["fact"]):
+        return None
+    live = in_force(workspace.layout)
+    same = [it for it in live if same_subject(it.text, fact) and not repeats(it.text, fact)]
+    return CorrectCard(same[0].path, fact[:1].upper() + fact[1:]) if len(same) == 1 else None

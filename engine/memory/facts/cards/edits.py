@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from engine.memory.statements import content, same_subject, subject
 from engine.rules import ledger
+from engine.rules.approvals.approval import Approval
 from engine.rules.approvals.edits import SupersedeCard
 from engine.rules.approvals.queue import Approvals
 from engine.workspace.errors import UsageError
@@ -28,6 +30,7 @@ from vault.cards import (
     unlist_from,
 )
 from vault.document import Document
+from vault.errors import ChangedError
 from vault.fields import as_word
 from vault.gist import RESTATED, share, terms
 from vault.markdown import literal, slug
@@ -132,7 +135,13 @@ def correct(workspace: Workspace, wrong: str, right_or_reason: str, *, about: st
     return Kept(kept.path, kept.text, kept.hits, doubted=old)
 
 
-def replace(workspace: Workspace, old: Card | None, right: str, about: str = "") -> Kept:
+def replace(
+    workspace: Workspace,
+    old: Card | None,
+    right: str,
+    about: str = "",
+    within: Writer | None = None,
+) -> Kept:
     """The new card does not quote the old one, or the mistake would be recalled along with it."""
     right = _checked(right)
     if old and _is(old, right):
@@ -146,11 +155,28 @@ def replace(workspace: Workspace, old: Card | None, right: str, about: str = "")
         CAUSE + tr("Not recorded."),
         AVOID + literal(right),
     )
-    with workspace.all_or_nothing(tr("Correct: {text}", text=one_line(right, 40))) as writer:
+    label = tr("Correct: {text}", text=one_line(right, 40))
+    with nullcontext(within) if within else workspace.all_or_nothing(label) as writer:
         kept = _keep(workspace, writer, right, fields, body)
         if old:
             supersede(writer, workspace.layout, old.path, PurePosixPath(kept.path).stem)
     return Kept(kept.path, kept.text, kept.hits, old)
+
+
+class CorrectCard(Approval, frozen=True, tag="correct-card"):
+    text: str
+
+    def make(self, workspace: Workspace, writer: Writer) -> str:
+        return replace(workspace, self._card(workspace), self.text, within=writer).path
+
+    def diff(self, workspace: Workspace) -> str:
+        return f"-{self._card(workspace).text}\n+{_checked(self.text)}"
+
+    def _card(self, workspace: Workspace) -> Card:
+        for card in in_force(workspace.layout):
+            if card.path == self.path:
+                return card
+        raise ChangedError(self.path)
 
 
 def retire(workspace: Workspace, card: Card) -> str:

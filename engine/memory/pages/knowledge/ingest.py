@@ -10,6 +10,7 @@ from pathlib import Path
 from engine.memory.pages.knowledge.compiler import Compiled, Compiler, SourceReading
 from engine.memory.pages.knowledge.extraction import extract
 from engine.memory.pages.knowledge.pages import Bond, PageDraft, receipts
+from engine.workspace import pdf
 from engine.workspace.errors import UsageError
 from engine.workspace.guards.entries import withheld_lines
 from engine.workspace.guards.secrets import mask
@@ -20,7 +21,7 @@ from vault.claims import PageClaim, amount, content_words
 from vault.history import digest
 from vault.links import name_of
 from vault.lint.notes import SCHEMA
-from vault.markdown import section
+from vault.markdown import contained, section
 from vault.notes import Note, parse_note
 from vault.tree import printable_path
 from vault.writer import Writer
@@ -39,6 +40,7 @@ class Ingested:
     status: str  # compiled, unchanged, private or incomplete
     compiled: Compiled
     holds_secret: bool = False
+    unread: str = ""  # says which pages of a PDF are pictures
 
     @property
     def said(self) -> str:
@@ -56,11 +58,12 @@ class Ingested:
     @property
     def warnings(self) -> list[str]:
         secret = tr("{path} seems to hold a secret, and is kept unmasked.", path=self.source)
-        return [each.reason for each in self.compiled.refused] + [secret] * self.holds_secret
+        others = [secret] * self.holds_secret + [self.unread] * bool(self.unread)
+        return [each.reason for each in self.compiled.refused] + others
 
 
 def ingest(workspace: Workspace, file: Path) -> Ingested:
-    data, tree = _read(file), workspace.tree
+    (data, unread), tree = _read(file), workspace.tree
     origin = f"ingest-{secrets.token_hex(6)}"
     label = tr("Ingest: {name}", name=printable_path(file.name))
     writer = workspace.writer(label=label, origin=origin)
@@ -79,23 +82,28 @@ def ingest(workspace: Workspace, file: Path) -> Ingested:
         note = parse_note(path, "\n".join(kept).encode())
     compiled = Compiler(workspace, writer).file("ingest", [_reading(workspace, note, data)])
     status = "incomplete" if compiled.refused else "compiled"
-    return Ingested(path, status, compiled, mask(note.text) != note.text)
+    return Ingested(path, status, compiled, mask(note.text) != note.text, unread)
 
 
-def _read(file: Path) -> bytes:
+def _read(file: Path) -> tuple[bytes, str]:
+    """Its text, and any warning."""
     if not file.exists() or not stat.S_ISREG(file.stat().st_mode):
         raise UsageError(
             tr("There is no file {path}.", path=file), hint=tr("Give the path of a text file.")
         )
     with file.open("rb") as opened:
-        data = opened.read(MAX_BYTES + 1)
+        data, unread = opened.read(pdf.MAX_BYTES + 1), ""
+    if pdf.is_pdf(data) and len(data) <= pdf.MAX_BYTES:
+        found = pdf.read_pdf(data, file)
+        data, unread = f"{contained(found.text, headings=True)}\n".encode(), found.warning(file)
     if len(data) > MAX_BYTES:
+        limit = pdf.MAX_BYTES if pdf.is_pdf(data) else MAX_BYTES
         raise UsageError(
-            tr("{path} is over the limit of {limit} MB.", path=file, limit=MAX_BYTES // 10**6),
+            tr("{path} is over the limit of {limit} MB.", path=file, limit=limit // 10**6),
             hint=tr("Ingest it in parts."),
         )
     note = parse_note(file.name, data)
-    if (note.problem and not note.bad_frontmatter) or data.startswith(b"%PDF-"):
+    if note.problem and not note.bad_frontmatter:
         raise UsageError(
             tr("{path} is not UTF-8 text.", path=file),
             hint=tr("Save it as Markdown or plain text in UTF-8, and ingest that."),
@@ -104,7 +112,7 @@ def _read(file: Path) -> bytes:
         raise UsageError(
             tr("{path} is empty.", path=file), hint=tr("Give the path of a text file.")
         )
-    return data
+    return data, unread
 
 
 def _places(workspace: Workspace, file: Path) -> list[str]:
@@ -118,7 +126,7 @@ def _kept(workspace: Workspace, writer: Writer, file: Path, data: bytes) -> str:
     tree, layout = workspace.tree, workspace.layout
     raw = layout.shelf.raw
     for path in _places(workspace, file):
-        if path.startswith(f"{raw}/") or _is_log(workspace, path):
+        if (path.startswith(f"{raw}/") or _is_log(workspace, path)) and tree.read(path) == data:
             return path
         note = parse_note(path, data)
         if workspace.privacy.is_private(note) or withheld_lines(note, workspace.privacy):
@@ -150,6 +158,7 @@ def _free_name(workspace: Workspace, file: Path) -> str:
     name = workspace.layout.conformed(printable(printable_path(file.name)))
     name = _BREAKS_A_LINK.sub(" ", name).strip(". ") or "source"
     stem, suffix = Path(name).stem.encode()[:150].decode(errors="ignore"), Path(name).suffix
+    suffix = ".md" if suffix.lower() == ".pdf" else suffix  # it is its text that is kept
     taken = {name_of(path) for path, _ in workspace.tree.walk("", lambda *_: None)}
     dated = f"{workspace.today()}-{stem}"
     stems = (stem, dated, *(f"{dated}-{number}" for number in range(2, len(taken) + 2)))

@@ -8,9 +8,10 @@ import pytest
 import time_machine
 from click.testing import CliRunner
 
+from engine.memory.agenda import agenda
 from engine.rules.approvals.drafts import redact
 from engine.upkeep import briefing
-from engine.upkeep.agenda import agenda, calendars
+from engine.upkeep.agenda import calendars
 from engine.upkeep.agenda.fetching import fetch_all
 from engine.upkeep.agenda.ics import unfold
 from engine.workspace.errors import UserError

@@ -7,7 +7,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import time_machine
 
-from engine.upkeep.agenda import agenda, mail
+from engine.memory.agenda import agenda
+from engine.upkeep.agenda import mail
 from engine.upkeep.agenda.fetching import fetch_all
 from engine.upkeep.kinds import Upkeep
 from engine.workspace import threads

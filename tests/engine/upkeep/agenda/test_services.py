@@ -9,10 +9,10 @@ import pytest
 from engine.cabinet.services import consent, session
 from engine.cabinet.services import consent as arguments
 from engine.cabinet.services.consent import CallTool, cleared
+from engine.memory.agenda import agenda
 from engine.rules import anchors, ledger
 from engine.rules.anchor import Anchor
 from engine.rules.approvals.queue import Approvals
-from engine.upkeep.agenda import agenda
 from engine.upkeep.kinds import Upkeep
 from engine.workspace.errors import UserError
 from engine.workspace.settings import save_key

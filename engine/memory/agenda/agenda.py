@@ -7,8 +7,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from engine.memory.closed_session import Part
-from engine.upkeep.agenda.store import (
+from engine.memory.agenda.store import (
     FETCHED,
     TOLD,
     AgendaSource,
@@ -18,6 +17,7 @@ from engine.upkeep.agenda.store import (
     StoredAlert,
     sources,
 )
+from engine.memory.closed_session import Part
 from engine.workspace.errors import UserError, explain
 from engine.workspace.text import counted, series, tr
 from engine.workspace.workspace import Workspace

@@ -1,0 +1,1 @@
+"""What was last fetched of calendars and mail, which is kept outside the vault."""
