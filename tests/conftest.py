@@ -4,7 +4,8 @@ import socket
 import pytest
 
 from tests.support.harness import KEY, InProcess, ago, note, write
-from tests.support.model_server import ModelServer
+from tests.support.model_server import GUEST, ModelServer, schema_in
+from tests.support.sdk_types import faults_in, open_ended
 from vault.wording import speak
 
 OURS = (
@@ -39,6 +40,8 @@ def sandbox(tmp_path, monkeypatch):
     monkeypatch.setenv("OLLAMA_HOST", f"127.0.0.1:{free_port()}")
     monkeypatch.setenv("LLAMA_ARG_PORT", str(free_port()))
     monkeypatch.setenv("LIFEOS_EMBEDDINGS", "none")
+    # Setup tries the model that is chosen, and nothing may reach a real provider.
+    monkeypatch.setenv("https_proxy", f"http://127.0.0.1:{free_port()}")
     monkeypatch.chdir(home)
     monkeypatch.setattr("engine.agents.providers.client.FIRST_BACKOFF", 0)
     speak({})
@@ -52,6 +55,11 @@ def server(monkeypatch):
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
         monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
         yield server
+    # Whatever role a test has asked, and through whichever API.
+    for request in server.requests:
+        if request.role != GUEST:
+            assert faults_in(request.body) == [], request.role
+            assert request.kind == "search" or not [*open_ended(schema_in(request.body))]
 
 
 @pytest.fixture

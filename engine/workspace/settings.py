@@ -28,12 +28,17 @@ Colours = Literal["theme", "light", "dark", "terminal"]
 LocalityName = Annotated[str, Meta(pattern=r"^(?!none$)[^\W_A-Z]+(-[^\W_A-Z]+)*$")]
 
 
+_HeaderName = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]+\Z")]
+_HeaderValue = Annotated[str, Meta(pattern=r"\A[!-~](?:[ -~]*[!-~])?\Z")]
+
+
 class ProviderSettings(Struct, frozen=True, forbid_unknown_fields=True):
     base_url: str | None = None
     context_tokens: Annotated[int, Meta(ge=1024)] | None = None
     concurrency: Annotated[int, Meta(ge=1)] | None = None
     timeout: Annotated[float, Meta(gt=0)] | None = None  # seconds of silence
     tools: bool | None = None  # false for a server that takes tools and never calls them
+    headers: dict[_HeaderName, _HeaderValue] = {}
 
 
 class Price(Struct, frozen=True, forbid_unknown_fields=True):

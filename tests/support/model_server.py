@@ -14,7 +14,14 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.support.web import anthropic_search, openai_search
-from tests.support.wire import anthropic_calls, anthropic_stream, openai_calls, openai_stream
+from tests.support.wire import (
+    anthropic_calls,
+    anthropic_stream,
+    openai_calls,
+    openai_stream,
+    responses_calls,
+    responses_stream,
+)
 
 DOMAINS = ("people", "finance", "growth", "execution", "governance", "infra")
 GUEST = "guest"  # the role of another program, in the benchmarks
@@ -23,6 +30,7 @@ PATIENCE = 60  # seconds; only a failing test waits this long
 # Each kind of reply, by a field that only its schema has.
 KINDS = {
     "route": "triage",
+    "colour": "check",
     "one_more": "question",
     "scenario": "framing",
     "dimensions": "plan",
@@ -51,7 +59,21 @@ class Request:
 
     @property
     def text(self):
-        return "\n".join(strings([self.body.get("system", ""), self.body["messages"]]))
+        return "\n".join(
+            strings([self.body.get("system", ""), self.body.get("messages") or self.body["input"]])
+        )
+
+
+def schema_in(body):
+    """Wherever this API has it, or else in the prompt."""
+    form = body.get("output_config") or body.get("text") or {}
+    form = form.get("format") or body.get("response_format", {}).get("json_schema")
+    prompt = "" if form else body["messages"][1]["content"]
+    return (
+        form["schema"]
+        if form
+        else json.loads(prompt[prompt.rindex("\n") :].removeprefix("\nSchema:"))
+    )
 
 
 def strings(value):
@@ -77,7 +99,9 @@ class ModelServer(ThreadingHTTPServer):
         self.lookups = defaultdict(list)  # the same, for each domain
         self.tool_index = "counted"  # or "zero", "none", "no-ids"; with "refused", it has no tools
         self.links = []  # what a provider's web search finds
-        self.usage = {}  # more fields of Anthropic's usage
+        self.usage = {}  # more fields of the usage
+        self.refuses = lambda _: None  # from a body to a status and a message, if it has a quirk
+        self.pings = 0  # seconds of nothing else, before a reply
         self.faults = {}  # a role or a kind -> a fault, or a list of them to use up in turn
         self.pages = {}  # a path -> the JSON that a local server would answer with
         self.words_per_second = None
@@ -129,6 +153,7 @@ class ModelServer(ThreadingHTTPServer):
             "empty": "",
             "refusal": "I will not.",
             "prose": "Seven out of ten, I would say.",
+            "unopened": "Say " + json.dumps(reply | {"score": 1}) + "? No.\n</think>\n" + text,
             "fenced": f'<think>Maybe {{"score": 1}}</think>\n```json\n{text}\n```',
         }.get(fault, text)
         words = re.findall(r"\s*\S+", text)
@@ -151,6 +176,7 @@ class ModelServer(ThreadingHTTPServer):
         thought = f"{role}-thought"
         fields = {
             "triage": {"route": "deliberate", "reason": thought, "domains": ["finance", "infra"]},
+            "check": {"colour": "teal", "count": 1},
             "question": {"one_more": False},
             "framing": {
                 "subject": "Leave my job",
@@ -195,7 +221,7 @@ class ModelServer(ThreadingHTTPServer):
         if answer := self.answers.get(kind) or self.answers.get(role):
             fields |= answer(request)
         calls = self.calls_of(role)
-        if calls and '"tool_calls": {' in json.dumps(request.body.get("response_format")):
+        if calls and "tool_calls" in schema_in(request.body)["properties"]:
             fields["tool_calls"] = [{"tool": name} | given for name, given in calls.pop(0)]
         return {"report": report} | fields | self.overrides[kind] | self.overrides[role]
 
@@ -228,14 +254,8 @@ class Handler(BaseHTTPRequestHandler):
             self.search(body, anthropic)
             return
         headers = {name.lower(): value for name, value in self.headers.items()}
-        role, fields = headers.get("x-lifeos-role", GUEST), ()
-        if role != GUEST:
-            form = (
-                body["output_config"]["format"]
-                if anthropic
-                else body["response_format"]["json_schema"]
-            )
-            fields = form["schema"]["properties"]
+        role = headers.get("x-lifeos-role", GUEST)
+        fields = schema_in(body)["properties"] if role != GUEST else ()
         kind = next((KINDS[key] for key in fields if key in KINDS), "prose")
         request = Request(role, kind, body, headers, time.time())
         self.server.record(request)
@@ -262,6 +282,8 @@ class Handler(BaseHTTPRequestHandler):
             error = {"error": {"type": "api_error", "message": f"no [/x] <today> for {key}"}}
             return self.whole(status, json.dumps(error), retry_after=wait)
 
+        if refusal := self.server.refuses(request):
+            return self.whole(refusal[0], json.dumps({"error": {"message": refusal[1]}}))
         if "tools" in request.body and self.server.tool_index == "refused":
             return self.whole(400, json.dumps({"error": {"message": "does not support tools"}}))
 
@@ -271,13 +293,25 @@ class Handler(BaseHTTPRequestHandler):
             self.send_header("Content-Length", "1000000")
         self.end_headers()
         server, calls = self.server, self.server.calls_of(request.role)
-        if calls and "auto" in str(request.body.get("tool_choice")):
-            calling = anthropic_calls if anthropic else openai_calls
+        responses = self.path.endswith("/responses")
+        for _ in range(int(server.pings * 20)):
+            self.event("ping", '{"type": "ping"}')
+            time.sleep(0.05)
+        if (
+            calls
+            and "auto" in str(request.body.get("tool_choice"))
+            and server.tool_index != "never"
+        ):
+            calling = (
+                anthropic_calls if anthropic else responses_calls if responses else openai_calls
+            )
             events = calling(calls.pop(0), server.tool_index)
+        elif responses:
+            events = responses_stream(server.pieces(request, fault), fault, server.usage)
         elif anthropic:
             events = anthropic_stream(server.pieces(request, fault), fault, server.usage)
         else:
-            events = openai_stream(server.pieces(request, fault), fault)
+            events = openai_stream(server.pieces(request, fault), fault, server.usage)
         for name, data in events:
             self.event(name, json.dumps(data))
         if fault == "garbled":

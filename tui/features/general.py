@@ -122,7 +122,19 @@ async def setup(app: Console) -> None:
         await app.open(workspace)
         if warning:
             app.tell(Message("", warning, "warning"))
+        if workspace.model:
+            await _check_model(app)
     elif current:
         app.wear(current.theme)
     else:
         app.exit()
+
+
+async def _check_model(app: Console) -> None:
+    from engine.agents.providers.check import check
+    from engine.agents.providers.endpoint import resolve
+
+    settings = app.workspace.settings
+    app.say(tr("Trying {model}…", model=app.workspace.model))
+    found = await check(resolve(app.workspace.model, settings), settings)
+    app.tell(Message("", " ".join(found.lines), "aside" if found.works else "error"))

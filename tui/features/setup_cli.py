@@ -132,6 +132,27 @@ def available(options: Options, json: bool) -> None:
     sys.exit(0 if names and not faults else 1)
 
 
+@models.command("check")
+@click.argument("names", metavar="[MODEL]…", nargs=-1)
+@json_option
+@click.pass_obj
+def check_models(options: Options, names: tuple[str, ...], json: bool) -> None:
+    """Try whether a model streams, keeps a schema and calls a tool, and find its context."""
+    import asyncio
+
+    from engine.agents.providers.check import check
+    from engine.agents.providers.endpoint import resolve
+
+    settings = load_settings()
+    endpoints = [resolve(it, settings) for it in names or [options.model or settings.model or ""]]
+    found = [asyncio.run(check(each, settings)) for each in endpoints]
+    if json:
+        output.as_json(found)
+    else:
+        output.data("\n".join(line for each in found for line in each.lines))
+    sys.exit(0 if all(each.works for each in found) else 1)
+
+
 @models.command("set")
 @click.argument("words", metavar="[ROLE] MODEL…", nargs=-1, required=True)
 @click.pass_obj

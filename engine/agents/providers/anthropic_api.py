@@ -1,17 +1,15 @@
 """Anthropic's Messages API."""
 
-import asyncio
 import json
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from typing import Any
 
 import anthropic
 from anthropic.types import MessageDeltaUsage, RawContentBlockDelta, RawMessageStreamEvent, Usage
 
-from engine.agents.providers.context_fit import tokens
+from engine.agents.providers.caching import CacheTurns
 from engine.agents.providers.endpoint import Endpoint
-from engine.agents.providers.network import options_for
+from engine.agents.providers.network import watched_options_for
 from engine.agents.providers.transport import (
     MAX_SEARCHES,
     ROLE_HEADER,
@@ -24,8 +22,6 @@ from engine.agents.providers.transport import (
     unreachable,
 )
 
-SMALLEST_CACHED = 1024  # tokens
-CACHE_WAIT = 5  # seconds
 _CACHED = {"cache_control": {"type": "ephemeral"}}
 _SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": MAX_SEARCHES}
 
@@ -38,11 +34,12 @@ class AnthropicTransport:
             api_key=endpoint.key,
             base_url=endpoint.base_url,
             max_retries=0,
+            default_headers=endpoint.settings.headers,
             timeout=anthropic.Timeout(None, connect=10),
-            http_client=anthropic.DefaultAsyncHttpxClient(**options_for(endpoint.base_url)),
+            http_client=anthropic.DefaultAsyncHttpxClient(**watched_options_for(endpoint.base_url)),
         )
         self._messages = self._sdk.messages
-        self._prefixes: dict[str, asyncio.Event] = {}
+        self._cache = CacheTurns()
 
     def body(self, call: Call) -> dict[str, Any]:
         shared = [{"type": "text", "text": call.shared, **_CACHED}] if call.shared else []
@@ -71,7 +68,7 @@ class AnthropicTransport:
         return body
 
     async def send(self, call: Call, on_text: Callable[[str], None]) -> Ending:
-        ending, begun = Ending(), await self._turn_at_the_cache(call)
+        ending, begun = Ending(), await self._cache.wait(call)
         try:
             stream = await self._messages.create(
                 **self.body(call), extra_headers={ROLE_HEADER: call.role}
@@ -94,19 +91,6 @@ class AnthropicTransport:
     async def close(self) -> None:
         await self._sdk.close()
 
-    async def _turn_at_the_cache(self, call: Call) -> asyncio.Event:
-        """A prefix can be read from the cache only once the reply that wrote it has begun.
-
-        Six domains sent at the same instant would each pay to write it, so five wait for the first.
-        """
-        begun = asyncio.Event()
-        if tokens(call.system + call.shared) >= SMALLEST_CACHED:
-            first = self._prefixes.setdefault(call.shared, begun)
-            if first is not begun:
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(first.wait(), CACHE_WAIT)
-        return begun
-
 
 def _image(url: str) -> dict[str, Any]:
     kind, _, data = url.removeprefix("data:").partition(";base64,")
@@ -114,13 +98,14 @@ def _image(url: str) -> dict[str, Any]:
 
 
 def _replayed(round_: Round) -> Iterator[dict[str, Any]]:
-    """Thinking goes back as it came: the API refuses a tool's result without it."""
-    blocks = [each for each in round_.ending.blocks if each.get("text", "-").strip()]
-    uses = [
-        {"type": "tool_use", "id": call.id, "name": call.name, "input": call.input}
-        for call in round_.ending.calls
+    """Thinking goes back as it came and where it stood, or the API refuses the tools' results."""
+    inputs = {call.id: call.input for call in round_.ending.calls}
+    blocks = [
+        each | {"input": inputs[each["id"]]} if each["type"] == "tool_use" else each
+        for each in round_.ending.blocks
+        if each.get("text", "-").strip()
     ]
-    yield {"role": "assistant", "content": blocks + uses}
+    yield {"role": "assistant", "content": blocks}
     yield {
         "role": "user",
         "content": [
@@ -139,6 +124,7 @@ def _read(event: RawMessageStreamEvent, ending: Ending, on_text: Callable[[str],
         if block.type == "tool_use" or block.type == "server_tool_use":
             given = json.dumps(block.input) if block.input else ""
             ending.calls.append(ToolCall(block.id, block.name, given))
+            ending.blocks.append({"type": block.type, "id": block.id, "name": block.name})
         elif block.type == "web_search_tool_result":
             # A search that failed has an error in place of its list.
             if isinstance(block.content, list):
@@ -161,6 +147,8 @@ def _read(event: RawMessageStreamEvent, ending: Ending, on_text: Callable[[str],
                 ending.stop = "refusal"
             case "model_context_window_exceeded":
                 ending.stop = "overflow"
+            case "schema_enforcement_failed":
+                ending.stop = "unfit"
 
 
 def _count(usage: Usage | MessageDeltaUsage | None, ending: Ending) -> None:

@@ -3,17 +3,17 @@
 import asyncio
 import random
 import secrets
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from engine.agents.providers.connect import Connection, Limits
 from engine.agents.providers.context_fit import tokens
 from engine.agents.providers.spending_caps import Allowance, CapError, Hold, typical
-from engine.agents.providers.stream import Stream
+from engine.agents.providers.stream import PromptCutError, Stream
 from engine.agents.providers.tools import Dialogue, Tool
 from engine.agents.providers.transport import Call, Ending, ModelError
 from engine.rules.enforcer import CrossedError, RuleEnforcer
@@ -32,6 +32,7 @@ from engine.workspace.workspace import Workspace
 MAX_RETRY_WAIT = 60  # seconds; a server that asks for more is reported instead
 FIRST_BACKOFF = 0.5
 NAMED_CUTS = 5
+MAX_ADAPTATIONS = 8
 IMAGE_TOKENS = 2000
 
 R = TypeVar("R")
@@ -41,15 +42,30 @@ Check = Callable[[R, Sequence[Passage]], R]  # given a reply, and what was sent 
 _CLOCK = ContextVar[asyncio.Timeout | None]("clock", default=None)  # of the work under way
 
 
+class _AdaptedError(Exception):
+    """The request is to be made again, in a form that the server may take."""
+
+
 class Slots:
     """The concurrency cap of each model, shared by all the runs in a worker."""
 
     def __init__(self) -> None:
-        self._by_model: dict[tuple[str, int], asyncio.Semaphore] = {}
+        self._taken: Counter[str] = Counter()
+        self._freed = asyncio.Condition()
 
-    def of(self, connection: Connection) -> asyncio.Semaphore:
-        cap = connection.limits.concurrency
-        return self._by_model.setdefault((connection.name, cap), asyncio.Semaphore(cap))
+    @asynccontextmanager
+    async def of(self, connection: Connection) -> AsyncIterator[None]:
+        """Not a semaphore, since the cap may fall while requests are under way."""
+        name = connection.name
+        async with self._freed:
+            await self._freed.wait_for(lambda: self._taken[name] < connection.limits.concurrency)
+            self._taken[name] += 1
+        try:
+            yield
+        finally:
+            self._taken[name] -= 1
+            async with self._freed:
+                self._freed.notify_all()
 
 
 class Client:
@@ -145,29 +161,48 @@ class Client:
         streamed: bool,
         check: Check[R],
     ) -> R:
-        connection, failures = await self._connection(model), 0
-        dialogue = Dialogue(step, prompt, shape, tools, connection.limits)
-        async with self._slot(step, connection):
-            while True:
-                try:
-                    call = dialogue.next_call(self._gate)
-                    if dialogue.cut:
-                        self._tell_of_cuts(step, prompt.role, dialogue.cut, connection)
-                    stream = await self._send(call, connection, streamed)
-                    if self._rules.has_bright_lines:  # before a tool is used, or a word returned
-                        self._rules.check(call.role, stream.said())
-                    if not await dialogue.goes_on(stream.text, stream.ending):
-                        return check(dialogue.answer(stream.text, stream.ending), dialogue.sent)
-                except ModelError as error:
-                    if error.may_lack_tools and not dialogue.native and dialogue.has_images:
-                        error.hint = tr("This model may not take images. Choose another.")
-                    if dialogue.native and error.may_lack_tools:
-                        dialogue.native = False
-                        continue
-                    failures += 1
-                    wait = _wait_before_retry(error, failures)
-                    self._recorder.emit(StepRetrying(step=step, reason=error.cause, wait=wait))
-                    await asyncio.sleep(wait)
+        connection = await self._connection(model)
+        dialogue = Dialogue(step, prompt, shape, tools, connection)
+        for _ in range(MAX_ADAPTATIONS):
+            # Out of its slot in between, since there may now be fewer.
+            with suppress(_AdaptedError):
+                async with self._slot(step, connection):
+                    return check(
+                        await self._converse(dialogue, connection, streamed), dialogue.sent
+                    )
+        raise ModelError(
+            tr("request rejected"),
+            tr("the server took no form of this request."),
+            hint=tr("`lifeos-tui models check` says what this model can do."),
+        )
+
+    async def _converse(self, dialogue: Dialogue, connection: Connection, streamed: bool) -> Any:
+        failures = 0
+        while True:
+            call = dialogue.next_call(self._gate)
+            try:
+                if dialogue.cut:
+                    self._tell_of_cuts(call.step, call.role, dialogue.cut, connection)
+                stream = await self._send(call, connection, streamed)
+                connection.succeeded()
+                if self._rules.has_bright_lines:  # before a tool is used, or a word returned
+                    self._rules.check(call.role, stream.said())
+                if not await dialogue.goes_on(stream.text, stream.ending):
+                    return dialogue.answer(stream.text, stream.ending)
+            except ModelError as error:
+                if connection.adapt(call, error):
+                    raise _AdaptedError from None
+                if isinstance(error, PromptCutError) and dialogue.shorten(call):
+                    continue
+                if error.may_lack_tools and dialogue.native:
+                    dialogue.tries_native = False
+                    continue
+                if error.may_lack_tools and dialogue.has_images:
+                    error.hint = tr("This model may not take images. Choose another.")
+                failures += 1
+                wait = _wait_before_retry(error, failures)
+                self._recorder.emit(StepRetrying(step=call.step, reason=error.cause, wait=wait))
+                await asyncio.sleep(wait)
 
     async def _connection(self, model: str | None) -> Connection:
         async with self._connecting[model]:

@@ -3,14 +3,18 @@
 import asyncio
 import importlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
+from msgspec import structs
+
 from engine.agents.providers import prices
-from engine.agents.providers.endpoint import LOCAL, Endpoint, is_loopback
+from engine.agents.providers.dialect import Dialect, known, remedy, remember
+from engine.agents.providers.endpoint import LOCAL, Endpoint, is_loopback, not_local
 from engine.agents.providers.local import server as local
-from engine.agents.providers.transport import Ending, Transport
-from engine.workspace.settings import Settings
+from engine.agents.providers.offered import listing
+from engine.agents.providers.transport import Call, Ending, ModelError, Transport
+from engine.workspace.settings import ProviderSettings, Settings
 
 UNKNOWN_CONTEXT = 32_768
 
@@ -29,6 +33,7 @@ class Limits:
     bound_strings: bool = False
     # Ollama and llama-server hold a reply to its schema, which leaves no way to call a tool.
     native_tools: bool = True
+    served: int | None = None  # the context that a server has, if it may cut a prompt to that
 
     @property
     def room(self) -> int:
@@ -42,13 +47,49 @@ ON_THIS_MACHINE = Limits(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Connection:
     name: str
     transport: Transport
-    limits: Limits
+    usual: Limits
     cost: Callable[[Ending], float | None] = lambda _: None
     is_local: bool = False  # it costs nothing, so no cap applies
+    endpoint: Endpoint | None = None
+    dialect: Dialect = field(default_factory=Dialect)
+    is_news: bool = False  # its dialect has changed since that was last remembered
+
+    @property
+    def limits(self) -> Limits:
+        usual, dialect = self.usual, self.dialect
+        own = self.endpoint.settings if self.endpoint else ProviderSettings()
+        return replace(
+            usual,
+            context=own.context_tokens or dialect.context or usual.context,
+            reply=min(usual.reply, dialect.reply or usual.reply),
+            concurrency=own.concurrency or (1 if dialect.one_at_a_time else usual.concurrency),
+            native_tools=usual.native_tools and (dialect.tools or bool(own.tools)),
+        )
+
+    def adapt(self, call: Call, error: ModelError) -> bool:
+        """False if the refusal names nothing that could be put another way."""
+        change = remedy(call.dialect, self.transport.body(call), error.refusal)
+        if self.name.startswith("anthropic:"):
+            change = {key: change[key] for key in change.keys() & {"context", "reply"}}
+        elif call.dialect.responses and error.status == 404 and not self._is_official:
+            change = {"responses": False, "tools": False}  # it only passed on another's advice
+        self.dialect = structs.replace(self.dialect, **change)
+        self.is_news |= bool(change)
+        return bool(change)
+
+    def succeeded(self) -> None:
+        """A form is remembered only once it has worked."""
+        if self.is_news and self.endpoint:
+            remember(self.endpoint, self.dialect)
+        self.is_news = False
+
+    @property
+    def _is_official(self) -> bool:
+        return bool(self.endpoint and self.endpoint.is_official)
 
 
 async def connect(endpoint: Endpoint, settings: Settings) -> Connection:
@@ -64,7 +105,8 @@ def warm_up(spec: str) -> None:
 
 
 def _connect(endpoint: Endpoint, settings: Settings) -> Connection:
-    limits = Limits(context=prices.context_window(endpoint) or UNKNOWN_CONTEXT)
+    dialect, listed = known(endpoint), prices.context_window(endpoint)
+    limits = Limits(context=listed or UNKNOWN_CONTEXT)
     is_local = endpoint.provider == LOCAL
     transport: Transport
     if endpoint.provider == "anthropic":
@@ -75,17 +117,22 @@ def _connect(endpoint: Endpoint, settings: Settings) -> Connection:
         from engine.agents.providers.openai_api import OpenAITransport
 
         extra = {}
-        if server := _local_server(endpoint):
+        server = _server(endpoint, dialect, is_listed=bool(listed))
+        if server and server.is_in_the_cloud(endpoint.model):
+            if is_local:
+                raise not_local(endpoint.model)
+        elif server:
             context, slots = server.capacity(endpoint.model)
-            limits = replace(ON_THIS_MACHINE, context=context, concurrency=slots)
-            extra, is_local = server.request_options, True
+            limits = replace(ON_THIS_MACHINE, context=context, concurrency=slots, served=context)
+            extra, is_local = server.request_options, is_local or is_loopback(server.url)
+            dialect = structs.replace(dialect, context=None)  # it is asked afresh each time
+        elif not (listed or endpoint.is_official or dialect.is_plain):
+            dialect = _as_listed(endpoint, dialect)
         transport = OpenAITransport(endpoint, extra)
 
     own = endpoint.settings
     limits = replace(
         limits,
-        context=own.context_tokens or limits.context,
-        concurrency=own.concurrency or limits.concurrency,
         first_text=own.timeout or limits.first_text,
         silence=own.timeout or limits.silence,
         deadline=max(limits.deadline, 4 * (own.timeout or 0)),
@@ -93,14 +140,31 @@ def _connect(endpoint: Endpoint, settings: Settings) -> Connection:
     )
     price = settings.prices.get(endpoint.model)
     name = f"{endpoint.provider}:{endpoint.model}"
-    return Connection(name, transport, limits, partial(prices.cost, endpoint, own=price), is_local)
+    cost = partial(prices.cost, endpoint, own=price)
+    return Connection(name, transport, limits, cost, is_local, endpoint, dialect)
 
 
-def _local_server(endpoint: Endpoint) -> local.Server | None:
-    root = endpoint.base_url.removesuffix("/v1")
+def _server(endpoint: Endpoint, dialect: Dialect, *, is_listed: bool) -> local.Server | None:
+    root, headers = endpoint.base_url.removesuffix("/v1"), endpoint.headers
     if endpoint.provider == LOCAL:
-        if server := local.identify(root):
+        if server := local.identify(root, headers):
             return server
         # The machine may have restarted since setup.
         return None if endpoint.settings.base_url else local.start_ollama()
-    return local.identify(root) if is_loopback(root) else None
+    may_be_one = is_loopback(root) or not (is_listed or endpoint.is_official or dialect.is_plain)
+    return local.identify(root, headers) if may_be_one else None
+
+
+def _as_listed(endpoint: Endpoint, dialect: Dialect) -> Dialect:
+    """With what the server's own list says of the model."""
+    try:
+        entry = next((it for it in listing(endpoint) if it["id"] == endpoint.model), {})
+    except ModelError:  # it may be down, and is asked again
+        return dialect
+    sizes = (entry.get(key) for key in ("max_model_len", "context_length", "context_window"))
+    context = next((it for it in sizes if isinstance(it, int) and it >= 1024), dialect.context)
+    # One that constrains decoding itself, and so says this, cannot call a tool beside a schema.
+    tools = dialect.tools and "max_model_len" not in entry
+    dialect = structs.replace(dialect, context=context, tools=tools, is_plain=True)
+    remember(endpoint, dialect)
+    return dialect

@@ -35,6 +35,12 @@ class Endpoint:
         return urlsplit(self.base_url).netloc.rpartition("@")[2]
 
     @property
+    def headers(self) -> dict[str, str]:
+        """For a request that no SDK makes."""
+        key = {} if self.key == NO_KEY else {"Authorization": f"Bearer {self.key}"}
+        return key | self.settings.headers
+
+    @property
     def is_official(self) -> bool:
         hosted = HOSTED.get(self.provider)
         return hosted is not None and self.base_url == hosted.base_url
@@ -50,7 +56,20 @@ def parse(spec: str, settings: Settings) -> tuple[str, str]:
                 "Write provider:name, where the provider is one of {known}.", known=series(known)
             ),
         )
+    if provider == LOCAL and is_cloud_name(model):
+        raise not_local(model)
     return provider, model
+
+
+def is_cloud_name(model: str) -> bool:
+    return ":" in model and model.lower().endswith((":cloud", "-cloud"))
+
+
+def not_local(model: str) -> UsageError:
+    return UsageError(
+        tr("{model} runs on Ollama's own servers, so it is not local.", model=model),
+        hint=tr("To send your notes there, name Ollama's URL under [providers] or in /setup."),
+    )
 
 
 def resolve(spec: str | None, settings: Settings) -> Endpoint:

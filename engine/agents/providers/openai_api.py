@@ -1,21 +1,19 @@
-"""The Chat Completions API: OpenAI, and every server that speaks it.
-
-Its ordinary models search the web only through the Responses API, so a search goes there.
-"""
+"""OpenAI's SDK, and the Chat Completions API that most other servers speak."""
 
 import json
 import secrets
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import openai
 from openai.types.chat import ChatCompletionChunk
 from openai.types.chat.chat_completion_chunk import ChoiceDeltaToolCall
 
+from engine.agents.providers import openai_responses as responses
+from engine.agents.providers.caching import CacheTurns
 from engine.agents.providers.endpoint import Endpoint
-from engine.agents.providers.network import options_for
+from engine.agents.providers.network import watched_options_for
 from engine.agents.providers.transport import (
-    MAX_SEARCHES,
     ROLE_HEADER,
     Call,
     Ending,
@@ -27,9 +25,6 @@ from engine.agents.providers.transport import (
 )
 from engine.workspace.text import paragraphs
 
-if TYPE_CHECKING:
-    from openai.types.responses import ResponseStreamEvent
-
 
 class OpenAITransport:
     def __init__(self, endpoint: Endpoint, extra: dict[str, Any]) -> None:
@@ -39,36 +34,25 @@ class OpenAITransport:
             api_key=endpoint.key,
             base_url=endpoint.base_url,
             max_retries=0,
+            default_headers=endpoint.settings.headers,
             timeout=openai.Timeout(None, connect=10),
-            http_client=openai.DefaultAsyncHttpxClient(**options_for(endpoint.base_url)),
+            http_client=openai.DefaultAsyncHttpxClient(**watched_options_for(endpoint.base_url)),
         )
-        self._completions = self._sdk.chat.completions
+        self._completions, self._cache = self._sdk.chat.completions, CacheTurns()
 
     def body(self, call: Call) -> dict[str, Any]:
-        if call.search:
-            return {
-                "model": self._endpoint.model,
-                "instructions": call.system,
-                "input": paragraphs(call.shared, call.user),
-                "tools": [{"type": "web_search"}],
-                "tool_choice": "required",
-                "max_tool_calls": MAX_SEARCHES,
-                "include": ["web_search_call.action.sources"],
-                "max_output_tokens": call.max_tokens,
-                "store": False,
-                "stream": True,
-            }
-        # OpenAI rejects `max_tokens` for reasoning models. Ollama ignores its replacement.
-        options: dict[str, Any] = (
-            {"max_completion_tokens": call.max_tokens, "store": False}
-            if self._endpoint.is_official
-            else {"max_tokens": call.max_tokens}
-        )
+        if call.search or call.dialect.responses:
+            return responses.body(self._endpoint, call)
+        dialect = call.dialect
+        strict = {} if "strict" in dialect.without else {"strict": True}
+        options: dict[str, Any] = {"stream_options": {"include_usage": True}, **self._extra}
+        if dialect.schema == "json_schema":
+            form = {"name": "reply", **strict, "schema": call.schema}
+            options["response_format"] = {"type": "json_schema", "json_schema": form}
+        elif dialect.schema == "json_object":
+            options["response_format"] = {"type": "json_object"}
         if call.tools:
-            functions = (
-                {"name": it.name, "description": it.about, "parameters": it.schema, "strict": True}
-                for it in call.tools
-            )
+            functions = (it.function | strict for it in call.tools)
             options["tools"] = [{"type": "function", "function": each} for each in functions]
             options["tool_choice"] = "auto" if call.may_call else "none"
         return {
@@ -79,26 +63,17 @@ class OpenAITransport:
                 {"role": "user", "content": _content(call)},
                 *(message for each in call.rounds for message in _replayed(each)),
             ],
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": "reply", "strict": True, "schema": call.schema},
-            },
             "stream": True,
-            "stream_options": {"include_usage": True},
-            **options,
-            **self._extra,
+            dialect.limit: call.max_tokens,
+            **{name: value for name, value in options.items() if name not in dialect.without},
         }
 
     async def send(self, call: Call, on_text: Callable[[str], None]) -> Ending:
         ending, body = Ending(), self.body(call)
         role = {ROLE_HEADER: call.role}
         try:
-            if call.search:
-                async with await self._sdk.responses.create(
-                    stream=True, extra_headers=role, extra_body=body
-                ) as events:
-                    async for event in events:
-                        self._read_search(event, ending, on_text)
+            if "input" in body:
+                await self._respond(call, body, ending, on_text)
             else:
                 async with await self._completions.create(
                     model=body["model"],
@@ -115,7 +90,7 @@ class OpenAITransport:
         except openai.APIConnectionError:
             raise unreachable(self._endpoint) from None
         except openai.APIError as error:
-            raise rejected(self._endpoint, 200, error.message, {}) from None
+            raise rejected(self._endpoint, 200, error.body or error.message, {}) from None
         except (json.JSONDecodeError, UnicodeDecodeError):
             raise garbled(self._endpoint) from None
         return ending
@@ -123,29 +98,20 @@ class OpenAITransport:
     async def close(self) -> None:
         await self._sdk.close()
 
-    def _read_search(
-        self, event: "ResponseStreamEvent", ending: Ending, on_text: Callable[[str], None]
+    async def _respond(
+        self, call: Call, body: dict[str, Any], ending: Ending, on_text: Callable[[str], None]
     ) -> None:
-        ending.stop = "cut"
-        on_text(event.delta if event.type == "response.output_text.delta" else "")
-        # The SDK raises for neither of the first two.
-        if event.type == "error":
-            raise rejected(self._endpoint, 200, event.message, {})
-        if event.type == "response.failed":
-            error = event.response.error
-            raise rejected(self._endpoint, 200, error and error.message, {})
-        if event.type == "response.output_item.done" and event.item.type == "web_search_call":
-            if (action := event.item.action) and action.type == "search":
-                queries = json.dumps(action.queries or [action.query], ensure_ascii=False)
-                ending.calls.append(ToolCall(event.item.id, "web_search", queries))
-                ending.links += [source.url for source in action.sources or () if source.url]
-                ending.searches += 1
-        elif event.type == "response.completed" or event.type == "response.incomplete":
-            ending.stop = "done" if event.type == "response.completed" else "length"
-            if usage := event.response.usage:
-                ending.input, ending.output = usage.input_tokens, usage.output_tokens
-                details = usage.input_tokens_details
-                ending.cached = details.cached_tokens if details else 0
+        begun = await self._cache.wait(call)
+        try:
+            async with await self._sdk.responses.create(
+                stream=True, extra_headers={ROLE_HEADER: call.role}, extra_body=body
+            ) as events:
+                async for event in events:
+                    if event.type not in ("response.created", "response.in_progress"):
+                        begun.set()
+                    responses.read(self._endpoint, event, ending, on_text)
+        finally:
+            begun.set()
 
 
 def _content(call: Call) -> str | list[dict[str, Any]]:
@@ -161,7 +127,9 @@ def _replayed(round_: Round) -> Iterator[dict[str, Any]]:
         | {"function": {"name": it.name, "arguments": json.dumps(it.input, ensure_ascii=False)}}
         for it in calls
     ]
-    yield {"role": "assistant", "content": None, "tool_calls": made}
+    # A server that shows its reasoning under this name refuses a call's result without it.
+    thought = {key: text for each in round_.ending.blocks for key, text in each.items()}
+    yield {"role": "assistant", "content": None, "tool_calls": made, **thought}
     for call, result in zip(calls, round_.results, strict=True):
         yield {"role": "tool", "tool_call_id": call.id, "content": result}
 
@@ -183,6 +151,14 @@ def _add(piece: ChoiceDeltaToolCall, calls: list[ToolCall]) -> None:
     call.extra |= piece.model_extra or {}  # Gemini wants its thought signature back
 
 
+def _text_of(content: object, kind: str) -> str:
+    """Content may be a list of parts, and a part of thinking holds such a list in turn."""
+    if not isinstance(content, list):
+        return content if isinstance(content, str) and kind == "text" else ""
+    parts = (it.get(kind) for it in content if isinstance(it, dict) and it.get("type") == kind)
+    return "".join(_text_of(each, "text") for each in parts)
+
+
 def _read(chunk: ChatCompletionChunk, ending: Ending, on_text: Callable[[str], None]) -> None:
     if ending.stop == "no-stream":
         ending.stop = "cut"
@@ -190,6 +166,7 @@ def _read(chunk: ChatCompletionChunk, ending: Ending, on_text: Callable[[str], N
         ending.input, ending.output = usage.prompt_tokens, usage.completion_tokens
         details = usage.prompt_tokens_details
         ending.cached = (details and details.cached_tokens) or 0
+        ending.stored = (details and details.cache_write_tokens) or 0
     for choice in chunk.choices or ():
         delta = choice.delta
         for piece in (delta and delta.tool_calls) or ():
@@ -198,7 +175,10 @@ def _read(chunk: ChatCompletionChunk, ending: Ending, on_text: Callable[[str], N
         if delta and (delta.content or delta.tool_calls or delta.model_extra):
             extra = delta.model_extra or {}
             ending.thought += str(extra.get("reasoning_content") or extra.get("reasoning") or "")
-            on_text(delta.content or "")
+            if extra.get("reasoning_content"):
+                ending.blocks = [{"reasoning_content": ending.thought}]
+            ending.thought += _text_of(delta.content, "thinking")
+            on_text(_text_of(delta.content, "text"))
         # A refusal still finishes with "stop".
         if (delta and delta.refusal) or choice.finish_reason == "content_filter":
             ending.stop = "refusal"

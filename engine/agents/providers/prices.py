@@ -9,6 +9,7 @@ from engine.workspace.settings import HOSTED, Price
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
 
+WRITE_SURCHARGE = 0.25  # on input that is written to the cache, with both providers
 SEARCH_FEE = 0.01  # dollars, as both providers list it; a price of the user's covers only tokens
 
 
@@ -17,7 +18,8 @@ def cost(endpoint: Endpoint, ending: Ending, own: Price | None) -> float | None:
         return None
     if own:
         saved = 0 if own.cached is None else ending.cached * (own.input - own.cached)
-        for_tokens = (ending.input * own.input - saved + ending.output * own.output) / 1e6
+        read = ending.input + ending.stored * WRITE_SURCHARGE
+        for_tokens = (read * own.input - saved + ending.output * own.output) / 1e6
         return for_tokens + ending.searches * SEARCH_FEE
     listed = _listed(endpoint, ending)
     # The table has entries that hold no price at all.

@@ -1,14 +1,14 @@
 """The words in a reply that are the model's own, as against the JSON that we asked for."""
 
 import asyncio
-import re
 from collections.abc import Iterator
 from typing import Any
 
 import jiter
 
 from engine.agents.providers.connect import Connection, Limits
-from engine.agents.providers.structured import THINKING, report_so_far
+from engine.agents.providers.network import ON_BYTES
+from engine.agents.providers.structured import report_so_far, split_thinking, unusable
 from engine.agents.providers.transport import Call, Ending, ModelError
 from engine.runs.events import ModelThought, StepStarted, TextStreamed
 from engine.runs.recorder import Recorder
@@ -21,7 +21,7 @@ def free_text(reply: str, schema: dict[str, Any]) -> list[str]:
     Field names and the schema's fixed choices are ours: a rule against "finance" must not stop
     every reply that routes to that domain.
     """
-    prose, brace, rest = THINKING.sub("", reply).partition("{")
+    prose, brace, rest = split_thinking(reply)[1].partition("{")
     try:
         value = jiter.from_json((brace + rest).encode(), partial_mode="trailing-strings")
     except ValueError:
@@ -41,6 +41,7 @@ def _strings(value: object, schema: dict[str, Any]) -> Iterator[str]:
 
 
 STREAM_INTERVAL = 0.1  # seconds
+KEPT_TOKENS = 3  # more than half, for those at the start that a cut spares
 THOUGHT_CHARS = 20_000
 
 
@@ -77,27 +78,31 @@ class Stream:
             self._pieces.append(piece)
             if self._is_shown:
                 self._timer = self._timer or loop.call_later(STREAM_INTERVAL, self._show)
+            wait(limits.silence if piece else limits.first_text)
+
+        def wait(patience: float = limits.first_text) -> None:
             if not timeout.expired():
-                patience = limits.silence if piece else limits.first_text
                 timeout.reschedule(min(loop.time() + patience, deadline))
 
+        watching = ON_BYTES.set(wait)
         self._recorder.emit(StepStarted(step=self._call.step))
         try:
             async with asyncio.timeout(limits.first_text) as timeout:
                 self.ending = await self._connection.transport.send(self._call, on_text)
         except TimeoutError:
             overdue = loop.time() >= deadline
-            raise _timed_out(limits, began=any(self._pieces), overdue=overdue) from None
+            raise timed_out(limits, began=any(self._pieces), overdue=overdue) from None
         finally:
+            ON_BYTES.reset(watching)
             if self._timer:
                 self._timer.cancel()
                 self._show()  # so that a reply which breaks off keeps its last words
         self._show_thought()
-        _check(self.ending, limits)
+        check(self.ending, self._call, limits)
 
     def _show_thought(self) -> None:
-        step, aloud = self._recorder.run.steps.get(self._call.step), THINKING.match(self.text)
-        thought = self.ending.thought or (re.sub("</?think>", "", aloud[0]) if aloud else "")
+        step = self._recorder.run.steps.get(self._call.step)
+        thought = self.ending.thought or split_thinking(self.text)[0]
         if thought.strip() and self._is_shown and step and step.stage.spoken:
             self._recorder.emit(ModelThought(step=step.id, text=thought.strip()[:THOUGHT_CHARS]))
 
@@ -108,7 +113,7 @@ class Stream:
             self._recorder.emit(TextStreamed(step=self._call.step, text=new))
 
 
-def _timed_out(limits: Limits, *, began: bool, overdue: bool) -> ModelError:
+def timed_out(limits: Limits, *, began: bool, overdue: bool) -> ModelError:
     hint = tr("Try again. For a slow server, raise `timeout` for this provider in the settings.")
     if overdue:
         detail = tr("no end to the reply in {seconds:g} s.", seconds=limits.deadline)
@@ -118,12 +123,13 @@ def _timed_out(limits: Limits, *, began: bool, overdue: bool) -> ModelError:
     return ModelError(tr("stalled"), detail, hint=hint, outage=True)
 
 
-def _check(ending: Ending, limits: Limits) -> None:
-    # Ollama reports a prompt that it has truncated as exactly filling the context.
-    if ending.stop == "overflow" or (
-        limits.bound_strings and (ending.input or 0) >= limits.context
-    ):
-        raise ModelError(
+class PromptCutError(ModelError):
+    """The server may have dropped a part of the prompt without saying so."""
+
+
+def check(ending: Ending, call: Call, limits: Limits) -> None:
+    if ending.stop == "overflow" or _may_be_cut(ending.input or 0, call, limits):
+        raise PromptCutError(
             tr("too long"),
             tr("the prompt overflowed the model's context."),
             hint=tr("Set `context_tokens` for this provider to the model's real size."),
@@ -145,6 +151,16 @@ def _check(ending: Ending, limits: Limits) -> None:
                 tr("the reply was stopped before its end."),
                 hint=tr("Try again, or use a model with a larger context."),
             )
+        case "unfit":
+            raise unusable(tr("invalid reply"), tr("it is not the JSON that was asked for."))
         case "refusal":
             hint = tr("Reword the question, or use another model.")
             raise ModelError(tr("refused"), tr("the model declined to answer."), hint=hint)
+
+
+def _may_be_cut(read: int, call: Call, limits: Limits) -> bool:
+    """Ollama counts a prompt after cutting it: to the whole context, or lately to about half."""
+    if not (context := limits.served):
+        return False
+    could_overflow = len((call.system + call.shared + call.user).encode()) > context
+    return read >= context or (could_overflow and 0 <= read - context // 2 <= KEPT_TOKENS)

@@ -1,5 +1,6 @@
 """What the client needs from an API, and the ways a call can go wrong."""
 
+import re
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -9,13 +10,21 @@ from typing import Any, Literal, Protocol
 
 import msgspec
 
+from engine.agents.providers.dialect import Dialect
 from engine.agents.providers.endpoint import Endpoint
 from engine.workspace.errors import UserError
 from engine.workspace.settings import HOSTED
 from engine.workspace.text import one_line, tr
 
 ROLE_HEADER = "X-LifeOS-Role"
+WORKSPACE_HEADER = "anthropic-workspace-id"
 MAX_SEARCHES = 2  # in one request; each is charged for
+
+# Only some servers say so with a 402: OpenAI's is a 429, and Anthropic's a 400.
+_NO_CREDIT = re.compile(
+    r"insufficient[_ ](?:quota|balance|credit|funds)|credit balance|billing_error|out of credit"
+    r"|(?:no|not enough) credits?\b|余额不足"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +32,11 @@ class ToolSpec:
     name: str
     about: str
     schema: dict[str, Any]
+
+    @property
+    def function(self) -> dict[str, Any]:
+        """As both of OpenAI's APIs name its parts."""
+        return {"name": self.name, "description": self.about, "parameters": self.schema}
 
 
 @dataclass(slots=True)
@@ -52,13 +66,15 @@ class ToolCall:
 class Ending:
     """How a stream ended. The SDKs end quietly on a cut body, and on a web page."""
 
-    stop: Literal["no-stream", "cut", "done", "length", "refusal", "overflow"] = "no-stream"
+    stop: Literal["no-stream", "cut", "done", "length", "refusal", "overflow", "unfit"] = (
+        "no-stream"
+    )
     input: int | None = None
     output: int | None = None
     cached: int = 0  # of the input, read from the provider's cache
     stored: int = 0  # and written to it
     calls: list[ToolCall] = field(default_factory=list)
-    blocks: list[dict[str, Any]] = field(default_factory=list)  # whatever came before the calls
+    blocks: list[dict[str, Any]] = field(default_factory=list)  # as they came, to be sent back
     searches: int = 0
     links: list[str] = field(default_factory=list)  # what those searches found
     thought: str = ""
@@ -87,6 +103,7 @@ class Call:
     search: bool = False  # the provider searches the web, and the reply is held to no schema
     sources: tuple[str, ...] = ()  # the notes that it draws on
     images: tuple[str, ...] = ()  # data URLs
+    dialect: Dialect = field(default_factory=Dialect)
 
 
 class Transport(Protocol):
@@ -107,6 +124,8 @@ class ModelError(UserError):
     """
 
     may_lack_tools = False
+    status = 0  # of HTTP
+    refusal = ""  # the server's own words, where another form of request might do
 
     def __init__(
         self,
@@ -148,15 +167,32 @@ def rejected(
     said = one_line(_message(body), 300)
     code = tr("an error in mid-stream") if status == 200 else f"HTTP {status}"
     detail = tr("{host} answered with {code} ({said}).", host=endpoint.host, code=code, said=said)
-    cause, hint, attempts = _diagnosis(endpoint, status)
+    cause, hint, attempts = _diagnosis(endpoint, status, str(body).lower())
     wait = _retry_after(headers)
     error = ModelError(cause, detail, hint=hint, attempts=attempts, wait=wait, outage=True)
-    # No two servers refuse tools in the same words, or with the same status.
-    error.may_lack_tools = status in (400, 422) or "tool" in said.lower()
+    error.status = status
+    if status not in (401, 402, 403, 429) and not _is_about_the_account(str(body).lower()):
+        # No two servers refuse tools in the same words, or with the same status.
+        error.may_lack_tools = status in (400, 422) or "tool" in said.lower()
+        error.refusal = f"{_message(body)} {body}"
     return error
 
 
-def _diagnosis(endpoint: Endpoint, status: int) -> tuple[str, str, int]:
+def _is_about_the_account(said: str) -> bool:
+    return WORKSPACE_HEADER in said or bool(_NO_CREDIT.search(said))
+
+
+def _diagnosis(endpoint: Endpoint, status: int, said: str) -> tuple[str, str, int]:
+    if status == 402 or _NO_CREDIT.search(said):
+        hint = tr("Add credit to your account at {host}, or use another model.", host=endpoint.host)
+        return tr("no credit"), hint, 1
+    if WORKSPACE_HEADER in said:
+        hint = tr(
+            "This key spans workspaces. Set {setting} under [providers.{provider}].",
+            setting=f'headers = {{ {WORKSPACE_HEADER} = "wrkspc_…" }}',
+            provider=endpoint.provider,
+        )
+        return tr("no workspace"), hint, 1
     if status in (401, 403):
         hint = tr("Enter a working key with /setup.")
         if hosted := HOSTED.get(endpoint.provider):
@@ -171,13 +207,15 @@ def _diagnosis(endpoint: Endpoint, status: int) -> tuple[str, str, int]:
     if status in (200, 408, 409) or status >= 500:
         hint = tr("The fault is the server's. Try again later, or use another model.")
         return tr("server error"), hint, 3
-    hint = tr("The model must support streaming and JSON Schema output.")
+    hint = tr("`lifeos-tui models check` says what this model can do.")
     return tr("request rejected"), hint, 1
 
 
 def _message(body: object) -> str:
     if isinstance(body, dict):
-        return _message(body.get("error") or body.get("message"))
+        return _message(body.get("error") or body.get("message") or str(body.get("detail", "")))
+    if isinstance(body, list) and body:
+        return _message(body[0])
     return str(body or tr("no message"))
 
 

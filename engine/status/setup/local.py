@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.agents.providers.endpoint import LOCAL
+from engine.agents.providers.endpoint import LOCAL, is_cloud_name, not_local
 from engine.agents.providers.local import machine
 from engine.agents.providers.local.fetch import Progress, fetch, name_in_ollama
 from engine.agents.providers.local.server import Server, running, same_model, start_ollama
@@ -32,12 +32,14 @@ def missing_ollama() -> list[str] | None:
 
 def set_up(name: str | None, progress: Progress) -> LocalModel:
     """Make `name` the default model, starting Ollama and fetching it as needed."""
+    if name and is_cloud_name(name):
+        raise not_local(name)
     progress(tr("Looking for a local server"), 0, 0)
     if not (server := running()):
         progress(tr("Starting Ollama"), 0, 0)
         server = start_ollama()
     models = server.models()
-    if server.kind == "llama-server":
+    if server.kind != "Ollama":
         model = _served(server, name, list(models))
     else:
         name = name or machine.best_fit().model
@@ -47,7 +49,7 @@ def set_up(name: str | None, progress: Progress) -> LocalModel:
             models = server.models()
 
     # Ollama's address is not saved, so that it is started again after a reboot.
-    url = f"{server.url}/v1" if server.kind == "llama-server" else None
+    url = f"{server.url}/v1" if server.kind != "Ollama" else None
     save_settings(model=f"{LOCAL}:{model}", providers={LOCAL: {"base_url": url}})
     size = next((size for listed, size in models.items() if same_model(listed, model)), "")
     return LocalModel(f"{LOCAL}:{model}", server, machine.size_warning(size or model))

@@ -160,7 +160,7 @@ async def test_the_six_domains_open_with_one_cached_prefix(vault, server):
     (prefix,) = {json.dumps([it["system"], it["messages"][0]["content"][0]]) for it in bodies}
     assert "cache_control" in prefix
     assert "I repair bicycles" in prefix
-    assert (spent.input, spent.cached, spent.cost) == (4500, 3000, pytest.approx(0.018))
+    assert (spent.input, spent.cached, spent.cost) == (4500, 3000, pytest.approx(0.01925))
 
 
 async def test_the_inspector_holds_exactly_what_was_sent_and_returned(either_sdk, server):

@@ -3,10 +3,9 @@ from importlib import import_module
 import pytest
 
 from engine.agents.providers.context_fit import CUT_MARK, fitted, tokens
-from engine.agents.providers.endpoint import Endpoint, ollama_url, resolve
-from engine.agents.providers.openai_api import OpenAITransport
+from engine.agents.providers.endpoint import ollama_url, resolve
 from engine.agents.providers.structured import report_so_far, schema_for
-from engine.agents.providers.transport import Call, ModelError
+from engine.agents.providers.transport import ModelError
 from engine.cabinet.deliberation import replies
 from engine.runs import spending
 from engine.runs.events import TokensSpent
@@ -92,20 +91,6 @@ def test_a_partly_known_cost_says_so():
     assert spending.cost([spent(0.11), spent(None)]) == "$0.11 + unknown"
     assert spending.cost([spent(0.0004)]) == "$0.0004"
     assert spending.tokens([spent(None)]) == "unknown"
-
-
-async def test_openai_itself_gets_its_own_limit_and_stores_nothing(server, monkeypatch):
-    monkeypatch.setattr(Endpoint, "is_official", True)
-    transport = OpenAITransport(resolve("openai:m", load_settings()), {})
-    schema = schema_for(replies.Opinion, bound_strings=False)
-    await transport.send(Call("s", "finance", "system", "user", schema, 99), lambda _: None)
-    await transport.close()
-    body = server.requests[0].body
-    assert (body["max_completion_tokens"], body["store"], "max_tokens" in body) == (
-        99,
-        False,
-        False,
-    )
 
 
 async def test_a_custom_server_never_gets_the_openai_key(vault, server):

@@ -50,7 +50,7 @@ async def test_thinking_goes_back_with_the_results(vault, server):
     await InProcess(vault, "anthropic:test-model").say("Hello")
     turn = server.requests[1].body["messages"][1]["content"]
     assert turn[0] == {"type": "thinking", "thinking": "Hm.", "signature": "s"}
-    assert [(each["name"], each["input"]) for each in turn[1:]] == LOOK
+    assert [(each["name"], each["input"]) for each in turn if "name" in each] == LOOK
 
 
 @pytest.mark.parametrize("style", ["counted", "zero", "none", "no-ids"])

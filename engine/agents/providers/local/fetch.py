@@ -2,9 +2,11 @@
 
 import json
 import os
+import platform
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Callable
 from fnmatch import fnmatch
 from pathlib import Path
@@ -22,6 +24,8 @@ from engine.workspace.text import one_line, printable, tr
 # What is happening, then bytes done and bytes in all. The total is 0 while it is unknown.
 Progress = Callable[[str, int, int], None]
 
+MLX_IMPORTS = (0, 34, 1)  # from this version, Ollama no longer converts safetensors to GGUF
+
 _REPOSITORY = re.compile(r"\w[\w-]*/[\w.-]+")
 _MODEL_FILES = ("*config.json", "*token*.json", "tokenizer.model", "model*.safetensors*")
 
@@ -35,12 +39,31 @@ def fetch(server: Server, name: str, progress: Progress) -> None:
     if not _REPOSITORY.fullmatch(name):
         _pull(server, name, progress)
         return
+    quantization = _quantization(server, name)
     # Kept after a failure, so that the next try does not download it all again.
     folder = made_private(cache_folder() / "downloads" / name_in_ollama(name))
     _download(name, folder / "model", progress)
     progress(tr("Importing into Ollama"), 0, 0)
-    _import(server, name_in_ollama(name), folder)
+    _import(server, name_in_ollama(name), folder, quantization)
     shutil.rmtree(folder)
+
+
+def _quantization(server: Server, repository: str) -> str:
+    """Raises, before gigabytes are fetched, if this Ollama could not run what it imported."""
+    version = str(server.ask("/api/version").get("version"))
+    if tuple(map(int, re.findall(r"\d+", version)[:3])) < MLX_IMPORTS:
+        return "q8_0"
+    if (sys.platform, platform.machine()) == ("darwin", "arm64"):
+        return "int8"
+    raise UserError(
+        tr(
+            "Ollama {version} runs safetensors only with MLX, as on Apple silicon.", version=version
+        ),
+        hint=tr(
+            "Ask for a GGUF of it, such as hf.co/{repository}-GGUF.",
+            repository=repository.removesuffix("-GGUF"),
+        ),
+    )
 
 
 def _pull(server: Server, name: str, progress: Progress) -> None:
@@ -105,7 +128,7 @@ def _download(repository: str, folder: Path, progress: Progress) -> None:
         ) from None
 
 
-def _import(server: Server, name: str, folder: Path) -> None:
+def _import(server: Server, name: str, folder: Path, quantization: str) -> None:
     if not (program := find_ollama()):
         raise UserError(
             tr("Importing needs the `ollama` program."), hint=tr("Put it on your PATH.")
@@ -114,7 +137,7 @@ def _import(server: Server, name: str, folder: Path) -> None:
     threads = "PARAMETER num_thread 1\n" if (os.cpu_count() or 1) <= 2 else ""
     (folder / "Modelfile").write_text(f"FROM ./model\n{threads}", encoding="utf-8")
     done = subprocess.run(
-        [program, "create", name, "--quantize", "q8_0"],
+        [program, "create", name, "--quantize", quantization],
         cwd=folder,
         env={**os.environ, "OLLAMA_HOST": server.url},
         stdin=subprocess.DEVNULL,
