@@ -1,8 +1,9 @@
 """A conversation, whichever service it was held with."""
 
 import hashlib
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, TypeVar
 
 from msgspec import Struct
 
@@ -12,6 +13,8 @@ KEY_CHARS = 16
 
 Speaker = Literal["User", "Assistant"]
 Time = float | str | None
+Skipped = Literal["other_branches", "internal", "artifacts", "attachments", "markers", "unknown"]
+Id = TypeVar("Id")
 
 _SPEAKERS: dict[str, Speaker] = {"human": "User", "user": "User", "assistant": "Assistant"}
 
@@ -30,6 +33,7 @@ class ImportedConversation(Struct, frozen=True, array_like=True):
     turns: tuple[ImportedTurn, ...]
     by_day: bool = False  # a single exchange, to be filed with the others of its day
     earlier: tuple[ImportedTurn, ...] = ()  # those of its turns that are in the vault already
+    skipped: dict[Skipped, int] = {}  # how many of each thing in it are in no turn
 
 
 def key_of(*identity: object) -> str:
@@ -57,3 +61,18 @@ def began(time: Time, turns: tuple[ImportedTurn, ...]) -> float:
     if at := timestamp(time) or next((turn.at for turn in turns if turn.at), None):
         return at
     raise ValueError("the conversation has no date")
+
+
+def branch(
+    parents: Mapping[Id, Id | None], current: Id | None, written: Callable[[Id], Time]
+) -> list[Id]:
+    """The one that was on screen. If the export does not say which, the one written last."""
+    if current not in parents:
+        answered = set(parents.values())
+        leaves = [each for each in parents if each not in answered]
+        current = max(leaves[::-1], key=lambda leaf: timestamp(written(leaf)) or 0, default=None)
+    path: dict[Id, None] = {}
+    while current is not None and current in parents and current not in path:
+        path[current] = None
+        current = parents[current]
+    return list(reversed(path))

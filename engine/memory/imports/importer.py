@@ -1,6 +1,7 @@
 """An export is read once, onto disk. Previews and the import itself are then drawn from there."""
 
 import sqlite3
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from datetime import date, timedelta
@@ -11,7 +12,7 @@ from typing import Literal, NamedTuple
 from msgspec import ValidationError, msgpack, structs
 
 from engine.memory.imports import chatgpt, claude, gemini, parts
-from engine.memory.imports.conversation import ImportedConversation, key_of
+from engine.memory.imports.conversation import ImportedConversation, Skipped, key_of
 from engine.memory.imports.export import CutShortError, members_of
 from engine.memory.imports.preview import Choices, Preview
 from engine.workspace.errors import UserError
@@ -46,6 +47,7 @@ class Import:
         self._workspace, self._path, self._staging = workspace, path, staging
         self._read = Preview()
         self._size, self._latest = 0, 0.0
+        self._has_manifest = False
 
     @property
     def suggested_since(self) -> date | None:
@@ -59,7 +61,10 @@ class Import:
         def on_read(position: int) -> None:
             progress(doing, done + position, self._size)
 
-        with members_of(self._path) as members, _on_disk():
+        def on_other() -> None:
+            counts.other_files += 1
+
+        with members_of(self._path, on_other) as members, _on_disk():
             self._size = sum(member.size for member in members)
             on_read(0)
             self._staging.executescript(_TABLES)
@@ -78,6 +83,7 @@ class Import:
 
     def preview(self, choices: Choices) -> Preview:
         counts = structs.replace(self._read, since=choices.since, private=choices.private)
+        skipped = Counter[Skipped]()
         for each in self._staged():
             if reason := _left_out(each, choices):
                 setattr(counts, reason, getattr(counts, reason) + 1)
@@ -86,7 +92,8 @@ class Import:
                 counts.continued += bool(each.conversation.earlier)
                 counts.messages += len(each.conversation.turns)
                 counts.first, counts.last = counts.first or each.day, each.day
-        return counts
+                skipped.update(each.conversation.skipped)
+        return structs.replace(counts, skipped=dict(skipped))
 
     def write(self, choices: Choices, progress: Progress) -> Preview:
         """Each part is whole or absent, so an import that was stopped is finished by the next."""
@@ -114,13 +121,19 @@ class Import:
 
     def _stage(self, record: object) -> None:
         counts = self._read
+        if isinstance(record, dict) and "data_files" in record:
+            self._has_manifest = True
+            counts.other_files += 1
+            return
         if not (conversation := _conversation(record)):
             counts.unreadable += 1
             return
         if conversation.service not in counts.services:
             counts.services.append(conversation.service)
         if not conversation.turns:
-            counts.empty += 1
+            is_unknown = "unknown" in conversation.skipped
+            counts.unreadable += is_unknown
+            counts.empty += not is_unknown
             return
         self._latest = max(self._latest, conversation.at)
         whole = self._held(parts.heading_key(conversation))
@@ -152,6 +165,16 @@ class Import:
             yield _Staged(day, bool(private), msgpack.decode(data, type=ImportedConversation))
 
     def _nothing_read(self) -> UserError:
+        if self._has_manifest and not self._read.truncated:
+            # The links open the whole account's history, so none is shown.
+            return UserError(
+                tr("{name} has only Claude's manifest of download links.", name=self._name),
+                hint=tr(
+                    "In a browser that is signed in to Claude, open the `export_url` of each "
+                    "conversations file that it lists. Then import that .zip, or a folder of them. "
+                    "A link works once, for 24 hours: after that, export again."
+                ),
+            )
         said = (
             tr("{name} is cut short, or is not JSON in UTF-8.", name=self._read.truncated[0])
             if self._read.truncated

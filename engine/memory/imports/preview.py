@@ -5,8 +5,18 @@ from datetime import date
 
 from msgspec import Struct
 
+from engine.memory.imports.conversation import Skipped
 from engine.workspace.errors import UsageError
-from engine.workspace.text import counted, series, tr
+from engine.workspace.text import counted, later, series, tr
+
+_SKIPPED: dict[Skipped, str] = {
+    "other_branches": later("messages that were edited or retried"),
+    "internal": later("thinking, tool calls and hidden messages"),
+    "artifacts": later("artifacts and canvases"),
+    "attachments": later("pictures, recordings and attached files"),
+    "markers": later("citations and widgets with no text"),
+    "unknown": later("content of an unknown kind"),
+}
 
 
 class Choices(Struct, frozen=True, kw_only=True):
@@ -47,6 +57,8 @@ class Preview(Struct, kw_only=True):
     excluded: int = 0
     empty: int = 0
     unreadable: int = 0
+    skipped: dict[Skipped, int] = {}  # inside the new
+    other_files: int = 0
     truncated: list[str] = []
     since: date | None = None
     private: bool = False
@@ -73,6 +85,12 @@ class Preview(Struct, kw_only=True):
         )
         if reasons := series(each for each in left_out if each):
             yield tr("Left out: {reasons}.", reasons=reasons)
+        if kinds := [
+            f"{tr(it)} ({n:,})" for k, it in _SKIPPED.items() if (n := self.skipped.get(k))
+        ]:
+            yield tr("Not kept from the new conversations: {kinds}.", kinds="; ".join(kinds))
+        if self.other_files:
+            yield tr("Other files, which were not imported: {n:,}.", n=self.other_files)
         if self.continued:
             yield tr("Imported before, and longer now: {n:,}.", n=self.continued)
         if self.new and self.private:
