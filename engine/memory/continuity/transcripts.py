@@ -41,6 +41,7 @@ class _Message(Struct):
 class _Record(Struct, rename="camel"):
     type: str
     message: _Message | None = None
+    attachment: Any = None  # there are dozens of kinds, each with its own fields
     cwd: str = ""
     is_meta: bool | None = None
     is_sidechain: bool | None = None
@@ -110,6 +111,22 @@ def _typed(text: str) -> str:
     return " ".join([*_COMMAND.findall(text), _NOT_TYPED.sub("", text)]).strip()
 
 
+def _unqueued(record: _Record) -> _Record:
+    """What is typed while the agent works is stored as an attachment, and never as a message."""
+    match record.attachment:
+        case {"type": "queued_command", "prompt": prompt, **more} if _is_the_users(more):
+            message = msgspec.convert({"content": prompt}, _Message)
+            return msgspec.structs.replace(record, type="user", message=message)
+    return record
+
+
+def _is_the_users(queued: dict[object, object]) -> bool:
+    """Background tasks and other agents speak through the same queue."""
+    origin = queued.get("origin")
+    is_human = not isinstance(origin, dict) or origin.get("kind") == "human"
+    return is_human and queued.get("commandMode") in (None, "prompt") and not queued.get("isMeta")
+
+
 def _records(file: Path, start: int, end: int) -> Iterator[_Record]:
     decoder, position, understood, strange = msgspec.json.Decoder(_Record), 0, 0, 0
     with file.open("rb") as lines:
@@ -120,7 +137,7 @@ def _records(file: Path, start: int, end: int) -> Iterator[_Record]:
             if position <= start or not line.strip():
                 continue
             try:
-                yield decoder.decode(line.decode("utf-8-sig", errors="replace"))
+                yield _unqueued(decoder.decode(line.decode("utf-8-sig", errors="replace")))
                 understood += 1
             except (msgspec.DecodeError, RecursionError):
                 strange += line.endswith(b"\n")

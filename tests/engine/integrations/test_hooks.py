@@ -66,7 +66,14 @@ class Session:
         return answer["hookSpecificOutput"]["additionalContext"]
 
     def log(self, kind, content, **fields):
-        record = {"type": kind, "message": {"role": kind, "content": content}, **fields}
+        self.append({"type": kind, "message": {"role": kind, "content": content}, **fields})
+
+    def queue(self, prompt, **fields):
+        """As a message that arrives while the agent works is stored."""
+        queued = {"type": "queued_command", "prompt": prompt, "commandMode": "prompt"}
+        self.append({"type": "attachment", "attachment": queued | fields})
+
+    def append(self, record):
         with self.transcript.open("a") as file:
             file.write(json.dumps(record) + "\n")
 
@@ -244,6 +251,22 @@ async def test_only_what_was_said_is_sent_and_each_turn_is_logged_once(server, s
     assert ("second-prompt" in first, "first-prompt" in second) == (False, False)
     assert ("second-prompt" in second, "first-prompt" in handoff) == (True, True)
     assert_discreet(first + second + handoff + str(contents(runner.workspace.tree.root)))
+
+
+async def test_what_is_typed_while_the_agent_works_is_logged(server, session, runner):
+    session.say("Fix the till", "Looking.")
+    session.queue("Round to even", origin={"kind": "human"})
+    session.queue([{"type": "image", "source": {}}, {"type": "text", "text": "Like this"}])
+    session.queue("hush-task", commandMode="task-notification")
+    session.queue("hush-peer", origin={"kind": "peer"})
+    session.queue("hush-meta", isMeta=True)
+    session.append({"type": "attachment", "attachment": {"type": "file", "prompt": "hush-file"}})
+    session.log("assistant", "Rounded.")
+    await runner.settled(session.ended(runner))
+    summarised = server.requests[0].text
+    told = ["Fix the till", "Looking.", "Round to even", "Like this", "Rounded."]
+    assert re.findall("(?:They|Agent): (.+)", summarised) == told
+    assert "hush" not in summarised
 
 
 async def test_a_session_that_read_a_private_note_is_logged_privately(
