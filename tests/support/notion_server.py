@@ -53,6 +53,7 @@ class NotionServer:
     def __init__(self):
         self.pages, self.databases, self.sources, self.children = {}, {}, {}, {}
         self.requests = []  # the method, path and body of each
+        self.unshared = set()  # blocks that the integration may not read
         self.page_size = 100  # a listing may always be shorter than was asked for
         # Given each request. It may return (status, code, headers), or "lose" to do and not answer.
         self.fault = lambda method, path, body: None
@@ -86,9 +87,7 @@ class NotionServer:
 
     def text_of(self, page):
         inside = (it[it["type"]] for it in self.children[page])
-        return "\n".join(
-            words(it["rich_text"]) if "rich_text" in it else it["title"] for it in inside
-        )
+        return "\n".join(words(it.get("rich_text", ())) or it.get("title", "") for it in inside)
 
     @property
     def status(self):
@@ -114,9 +113,14 @@ class NotionServer:
         return page
 
     def type_into(self, page, line):
-        block = {"type": "paragraph", "paragraph": {"rich_text": [{"plain_text": line}]}}
-        self.children[page].append({**block, **PERSON, "id": _ids(1)[0], "has_children": False})
+        self.add_block(page, "paragraph", rich_text=[{"plain_text": line}])
+
+    def add_block(self, page, kind, *, shared=True, **content):
+        block = {"id": _ids(1)[0], "type": kind, kind: content, "has_children": False, **PERSON}
+        self.children[page].append(block)
         self.pages[page] |= {"last_edited_time": minute(), **PERSON}
+        if not shared:
+            self.unshared.add(block["id"])
 
     def set_cells(self, page, **cells):
         self.update_page(page, {"properties": cells}).update(PERSON)
@@ -135,6 +139,7 @@ class NotionServer:
             ("GET pages/ID", lambda id_, _: self._find(self.pages, id_)),
             ("GET pages/ID/markdown", self._markdown),
             ("PATCH pages/ID", self.update_page),
+            ("GET blocks/ID", self._block),
             ("GET blocks/ID/children", lambda id_, it: self._listed(self._inside(id_), it)),
             ("PATCH blocks/ID/children", self._append),
             ("DELETE blocks/ID", self._delete),
@@ -247,7 +252,23 @@ class NotionServer:
 
     def _markdown(self, id_, _):
         self._find(self.pages, id_)
-        return {"markdown": self.text_of(id_), "truncated": False, "unknown_block_ids": []}
+        lines, hidden = [], [it["id"] for it in self.children[id_] if it["id"] in self.unshared]
+        for block in self.children[id_]:
+            content = block[kind := block["type"]]
+            if block["id"] in hidden or not (kind in TEXT_BLOCKS or kind.startswith("child_")):
+                url = f"https://www.notion.so/{id_}#{block['id']}".replace("-", "")
+                lines.append(f'<unknown url="{url}" alt="{content.get("block_type", kind)}"/>')
+            else:
+                lines.append(words(content.get("rich_text", ())) or content.get("title", ""))
+        return {
+            "markdown": "\n".join(lines),
+            "truncated": bool(hidden),
+            "unknown_block_ids": hidden,
+        }
+
+    def _block(self, id_, _):
+        blocks = (it for inside in self.children.values() for it in inside)
+        return self._find({it["id"]: it for it in blocks if it["id"] not in self.unshared}, id_)
 
     def _append(self, id_, body):
         self._inside(id_).extend(blocks := self._blocks(body["children"]))

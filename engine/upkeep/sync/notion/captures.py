@@ -6,7 +6,6 @@ a pull that is cut short loses nothing, and the next one finds the note there.
 
 import re
 from datetime import UTC, datetime
-from typing import Any
 
 from notion_client.helpers import get_url
 
@@ -14,6 +13,7 @@ from engine.rules.approvals.drafts import redact
 from engine.upkeep.sync.notion.blocks import Json
 from engine.upkeep.sync.notion.copies import STAMP, digest
 from engine.upkeep.sync.notion.outlet import Outlet
+from engine.upkeep.sync.notion.reading import read_page
 from engine.upkeep.sync.notion.table import Table, text_in
 from engine.workspace.text import one_line, paragraphs, tr
 from engine.workspace.workspace import Workspace
@@ -50,27 +50,39 @@ class Captures:
         rows = table.rows(filter={"or": wanted})
         return [it for it in rows if text_in(it, "Status") in (PENDING, "") or text_in(it, STAMP)]
 
-    def take(self, row: Json) -> bool | str:
-        """Whether a note was written, or why it cannot be."""
-        page: Any = self._outlet.api.pages.retrieve_markdown(row["id"])
+    def take(self, row: Json) -> tuple[bool, str]:
+        """Whether a note was written, and why the row is not synced, if it is not."""
+        page, status = read_page(self._outlet.api, row["id"]), text_in(row, "Status")
         cells = dict.fromkeys(text_in(row, name) for name in (self._table.title, "Content"))
-        text = paragraphs(*cells, _SIGNATURE.sub("", page["markdown"]))
-        if page["truncated"] or len(text) > MAX_CHARS:
-            return tr("over the limit of {limit:,} characters", limit=MAX_CHARS)
-        if not text:
-            return False
+        text = paragraphs(*cells, _SIGNATURE.sub("", page.text))
+        if len(text) > MAX_CHARS:
+            if status == SYNCED:  # it has grown since
+                self._mark(row, {"Status": PENDING})
+            return False, tr("over the limit of {limit:,} characters", limit=MAX_CHARS)
+        if not text and page.is_whole:
+            return False, ""
         mark = digest(row["id"] + text)[:10]
-        if is_new := text_in(row, STAMP) != mark and not _has(self._workspace, mark):
+        is_changed, is_waiting = text_in(row, STAMP) != mark, status in (PENDING, "")
+        if is_new := is_changed and not _has(self._workspace, mark):
             self._file(row, redact(text), mark)
-        if text_in(row, STAMP) != mark or text_in(row, "Status") in (PENDING, ""):
-            self._outlet.write(
-                tr("marking a capture as synced"),
-                f"notion:{row['id']}",
-                self._outlet.api.pages.update,
-                page_id=row["id"],
-                properties=self._table.properties({"Status": SYNCED, STAMP: mark}),
-            )
-        return is_new
+        if is_changed or (is_waiting and page.is_whole):
+            self._mark(row, {"Status": SYNCED if page.is_whole else PENDING, STAMP: mark})
+        if page.is_whole or not (is_changed or is_waiting):
+            return is_new, ""
+        return is_new, tr(
+            "Notion does not give out all of it. The rest is in your inbox. "
+            "Copy what is missing, then set the row to Synced."
+        )
+
+    def _mark(self, row: Json, cells: dict[str, str]) -> None:
+        is_synced = cells["Status"] == SYNCED
+        self._outlet.write(
+            tr("marking a capture as synced") if is_synced else tr("marking a capture as pending"),
+            f"notion:{row['id']}",
+            self._outlet.api.pages.update,
+            page_id=row["id"],
+            properties=self._table.properties(cells),
+        )
 
     def _file(self, row: Json, text: str, mark: str) -> None:
         workspace = self._workspace

@@ -68,7 +68,14 @@ class _Exchange:
         PROGRESS.write(self.outlet.workspace.state, self.progress)  # before any of them has a row
         for key, page in mirror.unwanted(self.progress.known):
             with self._apart(get_url(page)):
-                mirror.take_down(key, page)
+                if not mirror.take_down(key, page):
+                    self.tally.notices.append(
+                        tr(
+                            "{row} is blanked but not trashed: Notion does not give out all that "
+                            "was added to it. Copy what you need, then delete the row.",
+                            row=get_url(page),
+                        )
+                    )
                 self.tally.sent += 1
 
     def _show_status(self, page: str) -> None:
@@ -94,7 +101,10 @@ class _Exchange:
         began, refused = self.outlet.workspace.now().timestamp(), len(self.refusals)
         for row in captures.rows(self.progress.pulled):
             with self._apart(url := get_url(row["id"])):
-                self.tally.received += self._counted(url, captures.take(row))
+                is_filed, reason = captures.take(row)
+                self.tally.received += is_filed
+                if reason:
+                    self._counted(url, reason)
         if len(self.refusals) == refused:
             self.progress.pulled = began
 

@@ -5,7 +5,7 @@ written last, so a row that was cut short is found again and finished, and never
 """
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from engine.upkeep.sync.notion.api import every
 from engine.upkeep.sync.notion.blocks import Json, batches, blocks
@@ -21,6 +21,7 @@ from engine.upkeep.sync.notion.copies import (
     notes_for,
 )
 from engine.upkeep.sync.notion.outlet import Outlet
+from engine.upkeep.sync.notion.reading import PageText, read_page
 from engine.upkeep.sync.notion.table import Table, text_in
 from engine.workspace.text import paragraphs, tr
 from vault.notes import Note
@@ -78,18 +79,22 @@ class Mirror:
                 # Two machines that sync at the same moment can each have made one.
                 yield from ((key, row.page) for row in rows[key in public :])
 
-    def take_down(self, key: str, page: str) -> None:
-        """Blanked first, because Notion's trash can be read."""
+    def take_down(self, key: str, page: str) -> bool:
+        """Whether it went to the trash. It is blanked first, because the trash can be read."""
         outlet, about, update = self._outlet, f"notion:{page}", self._api.pages.update
         cells = (row.typed for row in self._rows[key] if row.page == page)
-        if typed := outlet.typed_in(page):
-            whole: Any = self._api.pages.retrieve_markdown(page)
-        text = paragraphs(*cells, whole["markdown"] if typed else "")
+        typed = read_page(self._api, page) if outlet.typed_in(page) else PageText()
+        text = paragraphs(*cells, typed.text)
         self._rescue(page, text, note.path if (note := self.notes.get(key)) else "")
         blank = self._table.properties(self._blank | {STAMP: key})
         outlet.write(tr("blanking a row"), about, update, page_id=page, properties=blank)
-        outlet.empty(page, about, typed_too=True)
-        outlet.write(tr("a row to the trash"), about, update, page_id=page, in_trash=True)
+        outlet.empty(page, about, typed_too=not typed.is_cut, keep=typed.unread)
+        if typed.is_whole:
+            outlet.write(tr("a row to the trash"), about, update, page_id=page, in_trash=True)
+        else:  # What is left has no other copy. With no stamp, the row is the user's own.
+            unstamped = self._table.properties({STAMP: ""})
+            outlet.write(tr("blanking a row"), about, update, page_id=page, properties=unstamped)
+        return typed.is_whole
 
     def send(self, key: str, note: Note) -> bool | str:
         """Whether anything was written, or why it may not be."""

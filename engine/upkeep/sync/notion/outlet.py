@@ -1,6 +1,6 @@
 """The one way out to Notion. A text passes the gate, and a write the anchors and the ledger."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -60,13 +60,15 @@ class Outlet:
     def typed_in(self, page: str) -> list[Json]:
         return list(filter(self.is_typed, every(self.api.blocks.children.list, block_id=page)))
 
-    def empty(self, page: str, about: str, *, typed_too: bool = False) -> None:
+    def empty(
+        self, page: str, about: str, *, typed_too: bool = False, keep: Collection[str] = ()
+    ) -> None:
         """Pages and databases inside it stay, and so does whatever was typed there."""
         api, what = self.api, tr("clearing a page")
         found = every(api.blocks.children.list, block_id=page)
         # Ours are never nested, and one that is may hold a page.
         ours = [it for it in found if not (it["type"].startswith("child_") or it["has_children"])]
-        ours = [it for it in ours if typed_too or not self.is_typed(it)]
+        ours = [it for it in ours if it["id"] not in keep and (typed_too or not self.is_typed(it))]
         if found and ours == found:
             self.write(what, about, api.pages.update, page_id=page, erase_content=True)
         else:
