@@ -40,6 +40,8 @@ class Ingress:
         channel = self._channel
         if not heard.direct:
             return  # others can read a group, and can be added to it later
+        if heard.alias and channel.allows(heard.alias):
+            heard = replace(heard, sender=heard.alias)
         if not channel.allows(heard.sender):
             if channel.standing.stranger != heard.sender:
                 channel.standing.stranger = heard.sender

@@ -31,6 +31,7 @@ class IncomingMessage(Struct, frozen=True, kw_only=True):
     id: str
     sent: float
     sender: str
+    alias: str = ""  # another id that the service has for the sender
     chat: str
     thread: str = ""
     direct: bool  # only its sender and the bot can read this chat

@@ -29,7 +29,10 @@ class Service:
     def allowed(self, settings: Settings) -> list[str]:
         """Ids as the service writes them, though people write +1 (555) 010-0000."""
         own = self.settings_in(settings)
-        return [re.sub(r"[\s+().-]", "", str(each)).upper() for each in own.allow] if own else []
+        return [
+            each if re.fullmatch(self.id_shape, each) else re.sub(r"[\s+().-]", "", each).upper()
+            for each in (str(it).strip() for it in (own.allow if own else ()))
+        ]
 
     def check(self, settings: Settings) -> None:
         """Raises unless it could be started."""
@@ -66,7 +69,7 @@ SERVICES = (
         "WhatsApp",
         ("whatsapp-access", "whatsapp-secret", "whatsapp-verify"),
         4000,
-        "[1-9][0-9]+",
+        r"[1-9][0-9]+|[A-Z]{2}\.[A-Za-z0-9]+",  # a phone number, or a user id
         "/",
     ),
 )

@@ -38,7 +38,8 @@ class _Message(Struct, frozen=True):
     id: str
     timestamp: int
     type: str
-    sender: str = field(name="from", default="")
+    phone: str | None = field(name="from", default=None)  # hidden, if they have a username
+    from_user_id: str | None = None
     group_id: str = ""
     context: _Context = _Context()
     text: _Words | None = None
@@ -113,10 +114,13 @@ class Bot:
             await server.cleanup()
 
     async def send(self, to: IncomingMessage, text: str, nonce: str) -> None:
+        # Without the plus, the business's country code may be put first. A user id in `to` is
+        # accepted, and never delivered.
+        address = {"to": f"+{to.chat}"} if to.chat.isdecimal() else {"recipient": to.chat}
         message = {
             "messaging_product": "whatsapp",
             "recipient_type": "individual",
-            "to": f"+{to.chat}",  # without the plus, the business's country code may be put first
+            **address,
             "type": "text",
             "text": {"body": text, "preview_url": False},
         }
@@ -177,11 +181,13 @@ def _heard(message: _Message) -> IncomingMessage:
     words = message.text or message.image or message.video or message.document or _Words()
     text = words.body or words.caption
     is_own = not (message.context.forwarded or message.context.frequently_forwarded)
+    sender = message.phone or message.from_user_id or ""
     return IncomingMessage(
         id=message.id,
         sent=message.timestamp,
-        sender=message.sender,
-        chat=message.sender,
+        sender=sender,
+        alias=message.from_user_id or "",
+        chat=sender,
         direct=not message.group_id,
         text=text if is_own else "",
         forwarded="" if is_own else text,

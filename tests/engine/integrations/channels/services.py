@@ -360,6 +360,7 @@ class WhatsApp(Service):
     def __init__(self):
         super().__init__()
         self.port, self.retries = free_port(), []
+        self.hides_numbers = False  # as it may for somebody with a username
         self.settings = f'number_id = "77"\nport = {self.port}\n'
         self.webhook = f"http://127.0.0.1:{self.port}/"
 
@@ -372,10 +373,19 @@ class WhatsApp(Service):
             return self.error(190, "Error validating access token", 401)
         if request.method == "GET":
             return web.json_response({"id": "77"})
-        return self.post(request, await request.json())
+        body = await request.json()
+        if "to" in body and not body["to"].removeprefix("+").isdecimal():
+            return self.posted(body)  # accepted, and delivered to nobody
+        if not (body.get("to") or body.get("recipient")):
+            return self.error(100, "The parameter to is required.")
+        return self.post(request, body)
+
+    def user_id(self, number):
+        return f"US.9a{number[::-1]}"
 
     def message(self, text, sender, group, forwarded, photo):
-        message = {"from": sender, "id": f"wamid.{next(self.ids)}"}
+        message = {"from_user_id": self.user_id(sender), "id": f"wamid.{next(self.ids)}"}
+        message |= {} if self.hides_numbers else {"from": sender}
         message |= {"timestamp": str(int(time.time())), "type": "image" if photo else "text"}
         message[message["type"]] = {"caption" if photo else "body": forwarded or text}
         message |= {"context": {"forwarded": True}} if forwarded else {}

@@ -215,3 +215,20 @@ async def test_a_port_that_is_taken_is_named(door, phone):
     with socket.create_server(("127.0.0.1", phone.port)):
         await door.serve()
     assert f"Port {phone.port} cannot be opened" in door.standing.problem
+
+
+@on(WhatsApp)
+async def test_an_owner_whose_number_is_hidden_is_known_and_answered_by_user_id(door, phone):
+    phone.hides_numbers, user_id = True, phone.user_id(phone.owner)
+    async with door.open():
+        await phone.say("/capture unknown")
+        assert door.standing.stranger == user_id
+    door.configure(allow=[user_id])
+    async with door.open():
+        await phone.say("/capture stranger", sender=phone.stranger)
+        assert await phone.ask("/capture hidden") == "Captured."
+        phone.hides_numbers = False
+        assert await phone.ask("/capture shown") == "Captured."
+        await door.idle()
+    addresses = [(it.get("recipient"), it.get("to")) for it in phone.posts]
+    assert (addresses, len(door.captures)) == ([(user_id, None), (None, f"+{phone.owner}")], 2)
