@@ -1,5 +1,29 @@
 """Stand-ins for systemctl, launchctl and crontab. They are all that is on the test's PATH."""
 
+import shlex
+import sys
+
+# launchd starts a job that asks for it as soon as it is loaded, with next to no environment.
+_LOAD = """
+import os, plistlib, subprocess, sys
+with open(sys.argv[1], "rb") as file:
+    job = plistlib.load(file)
+if job.get("RunAtLoad"):
+    bare = {"HOME": os.environ["HOME"], "PYTHONPATH": os.path.dirname(__file__)}
+    quiet = subprocess.DEVNULL
+    subprocess.Popen(job["ProgramArguments"], env=bare, cwd="/", stdout=quiet, stderr=quiet)
+"""
+# macOS refuses such a job these folders, whatever their modes, until the user grants them.
+_PRIVACY = """
+import errno, os, sys
+names = ("Documents", "Desktop", "Downloads", "Library/Mobile Documents")
+guarded = tuple(os.path.realpath(os.path.expanduser("~/" + it)) for it in names)
+def guard(event, arguments):
+    if event in ("open", "os.listdir", "os.scandir") and not isinstance(arguments[0], int):
+        if os.path.realpath(os.fsdecode(arguments[0])).startswith(guarded):
+            raise PermissionError(errno.EPERM, "Operation not permitted")
+sys.addaudithook(guard)
+"""
 _PROGRAMS = {
     "systemctl": """
         case $2 in
@@ -7,11 +31,13 @@ _PROGRAMS = {
             disable) : > "$d/$4";;
             is-enabled|is-active) test -s "$d/$3";;
         esac""",
-    "launchctl": """
+    "launchctl": f"""
+        case "$*" in *probe|*probe.plist) job=probe;; *) job=agent;; esac
         case $1 in
-            bootstrap) test ! -s "$d/agent" && echo on > "$d/agent";;
-            bootout) test -s "$d/agent" && : > "$d/agent";;
-            print) test -s "$d/agent";;
+            bootstrap) test ! -s "$d/$job" && echo on > "$d/$job" &&
+                {shlex.quote(sys.executable)} -I -S "$d/load.py" "$3";;
+            bootout) test -s "$d/$job" && : > "$d/$job";;
+            print) test -s "$d/$job";;
         esac""",
     "crontab": """
         case $1 in
@@ -27,9 +53,14 @@ class Schedulers:
         self.folder, self.table = folder, folder / "table"
         folder.mkdir()
         (folder / "calls").touch()
+        (folder / "load.py").write_text(_LOAD)
+        (folder / "sitecustomize.py").write_text(_PRIVACY)
         for name, body in _PROGRAMS.items():
             self.put(name, body)
         monkeypatch.setenv("PATH", str(folder))
+
+    def grant_full_disk_access(self):
+        (self.folder / "sitecustomize.py").unlink()
 
     def put(self, name, body):
         program = self.folder / name

@@ -9,7 +9,8 @@ from contextlib import suppress
 from engine.agents.providers.unattended import may_spend
 from engine.upkeep.jobs.own import accept_checklist
 from engine.upkeep.scheduling import MINUTES, Kind
-from engine.upkeep.scheduling.schedulers import put, scheduler_for, usual_kind
+from engine.upkeep.scheduling.probe import check_access
+from engine.upkeep.scheduling.schedulers import Launchd, put, scheduler_for, usual_kind
 from engine.upkeep.scheduling.status import LAST_RUN, PLAN_FILE, InstalledSchedule, folder
 from engine.upkeep.sync.notion.link import KEY, KEY_VARIABLE
 from engine.workspace.errors import UserError
@@ -36,6 +37,8 @@ def install(workspace: Workspace, kind: Kind | None = None, model: str | None = 
     kind = kind or (before.scheduler if before else usual_kind())
     scheduler, is_new = scheduler_for(workspace, kind), not before or before.scheduler != kind
     made_private(scheduler.script.parent)
+    if isinstance(scheduler, Launchd):
+        check_access(scheduler, workspace.tree.root)
     accept_checklist(workspace)  # whoever keeps one, and then sets a timer, has chosen it
     changed = put(scheduler.script, script)
     if not before:  # first, so that an install which is killed shows as a silence

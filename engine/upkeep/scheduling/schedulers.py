@@ -6,6 +6,8 @@ import plistlib
 import re
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -95,6 +97,19 @@ class Launchd(Scheduler):
     def remove(self) -> None:
         self._unload()
         self._agent.unlink(missing_ok=True)
+
+    @contextmanager
+    def running_once(self, script: Path) -> Iterator[None]:
+        """As a job of its own, whose file is beside `script` so that no login loads it again."""
+        job, file = Launchd(f"{self.name}-probe", script), script.with_suffix(".plist")
+        agent = {"Label": job.name, "ProgramArguments": [SHELL, str(script)], "RunAtLoad": True}
+        put(file, plistlib.dumps(agent))
+        job._unload()  # one that a kill left behind
+        _must("launchctl", "bootstrap", self._domain, str(file))
+        try:
+            yield
+        finally:
+            job._unload()
 
     def _unload(self) -> None:
         if self._is_loaded:

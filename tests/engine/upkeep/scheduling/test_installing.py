@@ -11,6 +11,7 @@ import pytest
 
 from engine.status.doctor import upkeep
 from engine.status.doctor.examined import ExaminedVault
+from engine.upkeep.scheduling import probe
 from engine.upkeep.scheduling.installing import install, remove
 from engine.upkeep.scheduling.status import LAST_RUN, standing
 from engine.workspace.errors import UserError
@@ -39,7 +40,7 @@ def test_installing_twice_changes_nothing_and_removing_leaves_nothing(workspace,
     before, calls = contents(Path.home()), len(system.calls)
     assert install(workspace) == ["The schedule is installed already."]
     assert contents(Path.home()) == before
-    assert all(re.search(" (is-|print|-l)", call) for call in system.calls[calls:])
+    assert all(re.search(" (is-|print|-l)|probe", call) for call in system.calls[calls:])
     assert standing(workspace, ask_scheduler=True).troubles == ()
     assert remove(workspace) == "The schedule is removed."
     assert remove(workspace) == "This vault has no schedule."
@@ -109,6 +110,27 @@ def test_the_cron_line_runs_from_any_path_with_no_environment(awkward, system):
     subprocess.run(["/bin/sh", "-c", command.replace("\\%", "%")], env=bare, check=True)
     assert LAST_RUN.read(awkward.state).ticked
     assert list(awkward.backups.iterdir())
+
+
+@pytest.mark.parametrize("folder", ["Documents", "Library/Mobile Documents"])
+def test_a_vault_that_launchd_may_not_read_is_refused_until_it_may(vault, system, folder):
+    (guarded := Path.home() / folder).mkdir(parents=True)
+    workspace = open_workspace(vault.rename(guarded / "vault"))
+    with pytest.raises(UserError, match="/vault: Operation not permitted") as error:
+        install(workspace, "launchd")
+    assert f"add {Path(sys.executable).resolve()} to Full Disk Access" in error.value.hint
+    assert (entries(), standing(workspace).scheduler) == ([], None)
+    assert not (system.folder / "probe").read_text()
+    system.grant_full_disk_access()
+    assert install(workspace, "launchd")[0].startswith("Installed.")
+
+
+def test_a_job_that_launchd_holds_up_is_no_success(workspace, system, monkeypatch):
+    monkeypatch.setattr(probe, "PATIENCE", 0.1)
+    system.put("launchctl", "exit 0")
+    with pytest.raises(UserError, match="no answer"):
+        install(workspace, "launchd")
+    assert system.calls[-1].startswith("launchctl bootout")
 
 
 def test_the_agent_names_the_script_exactly(awkward):
