@@ -25,9 +25,14 @@ HEADER_CHARS = 200
 OPENING_CHARS = 300
 
 _BUSY = ("[UNAVAILABLE]", "[LIMIT]", "[INUSE]", "[THROTTLED]")
+# By name, since it may answer only "LOGIN failed", as an Exchange server of one's own does.
+_MICROSOFT = (".office365.com", ".office.com", ".outlook.com")
+_NO_PASSWORDS = ("BASIC AUTHENTICATION IS DISABLED", "BASICAUTHBLOCKED")
 
 
 def fetch_mail(source: AgendaSource, box: MailSettings, before: Fetched, today: date) -> Fetched:
+    if box.host.lower().rstrip(".").endswith(_MICROSOFT):
+        raise _needs_oauth(source)
     password, trusted = secret_of(source), _trusting(box.ca_file)
     port = box.port or (143 if box.starttls else 993)
     try:
@@ -109,6 +114,8 @@ def _text(message: EmailMessage) -> str:
 def _explained(source: AgendaSource, error: Exception) -> FetchError:
     """In our own words: a server's could quote the password."""
     said = str(error).upper()
+    if any(words in said for words in _NO_PASSWORDS):
+        return _needs_oauth(source)
     if any(code in said for code in _BUSY):
         return FetchError(
             tr("The server is busy."), hint=tr("It is tried again later."), wait=PAUSE
@@ -123,4 +130,16 @@ def _explained(source: AgendaSource, error: Exception) -> FetchError:
     return FetchError(
         tr("The connection failed ({error}).", error=type(error).__name__),
         hint=tr("It is tried again at the next fetch."),
+    )
+
+
+def _needs_oauth(source: AgendaSource) -> FetchError:
+    """Not `refused`, which would go on asking for a password that cannot help."""
+    return FetchError(
+        tr("Exchange Online and Outlook.com take no password over IMAP, not even an app password."),
+        hint=tr(
+            "They need OAuth, which lifeos-tui lacks. Point [mail.{name}] at a local bridge that "
+            "has it, or at a mailbox that the mail is forwarded to.",
+            name=source.name,
+        ),
     )

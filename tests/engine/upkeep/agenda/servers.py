@@ -15,6 +15,7 @@ import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from socketserver import StreamRequestHandler, TCPServer
 
 import trustme
 from imapclient import IMAPClient
@@ -121,6 +122,34 @@ class Dovecot:
         client = IMAPClient("127.0.0.1", self.port, ssl_context=trusted)
         client.login(user, PASSWORD)
         return client
+
+
+class ExchangeOnline(TCPServer):
+    """It offers passwords a way in, and turns every one down."""
+
+    def __init__(self, ca_file):
+        super().__init__(("127.0.0.1", 0), _ExchangeHandler)
+        authority, tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        authority.cert_pem.write_to_path(ca_file)
+        authority.issue_cert("127.0.0.1").configure_cert(tls)
+        self.socket = tls.wrap_socket(self.socket, server_side=True)
+        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _ExchangeHandler(StreamRequestHandler):
+    def handle(self):
+        self.wfile.write(b"* OK Microsoft Exchange IMAP4 service ready.\r\n")
+        for line in self.rfile:
+            tag, command, *_ = line.split()
+            if command != b"CAPABILITY":
+                self.wfile.write(tag + b" NO Basic authentication is disabled.\r\n")
+                return
+            self.wfile.write(b"* CAPABILITY IMAP4 IMAP4rev1 AUTH=PLAIN AUTH=XOAUTH2\r\n")
+            self.wfile.write(tag + b" OK CAPABILITY completed.\r\n")
 
 
 class Web(ThreadingHTTPServer):

@@ -14,7 +14,7 @@ from engine.upkeep.kinds import Upkeep
 from engine.workspace import threads
 from engine.workspace.settings import save_key
 from engine.workspace.workspace import open_workspace
-from tests.engine.upkeep.agenda.servers import PASSWORD
+from tests.engine.upkeep.agenda.servers import PASSWORD, ExchangeOnline
 from tests.support.harness import InProcess, configure, contents, write
 
 
@@ -150,6 +150,28 @@ async def test_a_refusal_fails_the_job_and_on_a_third_day_opens_a_thread(box):
         assert "lifeos-tui secret mail-home" in step.hint
         titles = [it.title for it in threads.listed(open_workspace(box.vault))]
         assert sum("keeps refusing" in it for it in titles) == opened
+
+
+def assert_told_of_oauth(vault, settings):
+    save_key("mail-work", PASSWORD)
+    configure(f'[mail.work]\nuser = "me@example.com"\n{settings}')
+    fetch_all(workspace := open_workspace(vault))
+    (standing,) = agenda.read(workspace).standings
+    assert "not even an app password" in standing.caveat
+    assert "[mail.work] at a local bridge" in standing.caveat
+    assert standing.fetched.refused_on == ()
+
+
+def test_a_server_that_takes_no_password_is_not_said_to_want_another(vault, tmp_path):
+    with ExchangeOnline(ca_file := tmp_path / "ca.pem") as exchange:
+        port = exchange.server_address[1]
+        assert_told_of_oauth(vault, f'host = "127.0.0.1"\nport = {port}\nca_file = "{ca_file}"')
+
+
+@pytest.mark.parametrize("host", ["Outlook.Office365.com", "imap-mail.outlook.com"])
+def test_microsoft_is_not_sent_a_password_that_it_cannot_take(vault, monkeypatch, host):
+    monkeypatch.setattr(mail, "IMAPClient", lambda *_, **__: pytest.fail("It connected."))
+    assert_told_of_oauth(vault, f'host = "{host}"')
 
 
 def test_a_server_at_its_limit_is_left_alone_for_a_while(box):
