@@ -148,6 +148,7 @@ async def test_the_browser_keeps_its_clipboard_its_keys_and_each_tabs_draft(vaul
         await page.evaluate("document.execCommand('copy')")
         assert await page.evaluate("navigator.clipboard.readText()") == "kept"
         await page.keyboard.press("Shift+Home")
+        await sees("é one")
         await page.keyboard.press("Control+y")
         await sees("Copied")
         assert await page.evaluate("navigator.clipboard.readText()") == "係留 é one"

@@ -56,7 +56,7 @@ async def test_a_proposal_is_counted_in_the_header_until_it_is_settled(console, 
     chatty.tool_calls = [[("propose_thread", {"text": "Chase [the] bank"})]]
     async with console(vault, MODEL) as ui:
         await ui.send("Remind me")
-        await ui.sees("1 to approve", "F6 approvals")
+        await ui.sees("1 to approve", "^a accept")
         await ui.press("f6")
         await ui.sees("+Chase [the] bank")
         await ui.press("y")
@@ -103,7 +103,9 @@ async def test_a_costly_what_if_asks_first_and_shows_both_scores(console, vault,
         await ui.sees("About 6 to 18 calls, for roughly $0.42 to $1.26.")
         assert not server.asked("rescore")
         await ui.press("enter")
-        await ui.sees("9 (was 6) fin", "Before: 6.7", "After: 7.2")
+        await ui.sees("Before: 6.7", "After: 7.2")
+        await ui.press("tab")
+        await ui.sees("9 (was 6) fin")
 
 
 @pytest.mark.slow
@@ -119,7 +121,9 @@ async def test_options_are_compared_from_one_line(console, vault, server):
         await ui.send("/compare Where to live？里斯本｜Porto")
         await ui.sees("Your answer")
         await ui.send("/go")
-        await ui.sees("A 7 · B 5", "Highest at 7.0: 里斯本")
+        await ui.sees("Highest at 7.0: 里斯本")
+        await ui.press("tab")
+        await ui.sees("A 7 · B 5")
 
 
 async def test_an_agent_is_inspected_and_a_run_replayed(console, vault, server):

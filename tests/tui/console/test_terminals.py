@@ -87,7 +87,7 @@ async def test_the_chat_holds_still_while_text_arrives_and_through_a_resize(cons
 
         # Text grows below, and a parallel agent's above.
         growing = [Message("above", PROSE[:500]), *shown, Message("below", PROSE[:500])]
-        ui.app.conversation.messages = growing.copy
+        ui.app.conversation.messages = lambda _: growing[:]
         ui.app.sync()
         await ui.pilot.pause()
         assert top_line(ui) == top
@@ -155,7 +155,7 @@ async def test_ascii_mode_covers_every_screen_and_leaves_the_users_words(
             (["ctrl+r"], "Upkeep"),
             (["ctrl+p", "s"], "/quick"),
             (["ctrl+f"], "Links"),
-            (["f1"], "Everywhere"),
+            (["f1"], "Keys and commands"),
         ):
             await ui.press(*keys)
             await ui.sees(words)
