@@ -31,6 +31,7 @@ HEADINGS = {
     "chat": "Chat",
     "deliberation": "Decisions",
     "decisions": "Past decisions",
+    "budget": "Money",
     "strategist": "The strategist",
     "research": "Research",
     "recall": "Recall",
@@ -155,6 +156,16 @@ ACTIONS = (
     ),
     _command("decisions", "/outcomes", "Chart scores against outcomes"),
     _command("decisions", "/tasks", "Make tasks of the last decision's action items"),
+    _command(
+        "decisions", "/tripwires", "Keep the last decision's tripwires, or answer one that is due"
+    ),
+    _command(
+        "budget",
+        "/budget [import file]",
+        "See balances, bills and spending, or import a statement",
+        cli="budget",
+    ),
+    _command("budget", "/forecast [what-if]", "Draw your cash for the coming year", cli="budget"),
     _command("decisions", "/export [file]", "Save the last decision as a web page"),
     _command(
         "strategist", "/strategist [topic]", "Think it through with great minds", cli="strategist"
@@ -262,6 +273,7 @@ ACTIONS = (
     _command(
         "threads", "/today [text]", "Open your daily note, or add a line to it", cli="threads"
     ),
+    _command("threads", "/remind [when] to [what]", "Add a thread with a time", cli="threads"),
     _notes("/history", "List changes, with their diffs", "f3", cli="notes"),
     _notes("/undo [number]", "Undo your last action, or that change", cli="notes"),
     _notes("/adopt [soul|wiki|map]", "Keep values, a wiki or a map in a plain vault", cli="notes"),
@@ -355,6 +367,7 @@ ACTIONS = (
     Action("replay_run", "row", "replay", "Play this run again", ("p",)),
     Action("record_outcome", "row", "outcome", "Record how this decision turned out", ("o",)),
     Action("accept_tasks", "row", "tasks", "Make tasks of its action items", ("t",)),
+    Action("keep_tripwires", "row", "tripwires", "Keep its tripwires", ("p",)),
     Action("make_convoy", "row", "convoy", "Make a convoy of its action items", ("v",)),
     Action("export_page", "row", "export", "Save this decision as a web page", ("h",)),
     Action("change_fact", "row", "what if", "Score it with one fact changed", ("w",)),
@@ -453,7 +466,7 @@ EVERYDAY = (
 )
 EVERYDAY_COMMANDS = {
     "Think": ("ask", "decide"),
-    "Your notes": ("status", "search", "today", "threads", "capture", "memory"),
+    "Your notes": ("status", "search", "today", "threads", "capture", "memory", "budget"),
     "Changes": ("approvals", "undo", "jobs", "sync"),
     "Setup": ("demo", "init", "models", "doctor"),
 }

@@ -425,6 +425,7 @@ class Console(App[None]):
         self.background.beat(changed=heartbeat.changed)
         if self.is_running:
             self.conversation.tend()
+            self.attention.remind()
         self.sync()
 
     def on_indexing(self, indexing: Indexing) -> None:

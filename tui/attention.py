@@ -1,4 +1,4 @@
-"""Keys in flight, Ctrl+C, messages that wait their turn, and the bell."""
+"""Keys in flight, Ctrl+C, messages that wait their turn, reminders, and the bell."""
 
 import time
 from math import inf
@@ -10,7 +10,10 @@ from textual.screen import ModalScreen, Screen
 from textual.worker import NoActiveWorker, Worker, get_current_worker
 
 from engine.cabinet.chat.conversation import Typed
+from engine.runs.transcript import Message
+from engine.upkeep.reminders import fallen_due
 from engine.workspace.text import paragraphs, tr
+from engine.workspace.threads import announcement
 from keybindings import way_to
 from screens.widgets.keys import KeyBar, remark
 
@@ -18,6 +21,7 @@ if TYPE_CHECKING:
     from tui.app import Console
 
 TWICE = 2  # seconds within which a second Ctrl+C quits
+REMINDERS_SHOWN = 5  # at once. The pane lists them all
 AWAY = 20  # seconds without a key. By default tmux does not say when a pane loses the focus
 
 
@@ -26,6 +30,7 @@ class Attention:
         self._app = app
         self._asking: WeakSet[Worker[Any]] = WeakSet()
         self._running: set[str] = set()
+        self._reminded: set[object] = set()
         self._last_key, self._interrupted = time.monotonic(), -inf
 
     def admits(self, event: events.Key | events.Paste) -> bool:
@@ -88,3 +93,22 @@ class Attention:
         is_away = not is_here or time.monotonic() - self._last_key > AWAY
         if ended and is_away and app.workspace.settings.terminal.bell:
             app.bell()
+
+    def remind(self) -> None:
+        """Once in each visit, until the thread is resolved or moved."""
+        app = self._app
+        due = (
+            fallen_due(app.background.monitors.threads, app.workspace.now())
+            if app.background.monitors
+            else []
+        )
+        if new := [it for it in due if (it.title, it.reminder) not in self._reminded]:
+            self._reminded |= {(it.title, it.reminder) for it in new}
+            app.tell(
+                *(
+                    Message("", announcement(it, it.title), "warning")
+                    for it in new[:REMINDERS_SHOWN]
+                )
+            )
+            if app.workspace.settings.terminal.bell:
+                app.bell()

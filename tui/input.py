@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 def handle_input(app: "Console", sent: Composer.Sent) -> None:
     from engine.memory.facts.cards.cues import cue_in
+    from engine.upkeep.reminders.asking import keep, reminder_in
 
     if command := parse_command(sent.text):
         name, argument = command
@@ -48,6 +49,8 @@ def handle_input(app: "Console", sent: Composer.Sent) -> None:
             app.decline(words, tr("{help} lists them. {older} brings it back.", **keys))
     elif not sent.pasted and (trigger := _trigger_in(app, sent.text)):
         app.run_worker(_fire(app, trigger), group="flows")
+    elif not (sent.pasted or app.conversation.waiting) and (reminder := reminder_in(sent.text)):
+        app.change(partial(keep, app.workspace, reminder))
     elif not (sent.pasted or app.conversation.waiting) and (cue := cue_in(sent.text)):
         app.call_feature("memory", "act_on_cue", cue, sent.text)
     else:

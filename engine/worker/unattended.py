@@ -6,11 +6,13 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from typing import Literal
 
 from msgspec.structs import replace
 
 from engine.agents.providers.client import Slots
 from engine.agents.providers.unattended import UNWATCHED, may_spend
+from engine.cabinet.decisions.tripwires import check_balances
 from engine.cabinet.runner import Runner
 from engine.runs.journal import Journal
 from engine.runs.stages import UPKEEP
@@ -24,6 +26,7 @@ from engine.upkeep.scheduling.status import LAST_RUN, ScheduledRun, Trouble, fol
 from engine.upkeep.sync.report import before_jobs
 from engine.upkeep.sync.rounds import sync
 from engine.worker.process import take
+from engine.worker.reminding import send_due
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.folders import made_private
 from engine.workspace.guards.secrets import mask
@@ -43,6 +46,10 @@ def run_once(workspace: Workspace, *, by_scheduler: bool = False) -> ScheduledRu
         try:
             stack.enter_context(locked(made_private(folder(workspace)) / "lock", LOCK_WAIT))
         except TimeoutError:
+            late = _Round(workspace, by_scheduler)
+            with late.recorded():  # jobs can take an hour, and a reminder cannot wait for them
+                before_jobs(workspace)
+                late.remind()
             return None
         before, now = LAST_RUN.read(workspace.state), workspace.now().timestamp()
         ticked = now if by_scheduler else before.ticked
@@ -57,10 +64,13 @@ def run_once(workspace: Workspace, *, by_scheduler: bool = False) -> ScheduledRu
             workspace.tree.check()
             with round_.recorded():
                 before_jobs(workspace)  # whatever goes wrong is told by the sync that follows
+                round_.remind()
                 round_.do_jobs()
             round_.do_sync()
         record = replace(record, troubles=tuple(round_.troubles), notices=tuple(round_.notices))
-        record = _alerted(workspace, record, {each.what for each in round_.troubles})
+        record = _alerted(
+            workspace, record, {it.what for it in round_.troubles if it.what != "alert"}
+        )
         finished = workspace.now().timestamp()
         succeeded = before.succeeded if record.troubles else finished
         LAST_RUN.write(
@@ -77,13 +87,20 @@ class _Round:
     notices: list[str] = field(default_factory=list)
 
     @contextmanager
-    def recorded(self) -> Iterator[None]:
+    def recorded(self, what: Literal["run", "alert"] = "run") -> Iterator[None]:
         try:
             yield
         except Exception as error:
             if not isinstance(error, EXPLAINED):
                 logging.exception("scheduled run")
-            self.troubles.append(Trouble("run", *explain(error)))
+            self.troubles.append(Trouble(what, *explain(error)))
+
+    def remind(self) -> None:
+        with self.recorded():
+            check_balances(self.workspace)
+        with self.recorded("alert"):
+            if sent := send_due(self.workspace):
+                self.notices.append(tr("Reminders sent: {n}", n=sent))
 
     def do_jobs(self) -> None:
         workspace, store = self.workspace, RunStore(self.workspace.state)

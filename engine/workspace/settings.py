@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import time
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -117,6 +118,35 @@ class Channels(Struct, frozen=True, forbid_unknown_fields=True):
     discord: ChannelSettings | None = None
     whatsapp: WhatsAppSettings | None = None
 
+    @property
+    def any(self) -> bool:
+        return self != Channels()
+
+
+class ReminderSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    send: bool = True
+    quiet: str = "22:00-07:00"  # empty for none
+    briefing: str = ""  # the time at which to send one
+
+    def __post_init__(self) -> None:
+        try:
+            self.is_quiet(self.briefing_at or time())
+        except ValueError:
+            raise ValueError(tr('write quiet as "22:00-07:00", and briefing as "07:30"')) from None
+
+    @property
+    def briefing_at(self) -> time | None:
+        return _time(self.briefing) if self.briefing else None
+
+    def is_quiet(self, at: time) -> bool:
+        start, end = map(_time, re.split("[-–]", self.quiet or "0:00-0:00"))
+        return start <= at < end if start <= end else not end <= at < start
+
+
+def _time(text: str) -> time:
+    hour, minute = text.split(":")
+    return time(int(hour), int(minute))
+
 
 class Locality(Struct, frozen=True, forbid_unknown_fields=True):
     notes: tuple[str, ...] = ()  # globs, as for `private`
@@ -167,6 +197,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     prices: dict[str, Price] = {}
     roles: dict[str, str | tuple[str, ...]] = {}
     channels: Channels = Channels()
+    reminders: ReminderSettings = ReminderSettings()
     spending: Caps = Caps()
     auto_summaries: bool = True  # and handoffs
     convoys: ConvoySettings = ConvoySettings()

@@ -21,6 +21,7 @@ from vault.threads.base import Thread, ThreadKind
 from vault.threads.checkboxes import Checkboxes
 from vault.threads.decisions import ReviewThreads
 from vault.threads.markers import Marked
+from vault.threads.tripwires import TripwireThreads
 from vault.threads.working import Working
 from vault.writer import Writer
 
@@ -216,10 +217,28 @@ def awaits_outcome(thread: Thread) -> bool:
     return isinstance(thread.holder, ReviewThreads) and not thread.resolved
 
 
+def is_tripwire(thread: Thread) -> bool:
+    return isinstance(thread.holder, TripwireThreads)
+
+
+def announcement(thread: Thread, title: str) -> str:
+    """For one whose time has come."""
+    if not is_tripwire(thread):
+        return tr("Reminder: {title}", title=title)
+    if thread.resolved:
+        return tr("By your budget, a tripwire has been hit: {title}", title=title)
+    return tr(
+        "A tripwire is due. Did it happen? “{title}” /tripwires takes your answer.", title=title
+    )
+
+
 def toggle(workspace: Workspace, thread: Thread, *, writer: Writer | None = None) -> str:
     """Resolve an open thread, or reopen a resolved one."""
     if thread.resolved:
         label, done = later("Reopen: {title}"), later("Reopened: {title}")
+    elif is_tripwire(thread):
+        label = later("Resolve: {title}")
+        done = later("Skipped “{title}”. `lifeos-tui decisions tripwires` takes an answer.")
     elif awaits_outcome(thread):
         label = later("Resolve: {title}")
         done = later("Skipped “{title}”. `lifeos-tui decisions outcome` records how it went.")
@@ -244,4 +263,6 @@ def timing(thread: Thread, today: date) -> tuple[str, str]:
         return age, tr("scheduled")
     if days < 0:
         return age, tr("{n}d late", n=-days)
+    if thread.reminder and thread.reminder.date() == today and not is_tripwire(thread):
+        return age, tr("at {time}", time=f"{thread.reminder:%H:%M}")
     return age, tr("due in {n}d", n=days) if days else tr("due today")

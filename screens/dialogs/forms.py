@@ -41,15 +41,23 @@ class Pick(Dialog[T]):
     hints = (("accept", later("choose")), "decline")
 
     def __init__(
-        self, heading: str, options: Sequence[tuple[str, T]], current: T | None = None
+        self,
+        heading: str,
+        options: Sequence[tuple[str, T]],
+        current: T | None = None,
+        *,
+        lead: str = "",
     ) -> None:
         super().__init__()
+        self._lead = lead
         self.heading, self._options, self._typed = heading, options, ""
         self._list, self._words = OptionList(compact=True), words("", "aside")
         self._show()
         self._list.highlighted = self._values.index(current) if current in self._values else 0
 
     def body(self) -> ComposeResult:
+        if self._lead:
+            yield words(f"{self._lead}\n")
         yield self._words
         yield self._list
 

@@ -37,6 +37,7 @@ from tests import ROOT
 from themes import themes, wording
 from vault.lint.finding import Level
 from vault.threads.base import ThreadKind
+from vault.threads.tripwires import TripwireState
 
 PACKAGES = ("tui", "screens", "engine", "keybindings", "themes", "vault")
 
@@ -66,6 +67,7 @@ REQUESTS.members()  # so that every kind is declared
 # What reaches `term` in a variable. Literal arguments and lint's checks are found in the source.
 TERMS = {
     "a run's status": values(Status),
+    "a tripwire's state": [*values(TripwireState), "tripwire"],
     "a step's status": values(StepStatus),
     "a convoy's or a task's status": [*values(summary.Status), *values(model.TaskStatus)],
     "a kind of task, or of run": [*plan.KINDS, "goal", "task", "room"],

@@ -1,4 +1,4 @@
-"""Past decisions: how they turned out, their tasks, and a page of one."""
+"""Past decisions: how they turned out, their tasks and tripwires, and a page of one."""
 
 from asyncio import to_thread
 from collections.abc import Iterator
@@ -7,13 +7,16 @@ from functools import partial
 from engine.cabinet.decisions import decision as past
 from engine.cabinet.decisions import page
 from engine.cabinet.decisions import tasks as todo
+from engine.cabinet.decisions import tripwires as wires
 from engine.cabinet.decisions.chart import chart
 from engine.cabinet.decisions.decision import Decision
 from engine.cabinet.decisions.outcomes import NOT_YET_DAYS, OUTCOMES, record, review_on, skip
 from engine.runs.transcript import Message
 from engine.status.views.details import of_body
+from engine.upkeep.reminders.asking import how_it_comes
 from engine.workspace.errors import UserError
 from engine.workspace.text import later, one_line, paragraphs, series, term, tr
+from engine.workspace.threads import Thread
 from screens.dialogs.base import Confirm
 from screens.dialogs.forms import Pick, RemarkQuestion, Ticks
 from screens.pages.listing import Acts, Listing
@@ -22,6 +25,7 @@ from screens.widgets.rows import Row
 from tui.app import Console
 from tui.features import deliberation
 from tui.flows import flow
+from vault.threads.tripwires import Tripwire, TripwireState
 
 _COLOURS: dict[str, Colour] = {"good": "good", "bad": "bad"}
 
@@ -42,6 +46,7 @@ def decisions(app: Console) -> None:
     acts: Acts = {
         "record_outcome": partial(ask_outcome, app),
         "accept_tasks": partial(_offer_tasks, app),
+        "keep_tripwires": partial(_offer_tripwires, app),
         "make_convoy": partial(_make_convoy, app),
         "export_page": partial(_export, app),
         "change_fact": partial(_what_if, app),
@@ -61,6 +66,56 @@ async def outcomes(app: Console) -> None:
 
 def tasks(app: Console) -> None:
     _offer_tasks(app, None)
+
+
+@flow
+async def tripwires(app: Console) -> None:
+    """Those that are due are asked about. Otherwise the latest decision's are offered."""
+    checked = await to_thread(wires.check_balances, app.workspace)
+    for said in checked:
+        app.say(said)
+    due = await to_thread(lambda: list(wires.due(app.workspace)))
+    for decision, each in due:
+        if not await _answered(app, decision, each):
+            break
+    if not (due or checked):
+        _offer_tripwires(app, None)
+
+
+@flow
+async def ask_tripwire(app: Console, thread: Thread) -> None:
+    decision = past.at(app.workspace, thread.path)
+    for each in wires.of(decision):
+        if (each.day, each.sign) == (thread.due, thread.title):
+            await _answered(app, decision, each)
+
+
+async def _answered(app: Console, decision: Decision, tripwire: Tripwire) -> bool:
+    options: list[tuple[str, TripwireState]] = [
+        (term("did-not-happen"), "did-not-happen"),
+        (term("happened"), "happened"),
+        (tr("skip: do not ask again"), "skipped"),
+    ]
+    lead = f"{decision.title}\n{wires.label(tripwire)}"
+    if state := await app.answer_to(Pick(later("Did it happen?"), options, lead=lead)):
+        app.change(partial(wires.mark, decision, [tripwire], state))
+    return bool(state)
+
+
+@flow
+async def _offer_tripwires(app: Console, path: str | None) -> None:
+    decision = await _chosen(app, path)
+    if not (offered := [it for it in wires.of(decision) if it.state == "offered"]):
+        app.decline(tr("“{title}” has no tripwire left to keep.", title=decision.title))
+        return
+    lead = tr(
+        "{title}. Those that you keep become threads. Space unticks one.", title=decision.title
+    )
+    ticks = Ticks(
+        later("Tripwires"), lead, [(wires.label(it), it, True) for it in offered], yes=later("keep")
+    )
+    if chosen := await app.answer_to(ticks):
+        app.change(lambda: f"{wires.mark(decision, chosen, 'kept')} {how_it_comes(app.workspace)}")
 
 
 def export(app: Console, file: str = "") -> None:

@@ -1,4 +1,4 @@
-"""`decisions list`, `outcome`, `review-on`, `tasks`, `chart` and `export`."""
+"""`decisions list`, `outcome`, `review-on`, `tasks`, `tripwires`, `chart` and `export`."""
 
 import sys
 from typing import Literal
@@ -8,13 +8,16 @@ import click
 from engine.cabinet.decisions import decision as past
 from engine.cabinet.decisions import outcomes, page
 from engine.cabinet.decisions import tasks as todo
+from engine.cabinet.decisions import tripwires as wires
 from engine.cabinet.decisions.chart import chart
 from engine.cabinet.decisions.decision import Decision
 from engine.cabinet.decisions.outcomes import OUTCOMES, Outcome
+from engine.upkeep.reminders.asking import how_it_comes
 from engine.workspace.errors import UsageError, UserError
-from engine.workspace.text import counted, tr
+from engine.workspace.text import counted, term, tr
 from tui import output
 from tui.options import Options, json_option
+from vault.threads.tripwires import TripwireState
 
 group = click.Group(
     "decisions",
@@ -23,6 +26,12 @@ group = click.Group(
 
 name_argument = click.argument("name", metavar="DECISION")
 
+_ANSWERS: dict[str, TripwireState] = {
+    "keep": "kept",
+    "happened": "happened",
+    "did-not-happen": "did-not-happen",
+    "skip": "skipped",
+}
 _FLAGS = {"private": "--yes", "replace": "--force"}
 
 
@@ -86,6 +95,55 @@ def tasks(options: Options, name: str, numbers: tuple[str, ...], every: bool, js
         )
     else:
         output.columns((number, item.label) for number, item in listed)
+
+
+@group.command()
+@name_argument
+@click.argument("answer", type=click.Choice(list(_ANSWERS)), required=False)
+@click.argument("numbers", metavar="[N…]", nargs=-1, type=click.IntRange(1))
+@json_option
+@click.pass_obj
+def tripwires(
+    options: Options, name: str, answer: str | None, numbers: tuple[int, ...], json: bool
+) -> None:
+    """List a decision's tripwires, keep them, or say what happened. `keep` alone keeps all."""
+    workspace = options.workspace()
+    for said in wires.check_balances(workspace):
+        output.aside(said)
+    listed = wires.of(decision := past.find(workspace, name))
+    if not listed:
+        output.aside(tr("“{title}” has no tripwires.", title=decision.title))
+    if answer and (
+        max(numbers, default=1) > len(listed)
+        or not (numbers or answer == "keep" or len(listed) == 1)
+    ):
+        raise UsageError(
+            tr("Name a tripwire by its number, of {n}.", n=len(listed)),
+            hint=tr("Leave the numbers out to see the list."),
+        )
+    chosen = [listed[it - 1] for it in numbers] or [
+        it for it in listed if answer != "keep" or it.state == "offered"
+    ]
+    if answer:
+        wires.mark(decision, chosen, _ANSWERS[answer])
+    if answer == "keep":
+        output.aside(how_it_comes(workspace))
+    found = enumerate(wires.of(past.at(workspace, decision.path)), start=1)
+    if json:
+        output.as_json(
+            [
+                {
+                    "number": n,
+                    "sign": it.sign,
+                    "due": it.day,
+                    "probability": it.chance / 100,
+                    "state": it.state,
+                }
+                for n, it in found
+            ]
+        )
+    else:
+        output.columns((n, term(it.state), wires.label(it)) for n, it in found)
 
 
 @group.command("chart")

@@ -13,6 +13,7 @@ from engine.cabinet.runner import Runner
 from engine.runs.requests import Ask
 from engine.runs.state import Run, seat
 from engine.runs.store import RunStore
+from engine.upkeep.reminders import asking
 from engine.upkeep.session.marks import bound_project
 from engine.workspace.text import counted, tr
 from engine.workspace.workspace import Workspace
@@ -52,7 +53,9 @@ def ask(
     [[Note]], @path and @"a path" attach notes, text, PDFs and images.
     """
     runner = Runner(options.workspace())
-    if is_only_for_cards(runner.workspace, text, json=json):
+    if reminder := asking.reminder_in(text):
+        (output.aside if json else output.data)(asking.keep(runner.workspace, reminder))
+    if (reminder and not json) or is_only_for_cards(runner.workspace, text, json=json):
         return
     store, theme = runner.store, runner.workspace.theme
     id_ = conversations.find(store, conversation) if conversation else None

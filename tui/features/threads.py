@@ -7,6 +7,7 @@ from functools import partial
 from engine.status.views import details
 from engine.status.views.notes import LiveNote
 from engine.upkeep.inbox import today as daily
+from engine.upkeep.reminders import asking
 from engine.workspace import threads
 from engine.workspace.searching import catch_up, thread_test
 from engine.workspace.text import later, tr
@@ -61,6 +62,10 @@ async def today(app: Console, text: str = "") -> None:
         read_note(app, await asyncio.to_thread(daily.begin, app.workspace))
 
 
+def remind(app: Console, words: str = "") -> None:
+    app.change(partial(asking.remind, app.workspace, words))
+
+
 def ask_for_thread(app: Console) -> None:
     def add(text: str, due: str, kind: ThreadKind) -> str:
         return threads.add(app.workspace, text, kind, due)
@@ -78,6 +83,10 @@ def toggle_thread(app: Console, thread: Thread) -> None:
         from tui.features.decisions import ask_outcome
 
         ask_outcome(app, thread.path)
+    elif threads.is_tripwire(thread) and not thread.resolved:
+        from tui.features.decisions import ask_tripwire
+
+        ask_tripwire(app, thread)
     else:
         app.change(_indexed(app, partial(threads.toggle, app.workspace, thread)))
 

@@ -1,4 +1,4 @@
-"""`threads` and `today`."""
+"""`threads`, `today` and `remind`."""
 
 from datetime import date
 from typing import get_args
@@ -6,6 +6,7 @@ from typing import get_args
 import click
 
 from engine.upkeep.inbox import today as daily
+from engine.upkeep.reminders import asking
 from engine.workspace import threads
 from engine.workspace.text import counted, series, term, tr
 from engine.workspace.threads import Thread, ThreadKind
@@ -114,6 +115,14 @@ def today(options: Options, text: tuple[str, ...]) -> None:
         output.aside(tr("There is no {path} yet.", path=path))
 
 
+@click.command()
+@click.argument("words", metavar="WHEN to WHAT", nargs=-1, required=True)
+@click.pass_obj
+def remind(options: Options, words: tuple[str, ...]) -> None:
+    """Such as: on Friday at 9 to ring the bank."""
+    output.data(asking.remind(options.workspace(), " ".join(words)))
+
+
 def more_tasks(count: int) -> str:
     return tr("{tasks}: `lifeos-tui threads list --all`", tasks=counted(count, "other task"))
 
@@ -124,6 +133,7 @@ def threads_json(listed: list[Thread]) -> list[dict[str, object]]:
         {"number": number, "line": thread.lines.start + 1}
         | {name: getattr(thread, name) for name in names}
         | {"priority": thread.priority or None, "recurrence": thread.recurrence or None}
+        | {"reminder": thread.reminder and f"{thread.reminder:%Y-%m-%dT%H:%M}"}
         for number, thread in enumerate(listed, start=1)
     ]
 

@@ -58,6 +58,7 @@ class TaskQuery:
         # A day to spare, for a time in another zone. `_is_near` has the last word.
         may_be_near = """(due BETWEEN '0' AND :soon OR scheduled BETWEEN '0' AND :soon
             OR start BETWEEN :yesterday AND :soon OR unclear != '' OR symbol != ' '
+            OR instr(text, '⏰') OR instr(text, 'reminder::')
             OR file IN (SELECT files.id FROM json_each(:whole) JOIN files ON files.path = value))"""
         spellings = (normalize(form, it) for it in self.templates for form in ("NFC", "NFD"))
         values = {
@@ -100,6 +101,8 @@ class TaskQuery:
     def _is_near(self, thread: Thread) -> bool:
         soon, day, start = self.today + WEEK, thread.day, thread.start
         if thread.status == "in-progress" or (start and self.today <= start <= soon):
+            return True
+        if thread.reminder and thread.reminder.date() <= soon:
             return True
         return day <= soon if day else thread.path == self.todays_note
 

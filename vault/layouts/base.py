@@ -24,6 +24,7 @@ from vault.tree import Tree
 REPORTS = f"{META}/eval-history"
 DECISIONS = f"{META}/decisions"
 TASKS = f"{META}/tasks"
+BUDGET = f"{META}/budget"
 NOTES = f"{META}/notes"
 OUTBOX = f"{META}/outbox"
 RUNTIME = f"{META}/runtime"

@@ -36,6 +36,7 @@ class Thread:
     priority: str = ""
     recurrence: str = ""
     done: date | None = None
+    reminder: datetime | None = None  # when to tell the user, on their wall clock
 
     @property
     def is_checkbox(self) -> bool:

@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from vault.comments import BLANK, visible
-from vault.dates import on_clock
+from vault.dates import find_day, on_clock
 from vault.document import Document
 from vault.errors import VaultError
 from vault.notes import Note, Problem
@@ -114,6 +114,7 @@ class Checkboxes(ThreadFile):
 
     def thread(self, path: str, task: TaskLine) -> Thread:
         status, scheduled = self.statuses.get(task.symbol, "todo"), self._day(task.scheduled)
+        has_time = status not in CLOSED and ("⏰" in task.text or "reminder" in task.text)
         return Thread(
             task.title,
             status,
@@ -128,6 +129,7 @@ class Checkboxes(ThreadFile):
             priority=task.priority,
             recurrence=task.repeat,
             done=self._day(task.completion),
+            reminder=Marked(task.text).reminder(self.zone) if has_time else None,
         )
 
     def problem(self, path: str, task: TaskLine) -> Problem:
@@ -195,6 +197,8 @@ class Checkboxes(ThreadFile):
         new = Marked(_with_symbol(line.text, " ")).without_block_id()
         for name, day in days.items():
             new = new.dated(name, coming + (day - (planned or day)))
+        if planned and (alarm := find_day(line.value("reminder"))):
+            new = new.dated("reminder", coming + (alarm - planned))
         dropped = ["completion", "cancelled", "id", "dependson"]
         if plugin.remove_scheduled_date_on_recurrence and days.keys() - {"scheduled"}:
             dropped.append("scheduled")

@@ -66,11 +66,17 @@ class Companion(ThreadList):
                 detail=body,
                 kind=_KINDS.get((named[1] or "").lower(), "thread"),
                 resolved=resolved,
+                reminder=None if resolved else marked.reminder(self.zone),
             )
 
     def add(self, document: Document, text: str, kind: ThreadKind, now: datetime) -> str:
+        title, reminder = Marked(text).title.casefold(), Marked(text).reminder(self.zone)
         for each in self.threads(document):
-            if not each.resolved and each.title.casefold() == Marked(text).title.casefold():
+            if (
+                not each.resolved
+                and each.title.casefold() == title
+                and reminder in (None, each.reminder)
+            ):
                 return tr("Already open: {title}", title=each.title)
         block = [
             f"### {kind.capitalize()}: {text}",

@@ -10,6 +10,7 @@ from vault.dates import find_day
 from vault.document import Document
 from vault.notes import Note
 from vault.threads.base import Found, Thread, ThreadFile, unclear_date
+from vault.threads.tripwires import TripwireThreads
 from vault.tree import Tree, is_note
 from vault.wording import tr
 
@@ -60,6 +61,7 @@ class ReviewThreads(ThreadFile):
     today: date
 
     def read(self, note: Note) -> Found:
+        yield from TripwireThreads().read(note)
         if outcome_of(note):
             return
         if (typed := note.fields.text(*_DATED_BY)) and not note.fields.day(*_DATED_BY):
@@ -116,5 +118,6 @@ def _is_past(entry: os.DirEntry[str]) -> bool:
         return False
     if not head:
         return False
-    fields = head[1].lower()
+    if b"\ntripwires: kept" in (fields := head[1].lower()):
+        return False
     return bool(_JUDGED.search(fields)) or not (b"review" in fields or b"run" in fields)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date, tzinfo
+from datetime import date, datetime, time, tzinfo
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ PRIORITIES = {"🔺": "highest", "⏫": "high", "🔼": "medium", "🔽": "low",
 # By Dataview's name. The first of each is the one that the plugin writes.
 _DATES = {"due": "📅📆🗓", "scheduled": "⏳⌛", "start": "🛫", "created": "➕"}
 _DATES |= {"completion": "✅", "cancelled": "❌"}
-_OTHERS = {"repeat": "🔁", "oncompletion": "🏁", "id": "🆔", "dependson": "⛔"}
+_OTHERS = {"repeat": "🔁", "oncompletion": "🏁", "id": "🆔", "dependson": "⛔", "reminder": "⏰"}
 _NAMES = {sign: name for name, signs in (_DATES | _OTHERS).items() for sign in signs}
 _KEYS = "|".join([*_DATES, *_OTHERS, "priority"])
 
@@ -25,10 +25,13 @@ _FIGURES = (
     r"\d{1,4}[-/.年]\d\d?[-/.月]\d{1,4}日?(?:[T ]\d\d?:\d\d(?::[\d.]+)?(?:Z|[+-][\d:]{2,5})?)?"
 )
 _WORDS = rf"[^\s{_SIGNS}#\[(^\0][^{_SIGNS}#\[(^\0]{{0,39}}?(?= *(?:[{_SIGNS}#\[(^\0]|$))"
+# Ours has the time alone, and goes by the due date. The Reminder plugin's has its own day.
+_TIME = r"(?:\d{4}-\d\d-\d\d[T ])?(?:[01]?\d|2[0-3]):[0-5]\d(?: ?[ap]m)?"
 _MARKER = lazy(
     rf"(?P<sign>[{''.join(_DATES.values())}])\ufe0f? *(?P<day>\[\[[^\]]*\]\]|{_FIGURES}|{_WORDS})"
     rf"|(?P<other>🔁)\ufe0f? *(?P<rule>[a-z][a-z0-9, !]*(?<![ ,]))"
     rf"|(?P<also>[🏁🆔⛔])\ufe0f? *(?P<word>[\w-]+(?: *, *[\w-]+)*)(?= *(?:[{_SIGNS}#^\0]|$))"
+    rf"|(?P<alarm>⏰)\ufe0f? *(?P<time>{_TIME})(?![\w:])"
     rf"|(?P<priority>[{''.join(PRIORITIES)}])\ufe0f?"
     rf"|[\[(] *\**(?P<key>{_KEYS})\** *:: *(?P<value>(?:\[\[[^\]]*\]\]|[^\[\]()])*?) *[\])](?!\()"
     rf"|(?<!\S)(?P<bare>{'|'.join(_DATES)}):: *(?P<figures>\[\[[^\]]*\]\]|{_FIGURES})",
@@ -97,6 +100,15 @@ class Marked:
     def due(self, zone: tzinfo | None) -> date | None:
         return on_clock(self.day("due") or self.day("scheduled"), zone)
 
+    def reminder(self, zone: tzinfo | None) -> datetime | None:
+        """On the wall clock, wherever the user is then."""
+        if not re.fullmatch(_TIME, written := self.value("reminder").lower(), re.IGNORECASE):
+            return None
+        hour, minute, half = re.findall(r"(\d\d?):(\d\d) ?([ap]?)", written)[0]
+        at = time(int(hour) % 12 + 12 * (half == "p") if half else int(hour), int(minute))
+        day = find_day(written) or self.due(zone)
+        return datetime.combine(day, at) if day else None
+
     @property
     def unclear(self) -> str:
         """A planned date as it was typed, if it names no one day."""
@@ -124,7 +136,8 @@ class Marked:
         if not day:
             return self.without("due", "scheduled")
         name = next((it for it in PLANNED[:2] if it in self.marks), "due")
-        return self.dated(name, day, as_field=as_field)
+        line = self.dated("reminder", day) if find_day(self.value("reminder")) else self
+        return line.dated(name, day, as_field=as_field)
 
     def without(self, *names: str) -> "Marked":
         line = self
@@ -152,5 +165,9 @@ def _mark(found: re.Match[str]) -> LineMark | None:
     if part == "rule" and not re.match(r"(?i)every\b|(?:dai|week|month|year)ly\b", found[part]):
         return None
     key = found["key"] or found["bare"]
-    name = key.lower() if key else _NAMES[found["sign"] or found["other"] or found["also"]]
+    name = (
+        key.lower()
+        if key
+        else _NAMES[found["sign"] or found["other"] or found["also"] or found["alarm"]]
+    )
     return LineMark(name, found[part], found.span(), found.span(part), bool(key))

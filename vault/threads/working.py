@@ -93,9 +93,14 @@ class Working(ThreadList):
 
     def add(self, document: Document, text: str, kind: ThreadKind, now: datetime) -> str:
         title, _, status = Marked(text).title.casefold().partition(" — ")
+        reminder = Marked(text).reminder(self.zone)
         for each in self.threads(document):
             said = (each.kind, each.title.casefold(), each.status.casefold() if status else "")
-            if not each.resolved and said == (kind, title, status):
+            if (
+                not each.resolved
+                and said == (kind, title, status)
+                and reminder in (None, each.reminder)
+            ):
                 return tr("Already open: {title}", title=each.title)
         self._append(document, kind, [f"- [{now.date()}] {text}"], now)
         return tr("Added: {title}", title=Marked(text).title)
@@ -144,6 +149,7 @@ class Working(ThreadList):
                 kind=kind or marked,
                 resolved=resolved,
                 recurrence=text.value("repeat"),
+                reminder=None if resolved else text.reminder(self.zone),
             )
             if text.unclear and not resolved:
                 yield unclear_date(note.path, text.unclear, number)

@@ -142,9 +142,7 @@ class Router:
         views = await together(
             self._cabinet.try_ask(
                 domain,
-                briefs.OpinionBrief(
-                    domain, conversation, gathered.for_domain(domain, present.for_domains)
-                ),
+                briefs.OpinionBrief(domain, conversation, gathered.for_domain(domain, present)),
                 tools=VaultTools.for_domain(self._cabinet, domain),
             )
             for domain in chosen

@@ -10,6 +10,7 @@ from unicodedata import east_asian_width
 
 from engine.cabinet.decisions.decision import Decision
 from engine.cabinet.decisions.outcomes import OUTCOMES, Outcome
+from engine.cabinet.decisions.tripwires import Calibration, calibration
 from engine.runs.stages import DOMAINS
 from engine.workspace.text import counted, later, paragraphs, series, term, tr
 from themes import Theme
@@ -65,6 +66,7 @@ class OutcomeChart:
     decisions: int
     charted: int
     left_out: int  # with an outcome, but with no score or in words of their own
+    tripwires: Calibration
 
     def told(self, theme: Theme) -> str:
         overall = self.records[0]
@@ -73,6 +75,7 @@ class OutcomeChart:
             "\n".join(_grid(overall)) if overall.n else "",
             "\n".join(_means(self.records, theme)) if self.charted else "",
             "\n".join(self._readings(theme)),
+            self.tripwires.told(),
         )
 
     def _headline(self) -> str:
@@ -118,7 +121,13 @@ def chart(decisions: Sequence[Decision]) -> OutcomeChart:
 
     charted = sum(any(scores.values()) for _, scores in marks)
     left_out = sum(bool(each.outcome) for each in decisions) - charted
-    return OutcomeChart(list(map(record, ("overall", *DOMAINS))), len(decisions), charted, left_out)
+    return OutcomeChart(
+        list(map(record, ("overall", *DOMAINS))),
+        len(decisions),
+        charted,
+        left_out,
+        calibration(decisions),
+    )
 
 
 def _grid(overall: OutcomeScores) -> Iterator[str]:

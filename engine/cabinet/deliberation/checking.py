@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from engine.cabinet.deliberation.replies import DomainReport, Finding, Weighing
-from engine.workspace.guards.prompt import Passage
+from engine.workspace.guards.prompt import MONEY, Passage
 from engine.workspace.text import one_line, tr
 from vault.fields import caseless
 from vault.figures import Amount, Day, amounts_in, days_in
@@ -30,6 +30,7 @@ S = TypeVar("S", bound=Struct)
 
 # Fields that are not claims: a name, a proposal, or a quotation, which has a check of its own.
 _UNMARKED = {"subject", "deadline", "note", "quote", "value", "challenged_values", "reason"}
+_UNMARKED |= {"tripwires"}
 _NOT_PROSE = re.compile(r"```.*?```|`[^`\n]*`|\[\[[^\[\]\n]*\]\]|\w+://\S+", re.DOTALL)
 _PROSE = re.compile(r"(?m)^(?!#{1,6} )\W*\w")
 LINK = re.compile(r"\[\[([^\[\]|#\n]+)[^\[\]\n]*\]\]")
@@ -75,11 +76,15 @@ class Grounds:
         """Where these words stand, whatever their case and punctuation. `note` is tried first."""
         parts = [it for part in _GAP.split(unescape(quote)) if (it := _words(part))]
         length = sum(1 if word.isascii() or len(word) > 1 else 0.5 for it in parts for word in it)
-        quotable = (it for it in self._sent if it.source or it.label in (*THEIR_WORDS, "attached"))
+        quotable = (
+            it for it in self._sent if it.source or it.label in (*THEIR_WORDS, "attached", MONEY)
+        )
         named = self._named(note)
         for passage in sorted(quotable, key=lambda it: it.source != named):
             if length >= SHORTEST_QUOTE and (text := _found(parts, _body(passage))):
-                return Quotation(passage.source, text)
+                return Quotation(
+                    passage.source or (MONEY if passage.label == MONEY else None), text
+                )
         return None
 
     def marked(self, text: str) -> str:

@@ -40,7 +40,11 @@ class Comparison(Inquiry):
                 self.matter, assignment, self.evidence(domain), len(self.ask.options)
             ),
             tools=VaultTools.for_domain(self.cabinet, domain),
-            enforce=lambda it: it.mapped(lambda mark: scoring.held(domain, mark)),
+            enforce=lambda it: it.mapped(
+                lambda mark: scoring.held(
+                    domain, mark, is_short_of_cash=self.present.money.is_short
+                )
+            ),
         )
 
     def _file(self, domains: tuple[Domain, ...], marks: Marks, vetoes: int) -> None:

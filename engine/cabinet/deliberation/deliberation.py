@@ -11,6 +11,7 @@ from engine.cabinet.deliberation.replies import DomainReport, FinalReview, Rulin
 from engine.cabinet.deliberation.report import Report
 from engine.cabinet.deliberation.vault_tools import VaultTools
 from engine.cabinet.deliberation.verdict import Verdict
+from engine.rules.approvals.drafts import redact
 from engine.runs.events import CouncilConvened, DomainScored
 from engine.runs.stages import (
     ADVICE,
@@ -24,8 +25,11 @@ from engine.runs.stages import (
     Stage,
 )
 from engine.workspace.guards.prompt import Passage
-from engine.workspace.text import tr
+from engine.workspace.text import one_line, tr
+from vault.dates import find_day
 from vault.fields import as_word
+from vault.markdown import literal
+from vault.threads.tripwires import written
 
 Reports = dict[Domain, DomainReport]
 
@@ -66,6 +70,7 @@ class Deliberation(Inquiry):
                 review,
                 ruling,
                 self._soul_conflicts(review),
+                self._tripwires(review),
             ),
             flags=tuple(
                 scoring.audit_flags(
@@ -102,7 +107,9 @@ class Deliberation(Inquiry):
             domain,
             briefs.DomainBrief(self.matter, assignment, self.evidence(domain)),
             tools=VaultTools.for_domain(self.cabinet, domain),
-            enforce=lambda reply: scoring.held(domain, reply),
+            enforce=lambda reply: scoring.held(
+                domain, reply, is_short_of_cash=self.present.money.is_short
+            ),
             announce=lambda it: [DomainScored(domain=domain, score=it.score, report=it.report)],
         )
 
@@ -117,7 +124,7 @@ class Deliberation(Inquiry):
             tally.rating,
             self.present.values(),
             self.present.flows,
-            self.past.wiki,
+            self.past.wiki + self.present.record + self.present.money.passages,
         )
         return await self.cabinet.try_ask("final-review", brief)
 
@@ -154,6 +161,25 @@ class Deliberation(Inquiry):
         return await self.cabinet.try_ask(
             "council", briefs.RulingBrief(self.matter, said[high], said[low])
         )
+
+    def _tripwires(self, review: FinalReview | None) -> tuple[str, ...]:
+        """One with no day to come could never be checked."""
+        began, currency = (
+            self.cabinet.workspace.moment(self.cabinet.recorder.run.start.at),
+            self.present.money.currency,
+        )
+        dated = ((find_day(it.by), it) for it in (review.tripwires if review else ()))
+        return tuple(
+            written(
+                day,
+                it.probability,
+                literal(one_line(redact(it.sign), 200)),
+                it.cash_below,
+                currency,
+            )
+            for day, it in dated
+            if day and day > began.date() and it.sign.strip()
+        )[:3]
 
     def _soul_conflicts(self, review: FinalReview | None) -> tuple[str, ...]:
         """Only a core value that the user really holds can raise the warning."""

@@ -1,12 +1,13 @@
 """What the vault has to say about a message, cut into passages that remember their source."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from engine.agents.brief import Passages
 from engine.cabinet.deliberation.briefs import TREND_NEEDS
 from engine.cabinet.deliberation.scoring import VETO_MEMORY
 from engine.memory import dream
+from engine.memory.budget.totals import Totals, totals
 from engine.memory.pages.wiki import methods
 from engine.memory.strategy import downstream
 from engine.rules.approvals.drafts import redact
@@ -41,6 +42,8 @@ class Present:
     flows: Passages
     strategic_map: Passages
     salient: Passages = ()  # looked up for one decision
+    record: Passages = ()  # likewise
+    money: Totals = field(default_factory=Totals)
 
     def values(self, floor: float = soul.SECONDARY) -> Passages:
         held = (_value(each) for each in self.dimensions if each.confidence >= floor)
@@ -48,12 +51,12 @@ class Present:
 
     @property
     def for_domains(self) -> Passages:
-        return self.owner + self.projects
+        return self.owner + self.projects + self.record
 
     @property
     def everything(self) -> Passages:
         parts = (self.values(), self.patterns, self.projects, self.flows, self.strategic_map)
-        return sum(parts, self.owner) + self.salient
+        return sum(parts, self.owner) + self.money.passages + self.salient
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,7 @@ def read_present(workspace: Workspace, project: Project | None) -> Present:
         projects=tuple(Passage("projects", _project(each), each.note.path) for each in projects),
         flows=downstream(workspace, project),
         strategic_map=_whole("strategic_map", shared(records.STRATEGIC_MAP)),
+        money=totals(workspace),
     )
 
 

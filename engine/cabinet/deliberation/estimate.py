@@ -66,7 +66,7 @@ async def estimate_with_notes(
         search.embed_a_little(workspace)
         words = "\n".join((ask.text, options(ask).text, ask.context))
         gathered = gather(workspace, words, rooms, present.for_domains)
-    shown = {it: gathered.for_domain(it, present.for_domains) for it in DOMAINS}
+    shown = {it: gathered.for_domain(it, present) for it in DOMAINS}
     notes = {
         domain: tuple(dict.fromkeys(str(it.source) for it in (*each.common, *each.own)))
         for domain, each in shown.items()

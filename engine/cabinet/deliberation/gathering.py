@@ -11,6 +11,7 @@ from engine.agents.providers.context_fit import BYTES_PER_TOKEN
 from engine.cabinet.deliberation.briefs import DomainEvidence
 from engine.cabinet.deliberation.catalogue import standing_searches
 from engine.cabinet.deliberation.checking import LINK
+from engine.cabinet.deliberation.dossier import Present
 from engine.memory.evidence import Topic, evidence
 from engine.memory.excerpts import EvidenceNote
 from engine.memory.recall import Recalled, servable
@@ -61,9 +62,10 @@ class Gathered:
         yield recalled_event(FRAMING, passages(self.common), told)
         yield from (recalled_event(name, passages(each)) for name, each in self.own.items())
 
-    def for_domain(self, domain: Domain, profile: Passages) -> DomainEvidence:
-        own = passages(self.own.get(domain, {}))
-        return DomainEvidence(profile + passages(self.common), own, is_searched=domain in self.own)
+    def for_domain(self, domain: Domain, present: Present) -> DomainEvidence:
+        money = present.money.passages if domain == "finance" else ()
+        own, common = money + passages(self.own.get(domain, {})), passages(self.common)
+        return DomainEvidence(present.for_domains + common, own, is_searched=domain in self.own)
 
     def digest(self, room: int) -> Passages:
         """For a role that looks across the domains: the best of each, as far as `room` bytes go."""

@@ -33,7 +33,7 @@ class Inquiry:
     digest: Passages  # of the evidence, for the planner
 
     def evidence(self, domain: Domain) -> briefs.DomainEvidence:
-        return self.gathered.for_domain(domain, self.present.for_domains)
+        return self.gathered.for_domain(domain, self.present)
 
     def orders(self, plan: ApprovedPlan) -> list[Assignment]:
         recorder, assignments = self.cabinet.recorder, planning.assign(plan)

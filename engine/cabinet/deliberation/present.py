@@ -8,6 +8,7 @@ from engine.cabinet.deliberation.catalogue import PORTFOLIOS
 from engine.cabinet.deliberation.checking import mark
 from engine.cabinet.deliberation.scoring import ceiling
 from engine.runs.stages import DOMAINS
+from engine.workspace.guards.prompt import MONEY
 from engine.workspace.text import counted, later, one_line, paragraphs, series, term, tr
 from vault.markdown import bullets, citation, contained, literal
 
@@ -155,6 +156,8 @@ def cited(finding: replies.Finding, limit: int | None = None) -> str:
     quote = f"“{literal(one_line(finding.quote, limit))}”"
     if finding.check == "misquoted":
         return quote + mark()
+    if finding.note == MONEY:
+        return f"{quote} {tr('(your budget)')}"
     return f"{quote} {citation(finding.note) if finding.note else tr('(your words)')}"
 
 

@@ -14,6 +14,7 @@ from engine.agents.cabinet import Cabinet
 from engine.cabinet.deliberation.cortex import salient
 from engine.cabinet.deliberation.dossier import Present, own_words
 from engine.cabinet.deliberation.gathering import Gathered, gather, recalled_event, room_for
+from engine.cabinet.deliberation.track_record import track_record
 from engine.memory import context, search
 from engine.memory.context import is_repeat
 from engine.memory.occasion import Occasion
@@ -109,6 +110,10 @@ class Recollection:
         if not self._ask.sample:
             await asyncio.to_thread(self._catch_up)
             await self._freeze(FRAMING, CORTEX, partial(salient, self._workspace, self._words()))
+            found = await asyncio.to_thread(
+                self._whatever_fails, lambda **_: track_record(self._workspace)
+            )
+            present = replace(present, record=found or ())
         return replace(present, salient=_frozen(self._recorder.run, FRAMING, CORTEX))
 
     def _words(self) -> str:

@@ -200,12 +200,20 @@ class Synthesis(Reply, frozen=True):
     report: Prose
 
 
+class WarningSign(Struct, frozen=True):
+    sign: Line
+    by: Label
+    cash_below: int
+    probability: Literal[5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95]
+
+
 class FinalReview(Reply, frozen=True):
     report: Prose
     conclusion: Line
     says_go: bool = False
     would_change: Line = ""
     actions: Annotated[tuple[Action, ...], ONE_TO_THREE] = ()
+    tripwires: Annotated[tuple[WarningSign, ...], UP_TO_THREE] = ()
     challenged_values: Annotated[tuple[Label, ...], UP_TO_THREE] = ()
     irreconcilable: bool = False
 

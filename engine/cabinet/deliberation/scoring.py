@@ -47,9 +47,10 @@ def ceiling(domain: Domain, reply: DomainReport | Rescore | Mark) -> tuple[int, 
     return 10, ""
 
 
-def held(domain: Domain, reply: S) -> S:
+def held(domain: Domain, reply: S, *, is_short_of_cash: bool = False) -> S:
     """With a score that its findings allow. `cap_applies` stays set only if there is a cap."""
-    reply = replace(reply, cap_applies=reply.cap_applies and bool(PORTFOLIOS[domain].cap), given=0)
+    applies = reply.cap_applies or (is_short_of_cash and domain == "finance")
+    reply = replace(reply, cap_applies=applies and bool(PORTFOLIOS[domain].cap), given=0)
     most, _ = ceiling(domain, reply)
     return replace(reply, score=most, given=reply.score) if reply.score > most else reply
 

@@ -11,7 +11,7 @@ from engine.cabinet.deliberation.replies import Action, DomainReport, FinalRevie
 from engine.cabinet.deliberation.scoring import Tally
 from engine.runs.stages import Domain
 from engine.runs.state import seat
-from engine.workspace.text import paragraphs, series, tr
+from engine.workspace.text import counted, paragraphs, series, tr
 from themes import Theme
 from vault.fields import as_word
 from vault.markdown import bullets, literal
@@ -29,6 +29,7 @@ class Verdict:
     review: FinalReview | None
     ruling: Ruling | None
     soul_conflicts: tuple[str, ...]
+    tripwires: tuple[str, ...] = ()  # as lines of the note
 
     def summary(self) -> str:
         """For the chat, where more would scroll the recommendation out of view."""
@@ -38,6 +39,11 @@ class Verdict:
             self._conflict(),
             self._recommendation(),
             labelled(tr("Find out"), unknown) if unknown else _fact(fact) if fact else "",
+            tr(
+                "It sets {tripwires}. /tripwires keeps them.",
+                tripwires=counted(len(self.tripwires), "tripwire"),
+            )
+            * bool(self.tripwires),
         )
 
     def page(self) -> str:
@@ -56,6 +62,7 @@ class Verdict:
             _part(unknown, bullets(list(self._unknowns())[:UNKNOWNS])),
             _part(tr("What would change the answer"), _line(change, SENTENCE_CHARS)),
             _part(tr("Action items"), "\n".join(actions)),
+            _part(tr("Tripwires"), "\n".join(self.tripwires)),
         )
 
     @property

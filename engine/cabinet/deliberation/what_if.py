@@ -74,7 +74,7 @@ async def what_if(cabinet: Cabinet, request: WhatIf) -> None:
     async def rescore(assignment: Assignment) -> replies.Rescore | None:
         domain = assignment.domain
         earlier = _reply(base.steps[domain], replies.DomainReport)
-        evidence = gathered.for_domain(domain, present.for_domains)
+        evidence = gathered.for_domain(domain, present)
         return await cabinet.try_ask(
             domain,
             briefs.RescoreBrief(matter, assignment, evidence, earlier, request.text),

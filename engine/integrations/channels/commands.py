@@ -21,6 +21,7 @@ LISTED = 15  # rows under one heading
 HELP = {
     "capture": later("Put the text after it in the inbox"),
     "decide": later("Deliberate on the question after it, with scores"),
+    "remind": later("Set a reminder, such as: on Friday at 9 to ring the bank"),
     "status": later("Say what needs attention"),
     "approvals": later("List what waits for your approval"),
     "new": later("Begin a new conversation"),

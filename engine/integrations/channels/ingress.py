@@ -19,12 +19,15 @@ from engine.integrations.channels.records import (
     OutgoingReply,
     PendingDelivery,
 )
+from engine.integrations.channels.redaction import sanitized
 from engine.runs.follower import POLL_INTERVAL
 from engine.runs.requests import Ask
 from engine.runs.state import Run
+from engine.upkeep.reminders import asking
 from engine.workspace.errors import EXPLAINED, explain
 from engine.workspace.text import paragraphs, printable, term, tr
 
+NOTICE_INTERVAL = 2  # seconds
 CLOCK_SKEW = 300  # seconds by which a service's clock may be behind ours
 
 
@@ -33,8 +36,9 @@ class Ingress:
         self._channel, self._runner, self._tasks = channel, runner, tasks
         self._courier = Courier(channel)
         self._lanes = defaultdict[tuple[str, bool], asyncio.Lock](asyncio.Lock)
-        for delivery in channel.records.pending():
-            tasks.create_task(self._answer(delivery))
+        self._taken: set[tuple[str, float]] = set()
+        self._take(*channel.records.pending())
+        tasks.create_task(self._watch_for_notices())
 
     def hear(self, heard: IncomingMessage) -> None:
         channel = self._channel
@@ -50,8 +54,9 @@ class Ingress:
         elif heard.sent > time.time() - REMEMBERED and not channel.records.knows(heard):
             heard = replace(heard, text=printable(heard.text), forwarded=printable(heard.forwarded))
             channel.records.keep(delivery := PendingDelivery(heard=heard))
-            self._tasks.create_task(self._answer(delivery))
+            self._take(delivery)
             channel.standing.last_heard = delivery.received
+            channel.standing.latest = replace(heard, text="", forwarded="", thread="")
             channel.save()
 
     async def catch_up(self, history: History) -> None:
@@ -75,6 +80,18 @@ class Ingress:
 
     def undelivered(self, reason: str) -> None:
         self._channel.undelivered(reason)
+
+    def _take(self, *deliveries: PendingDelivery) -> None:
+        for each in deliveries:
+            if (name := (each.heard.key, each.received)) not in self._taken:
+                self._taken.add(name)
+                self._tasks.create_task(self._answer(each))
+
+    async def _watch_for_notices(self) -> None:
+        """A scheduled run leaves them among the replies that are still to go."""
+        while True:
+            await asyncio.sleep(NOTICE_INTERVAL)
+            self._take(*await asyncio.to_thread(self._channel.records.pending))
 
     async def _answer(self, delivery: PendingDelivery) -> None:
         channel, heard = self._channel, delivery.heard
@@ -116,6 +133,14 @@ class Ingress:
         chat, is_own = channel.chat(delivery.heard), delivery.heard.is_all_their_own
         may_cue = is_own and not delivery.run
         match command.name:
+            case "ask" if may_cue and (reminder := asking.reminder_in(text)):
+                return OutgoingReply(
+                    sanitized(await asyncio.to_thread(asking.keep, workspace, reminder))
+                )
+            case "remind" if is_own:
+                return OutgoingReply(
+                    sanitized(await asyncio.to_thread(asking.remind, workspace, text))
+                )
             case "ask" if may_cue and await asyncio.to_thread(
                 turns.is_only_for_cards, workspace, text
             ):

@@ -88,6 +88,7 @@ class ChannelStatus(Struct, kw_only=True):
     state: State = "stopped"
     problem: str = ""
     last_heard: float | None = None
+    latest: IncomingMessage | None = None  # without its words: where a reminder is to go
     stranger: str = ""  # the latest sender who was not heard: at first, the owner
     undelivered: str = ""  # why the service refused the latest reply
     caught_up: float | None = None  # every message before this has been heard
@@ -128,6 +129,12 @@ class Records:
 
     def knows(self, heard: IncomingMessage) -> bool:
         return self._file(heard).exists() or self._mark(heard).exists()
+
+    def has_finished(self, heard: IncomingMessage) -> bool:
+        return self._mark(heard).exists()
+
+    def forget(self, heard: IncomingMessage) -> None:
+        self._mark(heard).unlink(missing_ok=True)
 
     def keep(self, delivery: PendingDelivery) -> None:
         _PENDING.write(self._folder, delivery, delivery.heard.key)

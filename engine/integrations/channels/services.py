@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from math import inf
 
 from engine.workspace.errors import UsageError, UserError
 from engine.workspace.installation import require_extra
@@ -18,6 +19,7 @@ class Service:
     id_shape: str
     prefix: str  # Slack and Discord keep / for their own commands
     joiner: str = " "
+    window: float = inf  # seconds after their last message in which we may write first
 
     def command(self, name: str, id_: str = "") -> str:
         return f"{self.prefix}{name}{self.joiner if id_ else ''}{id_}"
@@ -71,6 +73,7 @@ SERVICES = (
         4000,
         r"[1-9][0-9]+|[A-Z]{2}\.[A-Za-z0-9]+",  # a phone number, or a user id
         "/",
+        window=24 * 3600,
     ),
 )
 

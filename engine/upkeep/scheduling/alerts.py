@@ -1,4 +1,4 @@
-"""Telling the user, through apprise, that scheduled runs have begun to fail or have recovered."""
+"""Telling the user, through apprise, of a reminder, or that scheduled runs fail or recover."""
 
 import logging
 from collections.abc import Collection
@@ -48,14 +48,18 @@ def turn_off() -> str:
 def alert(workspace: Workspace, failing: Collection[str]) -> None:
     lines = [tr(words) for what, words in _FAILED.items() if what in failing]
     ending = tr("`lifeos-tui schedule status` says why.") if lines else tr("All is well again.")
-    _send(workspace, load_keys()[KEY], " ".join([*lines, ending]))
+    send(workspace, " ".join([*lines, ending]))
 
 
-def _send(workspace: Workspace, address: str, words: str) -> None:
+def send(workspace: Workspace, words: str, sources: Collection[str] = ()) -> None:
+    _send(workspace, load_keys()[KEY], words, sources)
+
+
+def _send(workspace: Workspace, address: str, words: str, sources: Collection[str] = ()) -> None:
     service, scheme = _service(address), address.partition("://")[0]
     text = tr("{label}: {value}", label=workspace.tree.root.name, value=words)
     enforcer.clear(workspace, text, actor=ACTOR)
-    cleared = gate_of(workspace, ACTOR).clear(scheme, text)
+    cleared = gate_of(workspace, ACTOR).clear(scheme, text, sources=sources)
     if cleared.text is None:
         raise UserError(
             tr("The alert was not sent: {reason}.", reason=cleared.reason),

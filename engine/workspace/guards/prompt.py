@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 MAX_ROUNDS = 4
+MONEY = "their_money"  # the label of the budget's totals, which are in no note
 
 
 @dataclass(frozen=True, slots=True)

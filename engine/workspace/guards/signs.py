@@ -10,7 +10,7 @@ from vault.comments import without_code
 from vault.conflicts import original_of
 from vault.errors import VaultError
 from vault.fields import as_word, caseless
-from vault.layouts.base import PROVENANCE
+from vault.layouts.base import BUDGET, PROVENANCE
 from vault.links import folded
 from vault.notes import Note
 from vault.strategy import LINES
@@ -58,7 +58,7 @@ def is_released(note: Note) -> bool:
 
 def is_aside(path: str) -> bool:
     """Hidden, a backup, or a sync's copy of a note, which escapes the glob that names the note."""
-    if path.startswith(f"{PROVENANCE}/"):  # it names private notes
+    if folded(path).startswith((f"{PROVENANCE}/", f"{BUDGET}/")):  # private notes' names; money
         return True
     return "/." in f"/{path}" or bool(_BACKUP.search(folded(path)) or original_of(path))
 

@@ -1,0 +1,233 @@
+"""From a statement to the vault: what is new in it, and writing that as one change."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from engine.memory.budget import files, statements
+from engine.memory.budget.files import Transaction
+from engine.memory.budget.plan import (
+    Account,
+    Plan,
+    account_name,
+    change_plan,
+    currency_code,
+    put,
+    read_plan,
+)
+from engine.memory.budget.statements.statement import AccountKind, Reading, Statement
+from engine.workspace.errors import UserError
+from engine.workspace.text import counted, one_line, printable, series, tr
+from engine.workspace.workspace import Workspace
+from vault.history import digest
+
+USUAL_NAME = "bank"
+TEXT_CHARS = 300
+
+
+@dataclass(frozen=True)
+class Choices:
+    account: str = ""
+    currency: str = ""
+    kind: AccountKind | None = None
+    encoding: str = ""
+    reading: Reading = field(default_factory=Reading)
+
+
+@dataclass
+class Batch:
+    """What one statement would add to one account."""
+
+    name: str
+    account: Account
+    statement: Statement
+    new: list[Transaction]
+    known: int  # of its rows
+    stored: int  # how many the account had
+
+
+@dataclass(frozen=True)
+class Preview:
+    batches: list[Batch]
+    warnings: list[str]
+    is_first: bool
+
+    @property
+    def added(self) -> int:
+        return sum(len(each.new) for each in self.batches)
+
+
+def preview(workspace: Workspace, file: Path, choices: Choices) -> Preview:
+    plan = read_plan(workspace)
+    text, encoding = statements.text_of(file, choices.encoding)
+    try:
+        name = account_name(choices.account or _only_one(plan))
+        found = statements.read(text, _reading(choices.reading, plan.accounts.get(name)))
+        batches = [_batch(workspace, plan, it, choices, len(found)) for it in found]
+    except UserError as error:
+        error.args = (tr("{label}: {value}", label=file.name, value=str(error)),)
+        raise
+    warnings = [it for each in found for it in each.warnings]
+    if not encoding.startswith(("utf", "ascii")) and not choices.encoding:
+        words = tr(
+            "It is not UTF-8, and was read as {name}. If names look wrong, use --encoding.",
+            name=encoding,
+        )
+        warnings.append(words)
+    return Preview(batches, warnings, not plan.accounts)
+
+
+def _only_one(plan: Plan) -> str:
+    return next(iter(plan.accounts)) if len(plan.accounts) == 1 else USUAL_NAME
+
+
+def _reading(told: Reading, account: Account | None) -> Reading:
+    """What the user says now holds for this file, whatever it looks like."""
+    known = account.reading if account else Reading()
+    if told == Reading():
+        return known
+    return replace(
+        told,
+        spending=told.spending or known.spending,
+        order=told.order or known.order,
+        date_shape="" if told.order else known.date_shape,
+        columns=told.columns or known.columns,
+    )
+
+
+def _batch(
+    workspace: Workspace, plan: Plan, statement: Statement, choices: Choices, of: int
+) -> Batch:
+    bank_id = digest(statement.account.encode())[:12] if statement.account else ""
+    name = _name(plan, statement, bank_id, choices.account, of)
+    known = plan.accounts.get(name, Account())
+    if bank_id and known.bank_id not in ("", bank_id):
+        raise UserError(
+            tr("It is not of the same account as the earlier statements of {name}.", name=name),
+            hint=tr("Name another with --account."),
+        )
+    stated = {it.currency for it in statement.entries} | statement.balances.keys()
+    usual = choices.currency or known.currency or next(iter(sorted(stated - {""})), "")
+    usual = currency_code(usual)
+    if stated - {""} and "" not in stated and usual not in stated:
+        statement.warnings.append(
+            tr("It is in {found}, not {usual}.", found=series(sorted(stated)), usual=usual)
+        )
+    codes = {it: currency_code(it or usual) for it in stated}
+    statement.balances = {codes[code]: it for code, it in statement.balances.items()}
+
+    def cleaned(text: str) -> str:
+        return one_line(printable(text), TEXT_CHARS)
+
+    rows = [
+        Transaction(
+            it.day,
+            it.amount,
+            codes[it.currency],
+            cleaned(it.payee),
+            cleaned(it.memo),
+            it.balance,
+            statement.form,
+            name,
+        )
+        for it in statement.entries
+    ]
+    new = unseen(rows, stored := list(files.stored(workspace, name)))
+    kind = choices.kind or (known.kind if name in plan.accounts else statement.kind) or "cash"
+    account = replace(
+        known, currency=known.currency or usual, kind=kind, bank_id=bank_id or known.bank_id
+    )
+    return Batch(name, account, statement, new, len(rows) - len(new), len(stored))
+
+
+def _name(plan: Plan, statement: Statement, bank_id: str, told: str, of: int) -> str:
+    same = [name for name, it in plan.accounts.items() if bank_id and it.bank_id == bank_id]
+    if told and of == 1:
+        return account_name(told)
+    if bank_id:
+        ending = re.sub(r"\W", "", statement.account)[-4:]
+        return same[0] if same else account_name(f"{told or USUAL_NAME}-{ending}")
+    header = statement.reading.header if statement.reading else ""
+    fitting = [name for name, it in plan.accounts.items() if it.reading.header == header]
+    if not plan.accounts or len(fitting) == len(plan.accounts) == 1:
+        return _only_one(plan)
+    raise UserError(
+        tr("It does not say which account it is of."),
+        hint=tr("Name it with --account. So far there are: {names}.", names=series(plan.accounts)),
+    )
+
+
+def unseen(rows: Sequence[Transaction], stored: Sequence[Transaction]) -> list[Transaction]:
+    """Each stored row accounts for one of `rows` at most, so two equal coffees stay two.
+
+    A statement holds the whole of every day but its first and its last. On those, another payee or
+    another running balance shows that it is another transaction.
+    """
+    left: defaultdict[tuple[date, Decimal, str], list[Transaction]] = defaultdict(list)
+    for each in stored:
+        left[each[:3]].append(each)
+    days = [it.day for it in rows]
+    edges = {min(days), max(days)} if days else set()
+
+    def is_same(row: Transaction, old: Transaction) -> bool:
+        has_moved = None not in (row.balance, old.balance) and row.balance != old.balance
+        return _letters(row.payee) == _letters(old.payee) and not (has_moved and row.day in edges)
+
+    def may_be_same(row: Transaction, old: Transaction) -> bool:
+        is_level = row.balance is not None and row.balance == old.balance
+        return row.day not in edges or row.source != old.source or is_level
+
+    for test in (is_same, may_be_same):
+        unmatched = []
+        for row in rows:
+            others = left.get(row[:3], [])
+            if (at := next((n for n, old in enumerate(others) if test(row, old)), None)) is None:
+                unmatched.append(row)
+            else:
+                del others[at]
+        rows = unmatched
+    return list(rows)
+
+
+def _letters(payee: str) -> str:
+    """Those that a wrong code page leaves alone, unless there are none."""
+    return re.sub("[^a-z0-9]", "", payee.lower()).lstrip("0") or payee
+
+
+def write(workspace: Workspace, shown: Preview) -> str:
+    with workspace.all_or_nothing(tr("Budget: import a statement")) as writer:
+        for batch in shown.batches:
+            stored = list(files.stored(workspace, batch.name))
+            if len(stored) != batch.stored:
+                raise UserError(
+                    tr("The account has changed since the preview."), hint=tr("Import it again.")
+                )
+            for year in {it.day.year for it in batch.new}:
+                rows = sorted(
+                    (it for it in (*stored, *batch.new) if it.day.year == year),
+                    key=lambda it: it.day,
+                )
+                path = files.path_of(batch.name, year)
+                writer.restore(path, files.encoded(rows), expected=workspace.tree.digest(path))
+            change_plan(workspace, writer, partial(_remember, batch))
+    return tr("Imported {rows}.", rows=counted(shown.added, "transaction"))
+
+
+def _remember(batch: Batch, document: Any) -> None:
+    account, statement, route = batch.account, batch.statement, ("accounts", batch.name)
+    for name in ("currency", "kind", "bank_id"):
+        put(document, *route, name, value=getattr(account, name) or None)
+    for currency, (day, amount) in statement.balances.items():
+        if currency not in account.balances or account.balances[currency].as_of <= day:
+            put(document, *route, "balances", currency, value={"amount": str(amount), "as_of": day})
+    if statement.reading and statement.entries:
+        put(document, *route, "reading", value=msgspec.to_builtins(statement.reading))
