@@ -367,7 +367,7 @@ ACTIONS = (
     Action("replay_run", "row", "replay", "Play this run again", ("p",)),
     Action("record_outcome", "row", "outcome", "Record how this decision turned out", ("o",)),
     Action("accept_tasks", "row", "tasks", "Make tasks of its action items", ("t",)),
-    Action("keep_tripwires", "row", "tripwires", "Keep its tripwires", ("p",)),
+    Action("keep_tripwires", "row", "tripwires", "Keep its tripwires", ("z",)),
     Action("make_convoy", "row", "convoy", "Make a convoy of its action items", ("v",)),
     Action("export_page", "row", "export", "Save this decision as a web page", ("h",)),
     Action("change_fact", "row", "what if", "Score it with one fact changed", ("w",)),

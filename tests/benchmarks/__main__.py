@@ -13,7 +13,7 @@ from tests.support.model_server import ModelServer
 # Modules with a `measure`.
 BENCHMARKS = (
     *("deliberation", "console", "endurance", "index", "session", "recall", "hooks", "remote"),
-    *("api", "scanning", "importing", "convoys", "evidence", "peers"),
+    *("api", "scanning", "importing", "budget", "convoys", "evidence", "peers"),
 )
 
 

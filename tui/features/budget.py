@@ -66,7 +66,7 @@ def _listing(app: Console) -> Listing:
             Row(tr("Overview"), "", "muted", "overview"),
             *(
                 Row(it.name, views.money(it.balance, it.currency), "accent", it)
-                for it in books.holdings
+                for it in views.shown_holdings(books)
             ),
             *(
                 Row(

@@ -22,7 +22,7 @@ def tell(workspace: Workspace, key: str, reply: OutgoingReply) -> bool:
             continue
         if to.sender not in service.allowed(workspace.settings) or now - to.sent > service.window:
             continue
-        if records.knows(heard := replace(to, id=key, sent=0)):
+        if records.knows(heard := replace(to, id=key, sent=0.0)):
             return True  # we were cut off before we could note that
         records.keep(PendingDelivery(heard=heard, reply=reply))
         for _ in range(PATIENCE * 10):

@@ -20,6 +20,8 @@ from vault.fields import caseless
 OTHER = "other"
 IN_TRANSIT = 4  # days that a transfer may take
 
+_LOAN = re.compile("(?i)loan|mortgage")
+
 
 class Holding(NamedTuple):
     """One account, in one currency."""
@@ -57,10 +59,11 @@ class Books:
     def _holding(self, name: str, currency: str, rows: list[Transaction]) -> Holding:
         days = [it.day for it in rows[-1:]]
         if name not in self.plan.accounts and rows[0].source == "journal":
-            is_owed = not name.lower().startswith("asset")
-            kind: AccountKind = (
-                "cash" if not is_owed else "card" if "card" in name.lower() else "loan"
+            is_spent_from = sum(it.category != TRANSFER for it in rows) > 2 and not _LOAN.search(
+                name
             )
+            owed: AccountKind = "card" if is_spent_from or "card" in name.lower() else "loan"
+            kind = "cash" if name.lower().startswith("asset") else owed
             return Holding(name, currency, kind, total(rows), days[0])
         account = self.plan.accounts.get(name)
         kind, stated = (account.kind, account.balances.get(currency)) if account else ("cash", None)

@@ -150,19 +150,34 @@ def outlook(books: Books, currency: str) -> Outlook:
 
 def _flows(rows: Sequence[Transaction], end: date) -> Iterator[Flow]:
     groups: defaultdict[tuple[str, bool], list[Transaction]] = defaultdict(list)
-    for each in rows:
+    for each in _after_deductions(rows):
         groups[payee_key(each.payee), each.amount > 0].append(each)
     irregular = []
     for group in groups.values():
         if not (flow := _recurring(group)):
             irregular += group
-        elif (end - flow.last).days <= flow.period * 3 // 2 + 3:  # otherwise it has stopped
+        # Income has stopped once a payment is missed. A bill, to be safe, only after two.
+        elif (end - flow.last).days <= flow.period * (1.5 if flow.amount > 0 else 2.5) + 3:
             yield flow
     days = min(RECENT, max(FEWEST_DAYS, (end - rows[0].day).days + 1))
     recent = [it for it in irregular if (end - it.day).days < days]
     for category, is_income in ((INCOME, True), ("", False)):
         if amount := total(it for it in recent if (it.category == INCOME) == is_income):
             yield Flow("", category, amount / days, 1, end)
+
+
+def _after_deductions(rows: Sequence[Transaction]) -> Iterator[Transaction]:
+    """A journal has the gross pay and its taxes, which stop when it does."""
+    paid = {
+        (it.day, it.payee): it for it in rows if it.source == "journal" and it.category == INCOME
+    }
+    net = dict.fromkeys(paid, Decimal())
+    for each in rows:
+        if (each.day, each.payee) in paid:
+            net[each.day, each.payee] += each.amount
+        else:
+            yield each
+    yield from (paid[key]._replace(amount=amount) for key, amount in net.items())
 
 
 def _recurring(rows: Sequence[Transaction]) -> Flow | None:

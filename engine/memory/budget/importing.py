@@ -14,6 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from engine.memory.budget import files, statements
+from engine.memory.budget.books import IN_TRANSIT
 from engine.memory.budget.files import Transaction
 from engine.memory.budget.plan import (
     Account,
@@ -24,7 +25,8 @@ from engine.memory.budget.plan import (
     put,
     read_plan,
 )
-from engine.memory.budget.statements.statement import AccountKind, Reading, Statement
+from engine.memory.budget.statements.cells import WHOLE_UNITS
+from engine.memory.budget.statements.statement import AccountKind, Entry, Reading, Statement
 from engine.workspace.errors import UserError
 from engine.workspace.text import counted, one_line, printable, series, tr
 from engine.workspace.workspace import Workspace
@@ -71,19 +73,32 @@ def preview(workspace: Workspace, file: Path, choices: Choices) -> Preview:
     text, encoding = statements.text_of(file, choices.encoding)
     try:
         name = account_name(choices.account or _only_one(plan))
-        found = statements.read(text, _reading(choices.reading, plan.accounts.get(name)))
+        how = _reading(choices.reading, plan.accounts.get(name))
+        if choices.currency.upper() in WHOLE_UNITS:
+            how = replace(how, decimal=how.decimal or "point")
+        found = statements.read(text, how, partial(_came_from_elsewhere, workspace, name))
         batches = [_batch(workspace, plan, it, choices, len(found)) for it in found]
     except UserError as error:
         error.args = (tr("{label}: {value}", label=file.name, value=str(error)),)
         raise
-    warnings = [it for each in found for it in each.warnings]
-    if not encoding.startswith(("utf", "ascii")) and not choices.encoding:
+    warnings = list(dict.fromkeys(it for each in found for it in each.warnings))
+    if encoding and not choices.encoding:
         words = tr(
             "It is not UTF-8, and was read as {name}. If names look wrong, use --encoding.",
             name=encoding,
         )
         warnings.append(words)
     return Preview(batches, warnings, not plan.accounts)
+
+
+def _came_from_elsewhere(workspace: Workspace, account: str, entries: list[Entry]) -> bool:
+    left = {
+        (it.day.toordinal(), -it.amount) for it in files.stored(workspace) if it.account != account
+    }
+    return all(
+        any((it.day.toordinal() - n, it.amount) in left for n in range(IN_TRANSIT + 1))
+        for it in entries
+    )
 
 
 def _only_one(plan: Plan) -> str:

@@ -27,6 +27,7 @@ TRANSFER, INCOME = "transfer", "income"
 PATIENCE = 120  # seconds
 
 _OWN = ("asset", "liabilit", "debt")
+_EARNED = ("income", "revenue")
 _QUERY = "SELECT id, date, payee, narration, account, number, currency"
 
 
@@ -78,15 +79,14 @@ def _transactions(file: Path) -> Iterator[Transaction]:
         moved: defaultdict[tuple[str, str], Decimal] = defaultdict(Decimal)
         for each in own:
             moved[each.account, each.currency] += each.amount
-        payer = min(own, key=lambda it: it.amount).account if own else ""
+        # What is taken from pay goes with the pay, to the account that most of it reaches.
+        choose = max if any(it.account.lower().startswith(_EARNED) for it in postings) else min
         for each in postings:
             kind, _, rest = each.account.lower().partition(":")
-            if kind.startswith(("expense", "income", "revenue")):
-                is_spent = kind.startswith("expense")
-                name = (rest.partition(":")[0] or kind) if is_spent else INCOME
-                account = (
-                    payer if is_spent or not own else max(own, key=lambda it: it.amount).account
-                )
+            if kind.startswith(("expense", *_EARNED)):
+                name = INCOME if kind.startswith(_EARNED) else rest.partition(":")[0] or kind
+                alike = [it for it in own if it.currency == each.currency] or own
+                account = choose(alike, key=lambda it: it.amount).account if alike else ""
                 moved[account, each.currency] += each.amount
                 yield Transaction(
                     day, -each.amount, each.currency, payee, "", None, "journal", account, name

@@ -1,11 +1,12 @@
 """All that a model is ever told of the budget: sums by currency, and no payee, account or row."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 from decimal import Decimal
 
+from dateutil.relativedelta import relativedelta
+
 from engine.memory.budget.books import Books, has_books, read_books
-from engine.memory.budget.forecast import MONTH, Outlook, outlook
+from engine.memory.budget.forecast import Outlook, outlook
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.prompt import MONEY, Passage
 from engine.workspace.workspace import Workspace
@@ -72,12 +73,8 @@ def _lines(books: Books, found: Outlook) -> list[str]:
         lines.append(
             f"- If nothing changes, the year's lowest cash is {money(lowest)}, in {day:%B %Y}."
         )
-    days = max(1, min(found.history, 90))
-    spent = [
-        it
-        for it in books.spending(found.as_of - timedelta(days - 1), found.as_of)
-        if it.currency == found.currency and it.spent > 0
-    ]
-    months = max(Decimal(1), days / MONTH)
+    months = max(1, min(found.history // 30, 3))  # whole ones, so that each has its rent
+    recent = books.spending(found.as_of - relativedelta(months=months, days=-1), found.as_of)
+    spent = [it for it in recent if it.currency == found.currency and it.spent > 0]
     parts = ", ".join(f"{it.category} {money(it.spent / months)}" for it in spent[:CATEGORIES])
     return lines + [f"- Recent spending a month: {parts}."] * bool(parts)

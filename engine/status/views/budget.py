@@ -7,16 +7,18 @@ from unicodedata import east_asian_width
 
 from dateutil.relativedelta import relativedelta
 
-from engine.memory.budget.books import Books, Spent
+from engine.memory.budget.books import Books, Holding, Spent
 from engine.memory.budget.files import Transaction
 from engine.memory.budget.forecast import HORIZON, Flow, Outlook, outlook
 from engine.memory.budget.importing import Batch, Preview
-from engine.workspace.text import counted, one_line, paragraphs, series, tr
+from engine.workspace.text import counted, later, one_line, paragraphs, series, tr
 
 BAR, WIDE, TALL = 16, 53, 8  # cells
-NAME = 24
+ROW, NAME = 64, 20  # characters of a row, and the fewest that its name is cut to
 SAMPLED = 4  # rows of a preview
 
+_OFTEN = {7: later("weekly"), 14: later("every two weeks"), 15: later("twice a month")}
+_OFTEN |= {30: later("monthly"), 91: later("quarterly"), 365: later("yearly")}
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 
@@ -31,10 +33,16 @@ def month_of(first: date) -> tuple[date, date]:
     return first, first + relativedelta(day=31)
 
 
+def shown_holdings(books: Books) -> list[Holding]:
+    """Without the many accounts of a journal that are empty."""
+    return [it for it in books.holdings if it.balance != 0 or it.name in books.plan.accounts]
+
+
 def overview(books: Books) -> str:
-    outlooks = [outlook(books, it) for it in books.currencies]
+    outlooks = [outlook(books, it) for it in books.currencies if len(it) <= 3]
     held = [
-        (it.name, money(it.balance, it.currency), str(it.as_of), it.kind) for it in books.holdings
+        (it.name, money(it.balance, it.currency), str(it.as_of), it.kind)
+        for it in shown_holdings(books)
     ]
     unknown = any(it.balance is None for it in books.holdings)
     bills = [_bill(it, each) for each in outlooks for it in each.bills]
@@ -81,7 +89,11 @@ def _bar(spent: Spent, most: Decimal) -> str:
 
 def _bill(flow: Flow, found: Outlook) -> tuple[str, str, str]:
     coming = next(flow.days(found.today - timedelta(1), found.today + timedelta(2 * HORIZON)), "")
-    when = tr("every {n} days, next {day}", n=flow.period, day=coming) if coming else tr("stopped")
+    when = (
+        tr("{often}, next {day}", often=tr(_OFTEN[flow.period]), day=coming)
+        if coming
+        else tr("stopped")
+    )
     return flow.name, money(flow.amount, found.currency), when
 
 
@@ -106,14 +118,15 @@ def forecast(found: Outlook, assumed: Sequence[str] = ()) -> str:
         lines.append(tr("Lowest: {amount}, on {day}.", amount=money(lowest, currency), day=day))
         if empty := next((day for day, cash in course if cash < 0), None):
             lines.append(tr("The cash runs out on {day}.", day=empty))
+    daily = [it.monthly for it in found.flows if it.period == 1]
+    parts = {
+        tr("other income"): [it for it in daily if it > 0],
+        tr("everyday spending"): [it for it in daily if it < 0],
+    }
     averages = [
-        (
-            tr("other income") if it.amount > 0 else tr("everyday spending"),
-            money(it.monthly, currency),
-            tr("a month, on average"),
-        )
-        for it in found.flows
-        if it.period == 1
+        (name, money(sum(each, Decimal()), currency), tr("a month, on average"))
+        for name, each in parts.items()
+        if each
     ]
     return paragraphs(
         tr("Cash: {amount}", amount=money(found.cash, currency)),
@@ -124,7 +137,7 @@ def forecast(found: Outlook, assumed: Sequence[str] = ()) -> str:
 
 
 def _chart(course: Sequence[tuple[date, Decimal]]) -> Iterator[str]:
-    """Each column is a week's lowest, so that no dip is smoothed away."""
+    """Each column is a week's lowest, so that no dip is smoothed away. Debt hangs from zero."""
     if not course:
         return
     weeks = [min(cash for _, cash in course[at : at + 7]) for at in range(0, len(course), 7)]
@@ -133,7 +146,15 @@ def _chart(course: Sequence[tuple[date, Decimal]]) -> Iterator[str]:
     zero = int(TALL * -bottom / (top - bottom))
     for row in reversed(range(TALL)):
         label = {zero: Decimal(), TALL - 1: top, 0: bottom}.get(row)
-        columns = "".join(_EIGHTHS[max(0, min(8, it - 8 * row))] for it in heights)
+        filled = (max(0, min(8, it - 8 * row)) for it in heights)
+        columns = "".join(
+            (_EIGHTHS[n] if row >= zero else " ")
+            if cash >= 0
+            else "░"
+            if n < 8 and row <= zero
+            else " "
+            for n, cash in zip(filled, weeks, strict=True)
+        )
         yield f"{'' if label is None else f'{label:,.0f}':>11} │{columns}"
     yield f"{'':13}{course[0][0]!s:{WIDE - 10}}{course[-1][0]}"
 
@@ -199,7 +220,8 @@ def _aligned(rows: Sequence[tuple[str, str, str]]) -> list[str]:
     def cells(text: str) -> int:
         return sum(1 + (east_asian_width(it) in "WF") for it in text)
 
-    names = [one_line(it[0], NAME) for it in rows]
+    room = max(NAME, ROW - max((len(amount + rest) for _, amount, rest in rows), default=0))
+    names = [one_line(it[0], room) for it in rows]
     left, right = max(map(cells, names), default=0), max((len(it[1]) for it in rows), default=0)
     return [
         f"  {name}{' ' * (left - cells(name))}  {amount:>{right}}  {rest}".rstrip()

@@ -6,13 +6,20 @@ import re
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cache
 from importlib.resources import files
-from itertools import islice
+from itertools import islice, pairwise, permutations
 from typing import Any
 from unicodedata import normalize
 
-from engine.memory.budget.statements.cells import is_like_a_date, is_like_an_amount, plain
+from engine.memory.budget.statements.cells import (
+    amount_reader,
+    decimal_mark,
+    is_like_a_date,
+    is_like_an_amount,
+    plain,
+)
 from engine.workspace.errors import UserError
 from engine.workspace.text import series, tr
 
@@ -50,6 +57,11 @@ def _known() -> dict[str, dict[str, list[str]]]:
 @cache
 def words(kind: str) -> frozenset[str]:
     return frozenset(map(key, _known()["words"][kind]))
+
+
+def accented_names_in(text: str) -> int:
+    names = {it for each in _known()["roles"].values() for it in each if not it.isascii()}
+    return sum(it in text.lower() for it in names)
 
 
 def _place(names: Sequence[str], headers: Sequence[str], taken: Sequence[int]) -> int | None:
@@ -146,8 +158,18 @@ def roles_in(table: Table, told: Mapping[str, str]) -> dict[str, int]:
     ]
     if days:
         roles.setdefault("date", days[0])
-    if len(sums) == 1 and not roles.keys() & {"amount", "debit", "credit"}:
-        roles["amount"] = sums[0]
+    if not (found := roles.keys() & {"amount", "debit", "credit"}):
+        roles |= (
+            {"amount": sums[0]}
+            if len(sums) == 1
+            else _by_balance(table, sums, roles.get("balance"))
+        )
+    elif len(sums) == 1 and found in ({"debit"}, {"credit"}):
+        (known,), rows = found, (row for _, row in table.rows if row[max(*sums, *roles.values()) :])
+        if (other := "credit" if known == "debit" else "debit") not in told and not any(
+            row[sums[0]] and row[roles[known]] for row in rows
+        ):
+            roles[other] = sums[0]
     if texts and "payee" not in told:
         roles.setdefault("payee", max(texts, key=lambda at: len("".join(set(free[at])))))
     if "date" not in roles or not roles.keys() & {"amount", "debit", "credit"}:
@@ -161,6 +183,29 @@ def roles_in(table: Table, told: Mapping[str, str]) -> dict[str, int]:
             ),
         )
     return roles
+
+
+def _by_balance(table: Table, sums: list[int], balance: int | None) -> dict[str, int]:
+    """Columns with no known name, if there is just one way for a balance to follow from them."""
+    sums = sums[:6] if balance is None else [*sums[:6], balance]
+    cells = [[row[at] if row[at:] else "" for at in sums] for _, row in table.rows[:50]]
+    read = amount_reader(decimal_mark((it for row in cells for it in row), ""))
+    rows = [{at: read(it) or Decimal() for at, it in zip(sums, row, strict=True)} for row in cells]
+
+    def holds(roles: dict[str, int], rows: list[dict[int, Decimal]]) -> bool:
+        def moved(row: dict[int, Decimal]) -> Decimal:
+            return (
+                row[roles["amount"]]
+                if "amount" in roles
+                else abs(row[roles["credit"]]) - abs(row[roles["debit"]])
+            )
+
+        return all(b[roles["balance"]] - a[roles["balance"]] == moved(b) for a, b in pairwise(rows))
+
+    shapes = ("amount", "balance"), ("debit", "credit", "balance")
+    ways = (dict(zip(it, at, strict=True)) for it in shapes for at in permutations(sums, len(it)))
+    fitting = [it for it in ways if rows[2:] and (holds(it, rows) or holds(it, rows[::-1]))]
+    return fitting[0] if len(fitting) == 1 else {}
 
 
 def _named(table: Table, name: str) -> int:

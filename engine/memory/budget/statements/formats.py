@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
+from html import escape
 from typing import Any
 
 from engine.memory.budget.statements.statement import AccountKind, Entry, Statement
@@ -14,7 +15,12 @@ from engine.workspace.errors import UserError
 from engine.workspace.text import one_line, tr
 
 _OFX = re.compile(r"(?i)<OFX[\s>]")
-_EMPTY_TAG = re.compile(r"(?i)<(NAME|MEMO|CHECKNUM|SIC)>\s*(?:</\1>|(?=<))")
+# The library stops at an element that says nothing, and does not read CDATA.
+_EMPTY = re.compile(
+    r"(?is)<(\w+BAL)>\s*<BALAMT>\s*<.*?</\1>|<(\w+)>\s*</\2>|<(?:NAME|MEMO|CHECKNUM|SIC)>\s*(?=<)"
+)
+_NO_ID = re.compile(r"(?i)<FITID>\s*(?=<)")
+_CDATA = re.compile(r"(?s)<!\[CDATA\[(.*?)\]\]>")
 
 
 def is_ofx(text: str) -> bool:
@@ -48,9 +54,15 @@ def read_ofx(text: str) -> list[Statement]:
             return datetime.fromisoformat(written[:8])
 
     start = _OFX.search(text)
-    body = _EMPTY_TAG.sub("", text[start.start() if start else 0 :])
+    body = _CDATA.sub(lambda it: escape(it[1]), text[start.start() if start else 0 :])
+    body = _EMPTY.sub("", _NO_ID.sub("<FITID>0", body))
+    if "<INVTRAN>" in body.upper():
+        raise UserError(
+            tr("It holds trades in securities, which are not read."),
+            hint=tr("Give the account's cash with `budget balance`."),
+        )
     with _refused("OFX"):
-        if "</OFX>" not in body.upper():
+        if "</OFX>" not in text.upper():
             raise ValueError(tr("it ends halfway"))
         accounts = AsWritten.parse(io.BytesIO(f"ENCODING:UTF-8\n\n{body}".encode())).accounts
         found = [_of_account(each) for each in accounts]
@@ -120,6 +132,9 @@ def _entry(row: dict[str, Any], currency: str) -> Entry:
     # A reversed credit is money out, which the library reads as money in.
     amount = abs(row["amount"].amount) * (-1 if row["status"] in ("D", "RC") else 1)
     details = re.sub(r"\n?[>?]\d\d", " ", row.get("transaction_details") or "")
-    payee, memo = row.get("applicant_name"), row.get("purpose") or details
+    payee, memo = (
+        row.get("applicant_name"),
+        row.get("purpose") or details or row.get("extra_details") or "",
+    )
     day = date(*(row.get("guessed_entry_date") or row["date"]).timetuple()[:3])
     return Entry(day, amount, currency, one_line(payee or memo), one_line(memo) if payee else "")

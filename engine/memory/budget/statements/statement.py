@@ -1,5 +1,6 @@
 """What a statement says, whatever its format."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -19,6 +20,10 @@ class Entry(NamedTuple):
     payee: str
     memo: str = ""
     balance: Decimal | None = None  # after it
+
+
+# Whether all of these sums have just left another of the user's accounts.
+OwnMoney = Callable[[list[Entry]], bool]
 
 
 class Reading(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import cache
 from itertools import pairwise
 from typing import Literal
 
@@ -10,7 +11,13 @@ from msgspec.structs import replace
 
 from engine.memory.budget.statements import cells
 from engine.memory.budget.statements.columns import ROLES, Table, key, roles_in, table_in, words
-from engine.memory.budget.statements.statement import DoubtError, Entry, Reading, Statement
+from engine.memory.budget.statements.statement import (
+    DoubtError,
+    Entry,
+    OwnMoney,
+    Reading,
+    Statement,
+)
 from engine.workspace.errors import UserError
 from engine.workspace.text import counted, one_line, series, tr
 
@@ -19,15 +26,18 @@ Row = tuple[int, list[str]]
 _SUMS = ("amount", "debit", "credit", "balance", "fee")
 
 
-def read_table(text: str, how: Reading) -> Statement:
+def read_table(text: str, how: Reading, is_own_money: OwnMoney) -> Statement:
     """`how` may hold what was remembered, which counts only for a file of the same look."""
     table = table_in(text)
     header = key("".join(table.headers))[:200]
-    return _Rows(table, how if how.header in ("", header) else Reading(), header).statement()
+    return _Rows(
+        table, how if how.header in ("", header) else Reading(), header, is_own_money
+    ).statement()
 
 
 class _Rows:
-    def __init__(self, table: Table, how: Reading, header: str) -> None:
+    def __init__(self, table: Table, how: Reading, header: str, is_own_money: OwnMoney) -> None:
+        self._is_own_money = is_own_money
         self._table, self._how, self._header = table, how, header
         self._roles = roles_in(table, how.columns)
         self._warnings: list[str] = []
@@ -82,15 +92,15 @@ class _Rows:
         rows, width = self._table.rows, len(self._table.headers)
         dated = [line for line, row in rows if cells.is_like_a_date(self._cell(row, "date"))]
         kept, pending, other = [], 0, []
+        sides = self._roles.keys() & {"debit", "credit"}
+        is_summary = cache(lambda cell: len(cell) < 30 and key(cell) in words("summary"))
         for line, row in rows:
             day, has_sum = self._cell(row, "date"), any(self._cell(row, it) for it in _SUMS[:3])
             if not words("unbooked").isdisjoint((key(day), key(self._cell(row, "status")))):
                 pending += 1
-            elif (
-                not has_sum
-                or key(self._cell(row, "payee")) in words("summary")
-                or key(day) in words("summary")
-            ):
+            elif len(sides) == 1 and not has_sum and cells.is_like_a_date(day):
+                raise _unreadable(line, tr("it has no amount"))
+            elif not has_sum or any(map(is_summary, row)):
                 other.append(line)
             elif any(row[width:]):
                 raise _unreadable(line, tr("it has more cells than there are columns"))
@@ -149,6 +159,7 @@ class _Rows:
         currency = cells.SYMBOLS.get(currency, currency) or cells.currency_in(written)
         payee, memo = self._cell(row, "payee"), self._cell(row, "memo")
         amount = abs(amount) * side if side else amount
+        payee = (amount > 0 and self._cell(row, "payer")) or payee
         return Entry(
             day,
             amount,
@@ -181,9 +192,25 @@ class _Rows:
         """Spending is most of the rows of any everyday account. A card may show it as positive."""
         if self._how.spending:
             return self._how.spending
-        if 2 * sum(it.amount < 0 for it in entries) > len(entries) or not entries:
+        minus, plus = (
+            [it for it in entries if it.amount < 0],
+            [it for it in entries if it.amount > 0],
+        )
+
+        def mention(kind: str, among: list[Entry]) -> bool:
+            return any(word in key(it.payee + it.memo) for it in among for word in words(kind))
+
+        has_pluses = sum("+" in self._cell(row, "amount") for _, row in self._table.rows) >= len(
+            plus
+        )
+        is_usual = len(minus) > len(plus) or has_pluses or mention("earned", plus)
+        if (
+            not entries
+            or (is_usual and not mention("repaid", minus))
+            or (plus and self._is_own_money(plus))
+        ):
             return "negative"
-        example = next(it for it in entries if it.amount >= 0)
+        example = (plus or entries)[0]
         raise DoubtError(
             tr(
                 "“{payee}”, {amount}, could be money in or money out.",
@@ -191,9 +218,12 @@ class _Rows:
                 amount=example.amount,
             ),
             "spending",
-            {"negative": tr("That is money in"), "positive": tr("That is money out")},
+            {
+                "negative": tr("A minus is money out"),
+                "positive": tr("A minus is money in, as on a card"),
+            },
             hint=tr(
-                "Add --spending-negative if it came in, or --spending-positive if it went out."
+                "Add --spending-negative if a minus is money out, or else --spending-positive."
             ),
         )
 

@@ -1,8 +1,5 @@
-import json
 import shutil
-import threading
 import time
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 import time_machine
@@ -170,24 +167,6 @@ def test_the_first_stored_formats_open_and_a_damaged_one_is_a_trouble(workspace)
     assert "damaged" in standing(workspace).troubles[0].reason
     remove(workspace)
     assert troubles(workspace) == []
-
-
-@pytest.fixture
-def phone():
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if http.status == 200:
-                http.heard.append(body["message"])
-            self.send_response(http.status)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as http:
-        http.heard, http.status = [], 200
-        http.address = f"json://127.0.0.1:{http.server_port}/dummy-topic"
-        threading.Thread(target=http.serve_forever, args=(0.01,), daemon=True).start()
-        yield http
-        http.shutdown()
 
 
 @pytest.mark.slow
