@@ -104,7 +104,10 @@ class Proposals:
             "it, or empty."
         )
         note = "Propose a new note, in Markdown. `folder` is one of theirs, or empty."
-        thread = "Propose a loose end to track, in one line."
+        thread = (
+            "Propose a loose end to track, in one line. For a reminder, end it with "
+            "`⏰ HH:MM 📅 YYYY-MM-DD`."
+        )
         return [
             self._tools.tool("propose_thread", thread, _Thread, self._thread),
             self._tools.tool("propose_task", task, _Task, self._task),
