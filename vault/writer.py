@@ -297,7 +297,11 @@ def _explained(path: str) -> Iterator[None]:
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
         raise VaultError(
-            tr("{path} was not written: {reason}.", path=path, reason=f"{error.strerror}{where}"),
+            tr(
+                "{path} was not written: {reason}.",
+                path=path,
+                reason=f"{error.strerror or error}{where}",
+            ),
             hint=tr(
                 "Nothing was changed. Check the free space and the permissions, then try again."
             ),

@@ -93,7 +93,7 @@ async def one_domain(cabinet, ask, domain):
     gathered = await Recollection(cabinet, ask).evidence(present)
     assignment = planning.Assignment(domain, (planning.standing_question(domain),), ())
     matter = briefs.Matter(own_words(ask, cabinet.recorder.run), Framing("", "other", "", ""))
-    brief = briefs.DomainBrief(matter, assignment, gathered.for_domain(domain, present.for_domains))
+    brief = briefs.DomainBrief(matter, assignment, gathered.for_domain(domain, present))
     return await scored(cabinet, domain, brief, VaultTools.for_domain(cabinet, domain))
 
 

@@ -29,7 +29,7 @@ class IncomingMessage(Struct, frozen=True, kw_only=True):
     """A message, in the terms that all services share."""
 
     id: str
-    sent: float
+    sent: int | float  # as the service gave it, or `key` would change when it is read back
     sender: str
     alias: str = ""  # another id that the service has for the sender
     chat: str

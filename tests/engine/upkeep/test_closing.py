@@ -2,6 +2,7 @@ import asyncio
 import json
 import re
 import shutil
+from contextlib import suppress
 
 import pytest
 
@@ -106,6 +107,10 @@ async def test_a_close_killed_at_any_write_ends_as_one_that_was_not(
 ):
     state, put, moments = runner.workspace.state, Writer._put, []
 
+    def copy_if_there(source, target):
+        with suppress(FileNotFoundError):  # another step's temporary file
+            shutil.copy2(source, target)
+
     def photographed(self, path, before, after, **more):
         put(
             self, path, before, after, **more
@@ -113,7 +118,7 @@ async def test_a_close_killed_at_any_write_ends_as_one_that_was_not(
         if after != before:
             moments.append(moment := tmp_path / f"moment-{len(moments)}")
             shutil.copytree(vault, moment / "vault")
-            shutil.copytree(state, moment / "state")
+            shutil.copytree(state, moment / "state", copy_function=copy_if_there)
 
     def result():
         files = {str(path.relative_to(vault)): data for path, data in contents(vault).items()}

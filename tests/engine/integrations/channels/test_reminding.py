@@ -57,3 +57,14 @@ async def test_whatsapp_is_not_written_to_after_a_day_of_silence(door, phone):
         records.keep_standing(standing)
         with pytest.raises(UserError, match="no channel could take it"):
             await asyncio.to_thread(send_due, workspace)
+
+
+@pytest.mark.parametrize(
+    "phone", [Telegram, Slack, Discord, WhatsApp], indirect=True, ids=lambda it: it.name
+)
+async def test_looking_for_notices_never_answers_a_message_twice(door, phone, monkeypatch):
+    monkeypatch.setattr("engine.integrations.channels.ingress.NOTICE_INTERVAL", 0)
+    async with door.open():
+        await phone.ask("How are things?")
+        await door.idle()
+    assert len(phone.replies) == len(door.runner.store.ids()) == 1
