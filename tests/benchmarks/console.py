@@ -39,7 +39,7 @@ def measure(folder, server):
         yield (
             f"{name}: median key echo / the floor's idle echo",
             median(echoes) / idle_echo,
-            3,
+            2,
             basis,
         )
         yield f"{name}: p95 key echo, ms", quantiles(echoes, n=20)[-1], 50, f"{KEYS} keys"
