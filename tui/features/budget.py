@@ -42,7 +42,9 @@ def budget(app: Console, argument: str = "") -> None:
         app.change(
             partial(journal.point_at, app.workspace, None if rest == "none" else path_typed(rest))
         )
-    elif verb:
+    elif verb == "balance":
+        _correct(app, Holding(rest, "", "cash", None, app.workspace.today()))
+    elif verb not in ("", "spending", "transactions", "rule", "allocate"):
         _import(app, rest if verb == "import" else argument)
     elif has_books(app.workspace):
         app.push_screen(_listing(app))
@@ -107,10 +109,16 @@ async def _correct(app: Console, subject: object) -> None:
         allocate = partial(plan.allocate, workspace, subject.category, currency=subject.currency)
         form = Form(later("A month's allocation"), allocate, amount, lead=subject.category)
     elif isinstance(subject, Holding):
-        state = partial(
-            plan.set_balance, workspace, subject.name, currency=subject.currency, kind=None
+        form = Form(
+            later("Today's balance"),
+            partial(plan.set_balance, workspace),
+            Blank(later("Account"), "bank", subject.name),
+            amount,
+            Blank(later("Currency"), "EUR", subject.currency),
+            Blank(
+                later("Kind"), later("cash, card or loan"), subject.kind * bool(subject.currency)
+            ),
         )
-        form = Form(later("Today's balance"), state, amount, lead=subject.name)
     else:
         app.edit(plan.PLAN)
         return
@@ -149,16 +157,26 @@ async def _import(app: Console, typed: str) -> None:
                 raise
             shown, lead = None, f"{error} {error.hint}"
         if shown:
-            ways = [(tr("Import it"), True), (tr("Change the account or the columns"), False)]
-            if (
-                is_right := await app.answer_to(
-                    Pick(later("Import a statement"), ways, lead=views.of_preview(shown))
-                )
-            ) is None:
-                return
-            if is_right:
-                app.change(partial(_write, app, shown))
-                return
+            reading = shown.batches[0].statement.reading
+            ways = [
+                (tr("Import it"), "import"),
+                (tr("Change the account or the columns"), "change"),
+            ]
+            ways += [(tr("Swap money in and out"), "swap")] * bool(reading and reading.spending)
+            match await app.answer_to(
+                Pick(later("Import a statement"), ways, lead=views.of_preview(shown))
+            ):
+                case None:
+                    return
+                case "import":
+                    app.change(partial(_write, app, shown))
+                    return
+                case "swap" if reading:
+                    other = "positive" if reading.spending == "negative" else "negative"
+                    choices = replace(
+                        choices, reading=structs.replace(choices.reading, spending=other)
+                    )
+                    continue
             lead = tr(
                 "The columns: {columns}", columns=", ".join(shown.batches[0].statement.headers)
             )
@@ -193,12 +211,13 @@ async def _changed(
             Blank(label, later("a column's name or number"), columns.get(role, ""))
             for role, label in _COLUMNS.items()
         ),
+        Blank(later("Code page"), later("such as cp1250, if names look wrong"), choices.encoding),
         lead=lead,
         editing=True,
     )
     if not await app.answer_to(form):
         return None
-    account, currency, *names = answers
+    account, currency, *names, encoding = answers
     named = {
         role: name for role, name in zip(_COLUMNS, names, strict=True) if name or role in columns
     }
@@ -206,5 +225,6 @@ async def _changed(
         choices,
         account=account,
         currency=currency,
+        encoding=encoding,
         reading=structs.replace(choices.reading, columns=named),
     )

@@ -181,7 +181,7 @@ def allocate(options: Options, category: str, amount: str, currency: str) -> Non
 def balance(
     options: Options, account: str, amount: str, currency: str, kind: AccountKind | None
 ) -> None:
-    """Say what an account holds today, or what a loan owes."""
+    """Say what an account holds today, or what is owed on a card or a loan."""
     output.data(plan.set_balance(options.workspace(), account, amount, currency, kind))
 
 

@@ -5,14 +5,14 @@ import tomllib
 from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 from msgspec import Struct
 
 from engine.memory.budget.statements.statement import AccountKind, Reading
 from engine.workspace.errors import UsageError, UserError, check_format
-from engine.workspace.text import one_line, printable, tr
+from engine.workspace.text import one_line, printable, series, tr
 from engine.workspace.workspace import Workspace
 from vault.history import digest
 from vault.layouts.base import BUDGET
@@ -102,13 +102,18 @@ def allocate(workspace: Workspace, category: str, amount: str, currency: str) ->
 
 
 def set_balance(
-    workspace: Workspace, name: str, amount: str, currency: str, kind: AccountKind | None
+    workspace: Workspace, name: str, amount: str, currency: str, kind: str | None
 ) -> str:
     """For an account whose statements give none, or that has no statements, such as a loan."""
     name, figure = account_name(name), amount_typed(amount)
     known = read_plan(workspace).accounts.get(name, Account())
     currency, kind = currency_code(currency or known.currency), kind or known.kind
-    figure = -abs(figure) if kind == "loan" else figure
+    if kind not in get_args(AccountKind):
+        raise UsageError(
+            tr("{text!r} is not one of the choices.", text=kind),
+            hint=tr("Choose from {known}.", known=series(get_args(AccountKind))),
+        )
+    figure = figure if kind == "cash" else -abs(figure)  # people type what they owe with no minus
 
     def change(document: Any) -> None:
         put(document, "accounts", name, "currency", value=known.currency or currency)

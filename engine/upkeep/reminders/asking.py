@@ -14,6 +14,7 @@ from engine.workspace.text import one_line, term, tr
 from engine.workspace.workspace import Workspace
 from vault.dates import day_meant
 from vault.errors import VaultError
+from vault.threads.markers import Marked
 
 MORNING = time(9)  # for a day that was given no time
 WHEN_WORDS = 8
@@ -73,7 +74,13 @@ def remind(workspace: Workspace, words: str) -> str:
 
 def keep(workspace: Workspace, reminder: Reminder) -> str:
     at = _moment(workspace, reminder.when)
-    threads.add(workspace, f"{reminder.what} ⏰ {at:%H:%M} 📅 {at:%Y-%m-%d}")
+    line = threads.checked(workspace, f"{reminder.what} ⏰ {at:%H:%M} 📅 {at:%Y-%m-%d}")
+    if Marked(line).reminder(None) != at.replace(tzinfo=None, second=0, microsecond=0):
+        raise UsageError(
+            tr("A mark in those words would hide the reminder's time."),
+            hint=tr("Leave out any %%, ⏰ or 📅."),
+        )
+    threads.add(workspace, line)
     when = f"{term(threads.WEEKDAYS[at.weekday()])} {at:%Y-%m-%d %H:%M}"
     said = tr("Reminder for {when}: {what}.", when=when, what=reminder.what)
     return f"{said} {how_it_comes(workspace, at.time())}"

@@ -32,9 +32,11 @@ async def test_an_import_asks_what_is_unclear_and_takes_a_correction(console, va
         await ui.sees("The columns: Date, Who")
         await ui.press("tab", "tab", "tab", "tab", "ctrl+u", *"Local", "enter")
         await ui.sees("-2.50 EUR")
+        await ui.press("down", "down", "enter")
+        await ui.sees("In 2.50 EUR")
         await ui.press("enter")
         await ui.sees("Imported 1 transaction.")
-    assert rows(open_workspace(vault)) == [("2026-02-01", "-2.50", "[b]Baker")]
+    assert rows(open_workspace(vault)) == [("2026-02-01", "2.50", "[b]Baker")]
 
 
 async def test_a_correction_makes_a_rule(console, vault):
@@ -47,6 +49,15 @@ async def test_a_correction_makes_a_rule(console, vault):
         await ui.press(*"food", "enter")
         await ui.sees("“Baker” is now food.", "food -3.00")
     assert read_books(open_workspace(vault)).plan.rules == {"baker": "food"}
+
+
+async def test_a_loan_needs_no_statement(console, vault):
+    async with console(vault) as ui:
+        await ui.send("/budget balance car")
+        await ui.sees("Today's balance")
+        await ui.press(*"6400", "tab", *"eur", "tab", *"loan", "enter")
+        await ui.sees("car: -6,400 EUR")
+    assert read_books(open_workspace(vault)).holdings[0][:4] == ("car", "EUR", "loan", -6400)
 
 
 async def test_the_budget_and_the_forecast(console, vault, svg):

@@ -31,6 +31,11 @@ def text_of(file: Path, encoding: str = "") -> tuple[str, str]:
         )
     data = file.read_bytes()
     readings = from_bytes(data, cp_isolation=[encoding] if encoding else CODE_PAGES.split())
+    if encoding and not readings:
+        raise UserError(
+            tr("{path} cannot be read as {name}.", path=file, name=encoding),
+            hint=tr("Name a code page such as cp1250, or none."),
+        )
     if not readings or data.startswith(_NOT_TEXT) or not data.strip():
         raise UserError(
             tr("{path} is empty, or is not text.", path=file),

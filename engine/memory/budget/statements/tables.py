@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from engine.memory.budget.statements import cells
 from engine.memory.budget.statements.columns import ROLES, Table, key, roles_in, table_in, words
 from engine.memory.budget.statements.statement import (
+    AccountKind,
     DoubtError,
     Entry,
     OwnMoney,
@@ -70,7 +71,8 @@ class _Rows:
             last = max(n for n, it in enumerate(own) if it.balance is not None)
             later = [it.amount for it in own[last + 1 :] if it.day == day]
             balances[currency] = day, balance + sum(later)
-        return Statement("csv", entries, "", None, balances, self._warnings, reading, headers)
+        kind: AccountKind | None = "card" if spending == "positive" else None
+        return Statement("csv", entries, "", kind, balances, self._warnings, reading, headers)
 
     def _cell(self, row: list[str], role: str) -> str:
         at = self._roles.get(role, len(row))

@@ -61,6 +61,14 @@ def test_transfers_are_not_spending_and_currencies_stay_apart(workspace):
     assert [read_books(workspace).cash(it) for it in ("EUR", "USD")] == [997, 47]
 
 
+def test_what_a_card_owes_is_taken_from_the_cash(workspace):
+    imported(workspace, table([COFFEE], 1003))
+    imported(workspace, table([("2026-03-15", "Shop", "20")]), account="visa", spending="positive")
+    assert read_books(workspace).cash("EUR") == 1000
+    plan.set_balance(workspace, "visa", "200", "", None)
+    assert read_books(workspace).cash("EUR") == 800
+
+
 def test_an_import_is_one_change(workspace):
     before = contents(workspace.tree.root)
     imported(workspace, table([("2025-12-31", "Cafe", "-3"), COFFEE]))

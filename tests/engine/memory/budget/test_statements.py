@@ -231,6 +231,14 @@ def test_code_pages(workspace, encoding, header, payee):
     assert rows(workspace)[0] == ("2026-03-13", "-4.50", payee)
 
 
+def test_a_code_page_that_is_named_is_used_or_refused(workspace):
+    data = "Date;Payee;Amount\n2026-03-13;Dvořák;-4.50\n".encode("cp1250")
+    with pytest.raises(UserError, match="cannot be read as nonsense"):
+        previewed(workspace, data, encoding="nonsense")
+    imported(workspace, data, encoding="cp1250")
+    assert rows(workspace)[0][2] == "Dvořák"
+
+
 def test_yen_have_no_decimals(workspace):
     text = '日付,摘要,支払い金額,預かり金額,差引残高\n2026/3/13,店,"1,250",,"8,750"\n2026/3/14,給料,,"2,000","10,750"\n'
     imported(workspace, text.encode("cp932"), currency="JPY")

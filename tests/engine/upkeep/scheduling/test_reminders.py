@@ -87,7 +87,15 @@ def test_other_messages_are_left_to_the_model(words):
 
 def test_the_command_refuses_what_it_cannot_keep_and_a_second_time_is_kept(workspace):
     with at(THURSDAY):
-        for words in ("", "to ring", "today at 8am to ring", "1/2 to ring", "whenever to ring"):
+        hidden = ("fri to get 50%% off", "fri to ring 📅 2027-09-09")
+        for words in (
+            *hidden,
+            "",
+            "to ring",
+            "today at 8am to ring",
+            "1/2 to ring",
+            "whenever to ring",
+        ):
             with pytest.raises(UsageError):
                 asking.remind(workspace, words)
         for words in (
