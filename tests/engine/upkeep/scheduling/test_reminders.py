@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -21,6 +22,7 @@ from engine.workspace.errors import UsageError, UserError
 from engine.workspace.workspace import open_workspace
 from tests import STORED_FORMATS
 from tests.support.harness import configure, note, write
+from vault.guest_note import GUEST_MARK, guest_note
 from vault.locks import locked
 
 BERLIN = ZoneInfo("Europe/Berlin")
@@ -164,6 +166,7 @@ def test_one_that_is_lost_is_told_and_sent_again_even_while_jobs_run(workspace, 
 def test_two_machines_that_tick_together_send_it_once(workspace, phone, tmp_path, monkeypatch):
     alerts.turn_on(workspace, phone.address)
     machines = [open_workspace(workspace.tree.root, state=tmp_path / it) for it in "ab"]
+    write(workspace.tree.root, {GUEST_MARK: guest_note()})  # or both would make it at once
     meeting = threading.Barrier(2, timeout=30)
     # Both have looked before either claims, and both have claimed before either looks again.
     marking = claims.Claims.mark
@@ -177,10 +180,8 @@ def test_two_machines_that_tick_together_send_it_once(workspace, phone, tmp_path
     monkeypatch.setattr(claims.Claims, "_exchange", lambda _: meeting.wait())
     with at(THURSDAY):
         asking.remind(workspace, "at 16:00 to go")
-    with at(THURSDAY + timedelta(hours=1)):
-        ticks = [threading.Thread(target=send_due, args=[it]) for it in machines]
-        [it.start() for it in ticks]
-        [it.join() for it in ticks]
+    with at(THURSDAY + timedelta(hours=1)), ThreadPoolExecutor(2) as pool:
+        assert sorted(pool.map(send_due, machines)) == [0, 1]
     assert phone.heard[1:] == ["notes: Reminder: go"]
 
 
