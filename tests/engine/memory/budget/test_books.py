@@ -123,7 +123,7 @@ def hledger(*arguments):
 
 @needs_hledger
 def test_a_years_totals_are_hledgers_to_the_cent(workspace, tmp_path):
-    entries = list(household())
+    entries = list(household(end=date(2026, 12, 31)))
     rules = {"LETTINGS": "rent", "GROCER": "food", "CAFE": "food", "GYM": "sport"}
     for part in (entries[:200], entries[150:], entries[100:250]):
         days = {it[0] for it in part}
