@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 from engine.agents.providers import dialect, stream
 from engine.agents.providers.client import MAX_ADAPTATIONS
 from engine.agents.providers.connect import UNKNOWN_CONTEXT, Connection, connect
-from engine.agents.providers.endpoint import NO_KEY, Endpoint
+from engine.agents.providers.endpoint import Endpoint
 from engine.agents.providers.structured import UnusableError, decoded, schema_for
 from engine.agents.providers.transport import Call, Ending, ModelError, ToolSpec
 from engine.workspace.settings import Settings
@@ -76,9 +76,7 @@ async def check(endpoint: Endpoint, settings: Settings) -> Abilities:
     try:
         return await _abilities(connection, endpoint)
     except ModelError as error:
-        said = f"{error} {error.hint}"
-        said = said if endpoint.key == NO_KEY else said.replace(endpoint.key, "…")
-        return Abilities(connection.name, problem=said)
+        return Abilities(connection.name, problem=endpoint.without_key(f"{error} {error.hint}"))
     finally:
         await connection.transport.close()
 

@@ -20,6 +20,7 @@ from engine.workspace.text import series, tr
 LOCAL = "local"
 OLLAMA_PORT = 11434
 NO_KEY = "none"  # the SDKs insist on a key, even for a server that takes none
+ANTHROPIC_VERSION = "2023-06-01"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,12 @@ class Endpoint:
     def headers(self) -> dict[str, str]:
         """For a request that no SDK makes."""
         key = {} if self.key == NO_KEY else {"Authorization": f"Bearer {self.key}"}
+        if self.provider == "anthropic":
+            key = {"x-api-key": self.key, "anthropic-version": ANTHROPIC_VERSION}
         return key | self.settings.headers
+
+    def without_key(self, text: str) -> str:
+        return text if self.key == NO_KEY else text.replace(self.key, "…")
 
     @property
     def is_official(self) -> bool:

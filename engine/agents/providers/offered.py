@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from engine.agents.providers.endpoint import NO_KEY, Endpoint, resolve
+from engine.agents.providers.endpoint import Endpoint, resolve
 from engine.agents.providers.network import options_for
 from engine.agents.providers.transport import garbled, rejected, unreachable
 from engine.workspace.errors import UserError
@@ -10,23 +10,19 @@ from engine.workspace.settings import HOSTED, Settings
 from engine.workspace.text import one_line
 
 PATIENCE = 8  # seconds
-ANTHROPIC_VERSION = "2023-06-01"
 
 
 def listing(endpoint: Endpoint) -> list[dict[str, Any]]:
     """Without an SDK, which takes a second to load."""
     import httpx2
 
-    url, headers = f"{endpoint.base_url}/models", endpoint.headers
-    if endpoint.provider == "anthropic":
-        url = f"{endpoint.base_url}/v1/models?limit=1000"
-        headers = {"x-api-key": endpoint.key, "anthropic-version": ANTHROPIC_VERSION}
-        headers |= endpoint.settings.headers
+    path = "/v1/models?limit=1000" if endpoint.provider == "anthropic" else "/models"
+    url = endpoint.base_url + path
     try:
         with httpx2.Client(timeout=PATIENCE, **options_for(url)) as client:
-            answer = client.get(url, headers=headers)
+            answer = client.get(url, headers=endpoint.headers)
         if not answer.is_success:
-            said = answer.text if endpoint.key == NO_KEY else answer.text.replace(endpoint.key, "…")
+            said = endpoint.without_key(answer.text)
             raise rejected(endpoint, answer.status_code, said, answer.headers)
         found = answer.json()
         return [it for it in (found if isinstance(found, list) else found["data"]) if it["id"]]

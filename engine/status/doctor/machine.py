@@ -96,13 +96,10 @@ def _probe(endpoint: Endpoint) -> CheckVerdict:
     """It asks for the list of models, which is free and holds nothing of the vault."""
     import httpx2
 
-    url, host = endpoint.base_url, endpoint.host
-    headers = {"Authorization": f"Bearer {endpoint.key}"}
-    if endpoint.provider == "anthropic":
-        url, headers = f"{url}/v1", {"x-api-key": endpoint.key, "anthropic-version": "2023-06-01"}
+    url, host = endpoint.base_url + "/v1" * (endpoint.provider == "anthropic"), endpoint.host
     try:
         response = httpx2.get(
-            f"{url}/models", headers=headers, timeout=PROBE_WAIT, **options_for(url)
+            f"{url}/models", headers=endpoint.headers, timeout=PROBE_WAIT, **options_for(url)
         )
     except (httpx2.HTTPError, httpx2.InvalidURL):
         return _silent(endpoint)

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
 
+import httpx2
 import pytest
 import time_machine
 from click.testing import CliRunner
@@ -117,6 +118,17 @@ def test_a_provider_is_asked_only_for_its_list(level, server, provider, monkeypa
     assert level(machine.providers, model=f"{provider}:m") == "green"
     monkeypatch.setenv(f"{provider.upper()}_BASE_URL", f"http://{os.environ['OLLAMA_HOST']}")
     assert level(machine.providers, model=f"{provider}:m") == "red"
+
+
+@pytest.mark.parametrize("provider", ["openai", "anthropic"])
+def test_the_providers_own_headers_go_with_that_request(level, server, provider, monkeypatch):
+    sent, get = [], httpx2.get
+    monkeypatch.setattr(
+        httpx2, "get", lambda url, **how: sent.append(how["headers"]) or get(url, **how)
+    )
+    configure(f'[providers.{provider}]\nheaders = {{ anthropic-workspace-id = "wrkspc_1" }}')
+    level(machine.providers, model=f"{provider}:m")
+    assert [it["anthropic-workspace-id"] for it in sent] == ["wrkspc_1"]
 
 
 def test_a_refused_or_missing_key_is_red_and_never_shown(made, monkeypatch):
