@@ -7,6 +7,7 @@ from dateutil.relativedelta import relativedelta
 
 from engine.memory.budget.books import Books, has_books, read_books
 from engine.memory.budget.forecast import Outlook, outlook
+from engine.memory.budget.plan import read_plan
 from engine.workspace.errors import EXPLAINED
 from engine.workspace.guards.prompt import MONEY, Passage
 from engine.workspace.workspace import Workspace
@@ -29,11 +30,13 @@ def totals(workspace: Workspace) -> Totals:
     try:
         if workspace.locality not in ("", "personal") or not has_books(workspace):
             return Totals()
+        if not read_plan(workspace).share_totals:
+            return Totals()
         books = read_books(workspace)
     except EXPLAINED:  # its reason may quote a row. `budget` gives it
         return Totals((Passage("caution", "Their budget could not be read. Say so."),))
     outlooks = [outlook(books, it) for it in books.currencies[:3]]
-    if not (books.plan.share_totals and outlooks):
+    if not outlooks:
         return Totals()
     main, lines = outlooks[0], [it for each in outlooks for it in _lines(books, each)]
     is_low = main.runway is not None and main.runway < SHORT_RUNWAY
