@@ -161,7 +161,7 @@ class Console(App[None]):
             self.reread()
         self.background.note_runs()
         self.attention.ring_for_endings()
-        self._send_queued()
+        self.attention.send_queued()
         self.view.show_runs(
             self.conversation,
             self.runs,
@@ -177,17 +177,6 @@ class Console(App[None]):
         elif not self._is_ticking:
             self._ticker.reset()  # a timer that is only resumed skips its first beat
         self._is_ticking = is_running
-
-    def _send_queued(self) -> None:
-        waiting = self.conversation.queued[:]
-        try:
-            self.attention.give_back(self.conversation.send_queued())
-        except EXPLAINED as error:
-            self.conversation.queued.clear()
-            self.attention.give_back(waiting)
-            self.conversation.note(next(complaint(error)))
-        if waiting != self.conversation.queued:
-            self.runs = self.conversation.runner.store.recent()
 
     def reread(self) -> None:
         self.background.reread()

@@ -11,7 +11,9 @@ from textual.worker import NoActiveWorker, Worker, get_current_worker
 
 from engine.cabinet.chat.conversation import Typed
 from engine.runs.transcript import Message
+from engine.status.views.details import complaint
 from engine.upkeep.reminders import fallen_due
+from engine.workspace.errors import EXPLAINED
 from engine.workspace.text import paragraphs, tr
 from engine.workspace.threads import announcement
 from keybindings import way_to
@@ -68,6 +70,18 @@ class Attention:
             app.view.composer.discard()
         self._interrupted = now
         remark(app.screen, tr("^c again quits. {copy} copies.", copy=way_to("copy")))
+
+    def send_queued(self) -> None:
+        conversation = self._app.conversation
+        waiting = conversation.queued[:]
+        try:
+            self.give_back(conversation.send_queued())
+        except EXPLAINED as error:
+            conversation.queued.clear()
+            self.give_back(waiting)
+            conversation.note(next(complaint(error)))
+        if waiting != conversation.queued:
+            self._app.runs = conversation.runner.store.recent()
 
     def take_back(self) -> bool:
         """The last message that waits, into the empty input."""

@@ -37,7 +37,7 @@ def handle_input(app: "Console", sent: Composer.Sent) -> None:
 
     if command := parse_command(sent.text):
         name, argument = command
-        if sent.pasted and name == "remember":
+        if sent.pastes and name == "remember":
             app.call_feature("memory", "confirm_pasted", argument)
         elif action := BY_ANY_NAME.get(name):
             app.action_do(action.id, argument)
@@ -47,11 +47,11 @@ def handle_input(app: "Console", sent: Composer.Sent) -> None:
                 words += " " + tr("Did you mean {name}?", name=f"/{near[0]}")
             keys = {"help": way_to("help"), "older": way_to("older")}
             app.decline(words, tr("{help} lists them. {older} brings it back.", **keys))
-    elif not sent.pasted and (trigger := _trigger_in(app, sent.text)):
+    elif not sent.pastes and (trigger := _trigger_in(app, sent.text)):
         app.run_worker(_fire(app, trigger), group="flows")
-    elif not (sent.pasted or app.conversation.waiting) and (reminder := reminder_in(sent.text)):
+    elif not (sent.pastes or app.conversation.waiting) and (reminder := reminder_in(sent.text)):
         app.change(partial(keep, app.workspace, reminder))
-    elif not (sent.pasted or app.conversation.waiting) and (cue := cue_in(sent.text)):
+    elif not (sent.pastes or app.conversation.waiting) and (cue := cue_in(sent.text)):
         app.call_feature("memory", "act_on_cue", cue, sent.text)
     else:
         with app.attempt():

@@ -1,6 +1,7 @@
 """Small pieces of wording that every surface shares."""
 
 import re
+from unicodedata import east_asian_width
 
 from vault.wording import counted, later, series, term, tr
 
@@ -30,3 +31,8 @@ def some(*counts: tuple[int, str]) -> str:
 
 def paragraphs(*blocks: str | None) -> str:
     return "\n\n".join(block.strip("\n") for block in blocks if block and block.strip())
+
+
+def cells_in(text: str) -> int:
+    """Its width on a terminal, for the engine, which has no Rich."""
+    return sum(1 + (east_asian_width(it) in "WF") for it in text)

@@ -209,8 +209,12 @@ def reschedule(
 
 
 def _spoken(day: date) -> str:
-    """With its weekday, so that a misread "fri" is seen at once."""
-    return tr("due {day}", day=f"{term(WEEKDAYS[day.weekday()])} {day}")
+    return tr("due {day}", day=with_weekday(day))
+
+
+def with_weekday(day: date) -> str:
+    """So that a misread "fri" is seen at once."""
+    return f"{term(WEEKDAYS[day.weekday()])} {day}"
 
 
 def awaits_outcome(thread: Thread) -> bool:

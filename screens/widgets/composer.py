@@ -19,8 +19,7 @@ class Composer(TextArea):
     @dataclass
     class Sent(Message):
         text: str
-        pasted: bool = False  # any of it, however it was edited or recalled afterwards
-        pastes: tuple[str, ...] = ()  # what was
+        pastes: tuple[str, ...] = ()  # into it, however it was edited or recalled afterwards
 
     @dataclass
     class Pressed(Message):
@@ -107,7 +106,7 @@ class Composer(TextArea):
     def action_send(self) -> None:
         if text := self.whole.strip():
             self.discard()
-            self.post_message(self.Sent(text, bool(self._pasted), self._pasted))
+            self.post_message(self.Sent(text, self._pasted))
 
     def action_interrupt(self) -> None:
         self.post_message(self.Pressed("interrupt"))

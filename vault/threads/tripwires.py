@@ -1,7 +1,7 @@
 """A decision's tripwires: dated signs that it is going wrong. They live in its own note."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Literal, NamedTuple
@@ -17,6 +17,7 @@ from vault.wording import tr
 TripwireState = Literal["offered", "kept", "happened", "did-not-happen", "skipped"]
 
 ASKED_AT = time(9)
+ENOUGH = 10  # answers, for their figures to say much
 
 _LINE = lazy(
     r"[-*+] (?P<day>\d{4}-\d\d-\d\d) · (?P<chance>\d\d?)% · (?P<sign>.+?)"
@@ -48,6 +49,31 @@ def tripwires_in(note: Note) -> Iterator[Tripwire]:
             yield Tripwire(
                 number, day, int(found["chance"]), sign, cash, found["currency"] or "", state
             )
+
+
+class Answers(NamedTuple):
+    """How the probabilities of the tripwires that were answered have held."""
+
+    answered: int
+    expected: float
+    happened: int
+    brier: float
+
+    @property
+    def are_enough(self) -> bool:
+        return self.answered >= ENOUGH
+
+
+def answers_in(notes: Iterable[Note]) -> Answers:
+    found = [
+        (it.chance, it.state == "happened")
+        for note in notes
+        for it in tripwires_in(note)
+        if it.state in ("happened", "did-not-happen")
+    ]
+    errors = sum((chance / 100 - happened) ** 2 for chance, happened in found)
+    expected, seen = sum(it for it, _ in found) / 100, sum(it for _, it in found)
+    return Answers(len(found), expected, seen, round(errors / max(1, len(found)), 3))
 
 
 def set_state(document: Document, line: int, state: TripwireState) -> None:

@@ -158,15 +158,15 @@ class Proposals:
 
     def _task(self, given: _Task) -> Used:
         workspace, due = self._workspace, self._day(given.due)
+
+        def line() -> str:
+            return contained(threads.checked(workspace, redact(given.title)))
+
         edit: Approval
         if given.path.strip():
-            line = contained(threads.checked(workspace, redact(given.title)))
-            edit = self._checkbox(given.path, line, due)
+            edit = self._checkbox(given.path, line(), due)
         elif workspace.layout.writes_little:
-            line = (
-                Marked(contained(threads.checked(workspace, redact(given.title)))).moved(due).text
-            )
-            edit = AddThread(workspace.layout.thread_list()[0], line)
+            edit = AddThread(workspace.layout.thread_list()[0], Marked(line()).moved(due).text)
         else:
             edit = new_task(workspace, given.title, due=due, project=self._project)
         return self._propose(later("Add task: {title}"), given.title, edit)

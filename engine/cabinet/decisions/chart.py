@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from math import sqrt
 from statistics import mean, variance
 from typing import Literal
-from unicodedata import east_asian_width
 
 from engine.cabinet.decisions.decision import Decision
 from engine.cabinet.decisions.outcomes import OUTCOMES, Outcome
-from engine.cabinet.decisions.tripwires import Calibration, calibration
+from engine.cabinet.decisions.tripwires import how_they_held
 from engine.runs.stages import DOMAINS
-from engine.workspace.text import counted, later, paragraphs, series, term, tr
+from engine.workspace.text import cells_in, counted, later, paragraphs, series, term, tr
 from themes import Theme
+from vault.threads.tripwires import Answers, answers_in
 
 ENOUGH = 5  # good outcomes, and as many bad ones, before anything is said of a score
 CLEAR_GAP = 1.0  # points
@@ -66,7 +66,7 @@ class OutcomeChart:
     decisions: int
     charted: int
     left_out: int  # with an outcome, but with no score or in words of their own
-    tripwires: Calibration
+    tripwires: Answers
 
     def told(self, theme: Theme) -> str:
         overall = self.records[0]
@@ -75,7 +75,7 @@ class OutcomeChart:
             "\n".join(_grid(overall)) if overall.n else "",
             "\n".join(_means(self.records, theme)) if self.charted else "",
             "\n".join(self._readings(theme)),
-            self.tripwires.told(),
+            how_they_held(self.tripwires),
         )
 
     def _headline(self) -> str:
@@ -126,7 +126,7 @@ def chart(decisions: Sequence[Decision]) -> OutcomeChart:
         len(decisions),
         charted,
         left_out,
-        calibration(decisions),
+        answers_in(it.note for it in decisions),
     )
 
 
@@ -171,6 +171,6 @@ def _row(name: str, *cells: str) -> str:
 
 
 def _fitted(text: str, cells: int) -> str:
-    while (width := sum(1 + (east_asian_width(it) in "WF") for it in text)) > cells:
+    while (width := cells_in(text)) > cells:
         text = text[:-1]
     return text + " " * (cells - width)

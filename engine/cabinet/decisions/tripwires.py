@@ -1,8 +1,6 @@
 """Keeping a decision's tripwires, answering them, and how well their probabilities held."""
 
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
-from statistics import mean
+from collections.abc import Collection, Iterator
 
 from engine.cabinet.decisions import decision as past
 from engine.cabinet.decisions.decision import Decision
@@ -12,9 +10,7 @@ from engine.workspace.workspace import Workspace
 from vault.document import Document
 from vault.errors import ChangedError
 from vault.history import Hand
-from vault.threads.tripwires import Tripwire, TripwireState, set_state, tripwires_in
-
-ENOUGH = 10  # answers, for the figures to say much
+from vault.threads.tripwires import Answers, Tripwire, TripwireState, set_state, tripwires_in
 
 
 def of(decision: Decision) -> list[Tripwire]:
@@ -39,9 +35,7 @@ def mark(
     if chosen:
         title = tr("Tripwires: {title}", title=one_line(decision.title, 60))
         decision.workspace.writer(label=title, by=by).edit(decision.path, change)
-    return " ".join(
-        tr("“{sign}”: {state}.", sign=it.sign, state=term(state)) for it in chosen
-    ) or tr("None was kept.")
+    return " ".join(tr("“{sign}”: {state}.", sign=it.sign, state=term(state)) for it in chosen)
 
 
 def due(workspace: Workspace) -> Iterator[tuple[Decision, Tripwire]]:
@@ -55,11 +49,9 @@ def due(workspace: Workspace) -> Iterator[tuple[Decision, Tripwire]]:
 
 def check_balances(workspace: Workspace) -> list[str]:
     """Those on the cash are answered by code, once every account's figures reach their day."""
-    waiting = (
-        [it for it in due(workspace) if it[1].cash_below is not None]
-        if has_books(workspace)
-        else []
-    )
+    if not has_books(workspace):
+        return []
+    waiting = [it for it in due(workspace) if it[1].cash_below is not None]
     if not waiting:
         return []
     books, said = read_books(workspace), []
@@ -73,42 +65,15 @@ def check_balances(workspace: Workspace) -> list[str]:
     return said
 
 
-@dataclass(frozen=True)
-class Calibration:
-    answers: list[tuple[float, bool]]  # each probability, and whether it happened
-
-    @property
-    def expected(self) -> float:
-        return sum(chance for chance, _ in self.answers)
-
-    @property
-    def happened(self) -> int:
-        return sum(happened for _, happened in self.answers)
-
-    @property
-    def brier(self) -> float | None:
-        return (
-            round(mean((it - happened) ** 2 for it, happened in self.answers), 3)
-            if self.answers
-            else None
-        )
-
-    def told(self) -> str:
-        if not self.answers:
-            return ""
-        words = tr(
-            "{tripwires} answered: {expected:.1f} were expected to happen, and {happened} did. "
-            "Brier score {brier:.2f}, where 0 is perfect and always saying 50% gives 0.25.",
-            tripwires=counted(len(self.answers), "tripwire"),
-            expected=self.expected,
-            happened=self.happened,
-            brier=self.brier,
-        )
-        return words + f" {tr('That is too few to go by.')}" * (len(self.answers) < ENOUGH)
-
-
-def calibration(decisions: Iterable[Decision]) -> Calibration:
-    found = (
-        it for each in decisions for it in of(each) if it.state in ("happened", "did-not-happen")
+def how_they_held(answers: Answers) -> str:
+    if not answers.answered:
+        return ""
+    words = tr(
+        "{tripwires} answered: {expected:.1f} were expected to happen, and {happened} did. "
+        "Brier score {brier:.2f}, where 0 is perfect and always saying 50% gives 0.25.",
+        tripwires=counted(answers.answered, "tripwire"),
+        expected=answers.expected,
+        happened=answers.happened,
+        brier=answers.brier,
     )
-    return Calibration([(it.chance / 100, it.state == "happened") for it in found])
+    return words + f" {tr('That is too few to go by.')}" * (not answers.are_enough)

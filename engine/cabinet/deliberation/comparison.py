@@ -40,11 +40,7 @@ class Comparison(Inquiry):
                 self.matter, assignment, self.evidence(domain), len(self.ask.options)
             ),
             tools=VaultTools.for_domain(self.cabinet, domain),
-            enforce=lambda it: it.mapped(
-                lambda mark: scoring.held(
-                    domain, mark, is_short_of_cash=self.present.money.is_short
-                )
-            ),
+            enforce=lambda it: it.mapped(lambda mark: self.held(domain, mark)),
         )
 
     def _file(self, domains: tuple[Domain, ...], marks: Marks, vetoes: int) -> None:

@@ -107,9 +107,7 @@ class Deliberation(Inquiry):
             domain,
             briefs.DomainBrief(self.matter, assignment, self.evidence(domain)),
             tools=VaultTools.for_domain(self.cabinet, domain),
-            enforce=lambda reply: scoring.held(
-                domain, reply, is_short_of_cash=self.present.money.is_short
-            ),
+            enforce=lambda reply: self.held(domain, reply),
             announce=lambda it: [DomainScored(domain=domain, score=it.score, report=it.report)],
         )
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet
-from engine.cabinet.deliberation import briefs, planning
+from engine.cabinet.deliberation import briefs, planning, scoring
 from engine.cabinet.deliberation.briefs import Matter
 from engine.cabinet.deliberation.catalogue import SCENARIOS
 from engine.cabinet.deliberation.dossier import STRONG_VALUE, Past, Present
@@ -34,6 +34,9 @@ class Inquiry:
 
     def evidence(self, domain: Domain) -> briefs.DomainEvidence:
         return self.gathered.for_domain(domain, self.present)
+
+    def held(self, domain: Domain, reply: scoring.S) -> scoring.S:
+        return scoring.held(domain, reply, is_short_of_cash=self.present.money.is_short)
 
     def orders(self, plan: ApprovedPlan) -> list[Assignment]:
         recorder, assignments = self.cabinet.recorder, planning.assign(plan)

@@ -7,9 +7,9 @@ from engine.workspace import threads
 from engine.workspace.guards.prompt import Passage
 from engine.workspace.workspace import Workspace
 from vault import records
-from vault.threads.tripwires import tripwires_in
+from vault.threads.tripwires import answers_in
 
-ENOUGH, LATEST = 10, 200
+ENOUGH, LATEST = 10, 200  # tasks
 
 
 def track_record(workspace: Workspace) -> Passages:
@@ -32,18 +32,9 @@ def track_record(workspace: Workspace) -> Passages:
     notes = privacy.public(
         it for it in records.decisions(workspace.tree) if "[tripwire::" in it.text
     )
-    answered = [
-        it
-        for note in notes
-        for it in tripwires_in(note)
-        if it.state in ("happened", "did-not-happen")
-    ]
-    if len(answered) >= ENOUGH:
-        expected, seen = (
-            sum(it.chance for it in answered) / 100,
-            sum(it.state == "happened" for it in answered),
-        )
+    if (wires := answers_in(notes)).are_enough:
         lines.append(
-            f"- Of {len(answered)} tripwires, {expected:.0f} were expected and {seen} happened."
+            f"- Of {wires.answered} tripwires, {wires.expected:.0f} were expected "
+            f"and {wires.happened} happened."
         )
     return (Passage("their_record", "\n".join(lines)),) if lines else ()

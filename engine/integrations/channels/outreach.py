@@ -14,10 +14,9 @@ PATIENCE = 30  # seconds to wait for a refusal. After that it is left in the cha
 def tell(workspace: Workspace, key: str, reply: OutgoingReply) -> bool:
     """In the chat that they last wrote in. False if no channel will take it."""
     now = workspace.now().timestamp()
-    for service in sorted(
-        SERVICES, key=lambda it: -(Records(workspace.state, it).standing().last_heard or 0)
-    ):
-        standing = (records := Records(workspace.state, service)).standing()
+    kept = [(it, Records(workspace.state, it)) for it in SERVICES]
+    known = [(service, records, records.standing()) for service, records in kept]
+    for service, records, standing in sorted(known, key=lambda it: -(it[2].last_heard or 0)):
         if not (records.is_running and standing.state == "listening" and (to := standing.latest)):
             continue
         if to.sender not in service.allowed(workspace.settings) or now - to.sent > service.window:

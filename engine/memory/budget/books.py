@@ -4,9 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 from functools import cache, cached_property
+from itertools import product
 from typing import NamedTuple
 
 from engine.memory.budget import files
@@ -19,6 +20,7 @@ from vault.fields import caseless
 
 OTHER = "other"
 IN_TRANSIT = 4  # days that a transfer may take
+ARRIVES = range(-1, IN_TRANSIT + 1)  # days after it left, as two banks date it
 
 _LOAN = re.compile("(?i)loan|mortgage")
 
@@ -178,26 +180,16 @@ def _by_rules(plan: Plan) -> Callable[[str], str]:
 
 def _transfers(rows: list[Transaction]) -> set[int]:
     """Where the same sum left one account and reached another, unless a rule says what it was."""
-    arrivals: defaultdict[tuple[date, Decimal, str], list[int]] = defaultdict(list)
-    for number, each in enumerate(rows):
-        if each.amount > 0 and each.category in ("", TRANSFER):
-            arrivals[each[:3]].append(number)
+    unruled = [(n, it) for n, it in enumerate(rows) if it.category in ("", TRANSFER)]
+    arrivals: defaultdict[tuple[int, Decimal, str], list[int]] = defaultdict(list)
+    for number, each in unruled:
+        if each.amount > 0:
+            arrivals[each.day.toordinal(), each.amount, each.currency].append(number)
     sums, found = {key[1:] for key in arrivals}, set[int]()
-    for days in sorted(range(-1, IN_TRANSIT + 1), key=abs):
-        for number, each in enumerate(rows):
-            if (
-                (-each.amount, each.currency) in sums
-                and number not in found
-                and each.category in ("", TRANSFER)
-            ):
-                day = min(max(each.day, date(1, 1, 9)), date(9999, 1, 1)) + timedelta(days)
-                others = (
-                    it
-                    for it in arrivals.get((day, -each.amount, each.currency), ())
-                    if it not in found
-                )
-                if (
-                    other := next((it for it in others if rows[it].account != each.account), None)
-                ) is not None:
-                    found |= {number, other}
+    leaving = [(n, it) for n, it in unruled if (-it.amount, it.currency) in sums]
+    for days, (number, each) in product(sorted(ARRIVES, key=abs), leaving):
+        arrived = arrivals.get((each.day.toordinal() + days, -each.amount, each.currency), ())
+        others = [it for it in arrived if it not in found and rows[it].account != each.account]
+        if others and number not in found:
+            found |= {number, others[0]}
     return found

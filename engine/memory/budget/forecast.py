@@ -10,7 +10,7 @@ from statistics import median_low
 
 from dateutil.relativedelta import relativedelta
 
-from engine.memory.budget.books import Books, payee_key, total
+from engine.memory.budget.books import ARRIVES, Books, payee_key, total
 from engine.memory.budget.files import Transaction
 from engine.memory.budget.journal import INCOME, TRANSFER
 
@@ -118,7 +118,7 @@ def outlook(books: Books, currency: str) -> Outlook:
 
     def moves_cash(row: Transaction) -> bool:
         is_repayment = (
-            any((row.day + timedelta(n), row.amount) in repaid for n in range(-1, 5))
+            any((row.day + timedelta(n), row.amount) in repaid for n in ARRIVES)
             if repaid
             else False
         )

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
-from unicodedata import east_asian_width
 
 from dateutil.relativedelta import relativedelta
 
@@ -11,7 +10,8 @@ from engine.memory.budget.books import Books, Holding, Spent
 from engine.memory.budget.files import Transaction
 from engine.memory.budget.forecast import HORIZON, Flow, Outlook, outlook
 from engine.memory.budget.importing import Batch, Preview
-from engine.workspace.text import counted, later, one_line, paragraphs, series, tr
+from engine.memory.budget.statements.cells import WHOLE_UNITS
+from engine.workspace.text import cells_in, counted, later, one_line, paragraphs, series, tr
 
 BAR, WIDE, TALL = 16, 53, 8  # cells
 ROW, NAME = 64, 20  # characters of a row, and the fewest that its name is cut to
@@ -25,7 +25,7 @@ _EIGHTHS = " ▁▂▃▄▅▆▇█"
 def money(amount: Decimal | None, currency: str = "") -> str:
     if amount is None:
         return tr("unknown")
-    places = 0 if currency in ("JPY", "KRW") else 2
+    places = 0 if currency in WHOLE_UNITS else 2
     return f"{amount:,.{places}f} {currency}".strip()
 
 
@@ -217,13 +217,10 @@ def _part(heading: str, rows: Iterable[tuple[str, str, str]]) -> str:
 
 
 def _aligned(rows: Sequence[tuple[str, str, str]]) -> list[str]:
-    def cells(text: str) -> int:
-        return sum(1 + (east_asian_width(it) in "WF") for it in text)
-
     room = max(NAME, ROW - max((len(amount + rest) for _, amount, rest in rows), default=0))
     names = [one_line(it[0], room) for it in rows]
-    left, right = max(map(cells, names), default=0), max((len(it[1]) for it in rows), default=0)
+    left, right = max(map(cells_in, names), default=0), max((len(it[1]) for it in rows), default=0)
     return [
-        f"  {name}{' ' * (left - cells(name))}  {amount:>{right}}  {rest}".rstrip()
+        f"  {name}{' ' * (left - cells_in(name))}  {amount:>{right}}  {rest}".rstrip()
         for name, (_, amount, rest) in zip(names, rows, strict=True)
     ]

@@ -10,7 +10,7 @@ from engine.upkeep.scheduling import MINUTES, alerts
 from engine.upkeep.scheduling.status import PLAN_FILE
 from engine.workspace import threads
 from engine.workspace.errors import UsageError
-from engine.workspace.text import one_line, term, tr
+from engine.workspace.text import one_line, tr
 from engine.workspace.workspace import Workspace
 from vault.dates import day_meant
 from vault.errors import VaultError
@@ -81,7 +81,7 @@ def keep(workspace: Workspace, reminder: Reminder) -> str:
             hint=tr("Leave out any %%, ⏰ or 📅."),
         )
     threads.add(workspace, line)
-    when = f"{term(threads.WEEKDAYS[at.weekday()])} {at:%Y-%m-%d %H:%M}"
+    when = f"{threads.with_weekday(at.date())} {at:%H:%M}"
     said = tr("Reminder for {when}: {what}.", when=when, what=reminder.what)
     return f"{said} {how_it_comes(workspace, at.time())}"
 
