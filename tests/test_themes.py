@@ -223,14 +223,14 @@ async def test_pasted_text_is_known_through_edits_and_recall():
             yield Composer()
 
         def on_composer_sent(self, message):
-            sent.append((message.text, message.pasted))
+            sent.append((message.text, message.pastes))
 
     async with Typing().run_test() as pilot:
         pilot.app.post_message(events.Paste("don"))
         await pilot.press("e", "enter", *"end", "enter", "up", "up", "enter")
         pilot.app.post_message(events.Paste("x"))
         await pilot.press("backspace", *"done", "enter")
-    assert sent == [("done", True), ("end", False), ("done", True), ("done", False)]
+    assert sent == [("done", ("don",)), ("end", ()), ("done", ("don",)), ("done", ())]
 
 
 def on_screen(app):
