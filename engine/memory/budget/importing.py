@@ -1,11 +1,8 @@
 """From a statement to the vault: what is new in it, and writing that as one change."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import date
-from decimal import Decimal
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,6 +13,7 @@ from msgspec.structs import replace
 from engine.memory.budget import files, statements
 from engine.memory.budget.books import IN_TRANSIT
 from engine.memory.budget.files import Transaction
+from engine.memory.budget.overlap import Overlap, overlap
 from engine.memory.budget.plan import (
     Account,
     Plan,
@@ -156,12 +154,13 @@ def _batch(
         )
         for it in statement.entries
     ]
-    new = unseen(rows, stored := list(files.stored(workspace, name)))
+    found = overlap(rows, stored := list(files.stored(workspace, name)))
+    statement.warnings += _differences(found)
     kind = choices.kind or (known.kind if name in plan.accounts else statement.kind) or "cash"
     account = replace(
         known, currency=known.currency or usual, kind=kind, bank_id=bank_id or known.bank_id
     )
-    return Batch(name, account, statement, new, len(rows) - len(new), len(stored))
+    return Batch(name, account, statement, found.new, len(rows) - len(found.new), len(stored))
 
 
 def _name(plan: Plan, statement: Statement, bank_id: str, told: str, of: int) -> str:
@@ -181,41 +180,20 @@ def _name(plan: Plan, statement: Statement, bank_id: str, told: str, of: int) ->
     )
 
 
-def unseen(rows: Sequence[Transaction], stored: Sequence[Transaction]) -> list[Transaction]:
-    """Each stored row accounts for one of `rows` at most, so two equal coffees stay two.
-
-    A statement holds the whole of every day but its first and its last. On those, another payee or
-    another running balance shows that it is another transaction.
-    """
-    left: defaultdict[tuple[date, Decimal, str], list[Transaction]] = defaultdict(list)
-    for each in stored:
-        left[each[:3]].append(each)
-    days = [it.day for it in rows]
-    edges = {min(days), max(days)} if days else set()
-
-    def is_same(row: Transaction, old: Transaction) -> bool:
-        has_moved = None not in (row.balance, old.balance) and row.balance != old.balance
-        return _letters(row.payee) == _letters(old.payee) and not (has_moved and row.day in edges)
-
-    def may_be_same(row: Transaction, old: Transaction) -> bool:
-        is_level = row.balance is not None and row.balance == old.balance
-        return row.day not in edges or row.source != old.source or is_level
-
-    for test in (is_same, may_be_same):
-        unmatched = []
-        for row in rows:
-            others = left.get(row[:3], [])
-            if (at := next((n for n, old in enumerate(others) if test(row, old)), None)) is None:
-                unmatched.append(row)
-            else:
-                del others[at]
-        rows = unmatched
-    return list(rows)
-
-
-def _letters(payee: str) -> str:
-    """Those that a wrong code page leaves alone, unless there are none."""
-    return re.sub("[^a-z0-9]", "", payee.lower()).lstrip("0") or payee
+def _differences(found: Overlap) -> Iterator[str]:
+    if found.moved:
+        rows = counted(found.moved, "row")
+        yield tr("Known already under another day, which is kept: {rows}.", rows=rows)
+    for each in found.missing[:1]:
+        said = tr(
+            "It lacks “{payee}”, {amount} on {day}, from an earlier import. If the bank has "
+            "dropped or changed that, delete it from {path}.",
+            payee=one_line(each.payee, 40),
+            amount=each.amount,
+            day=each.day,
+            path=files.path_of(each.account, each.day.year),
+        )
+        yield said + f" {tr('(+{n})', n=len(found.missing) - 1)}" * bool(found.missing[1:])
 
 
 def write(workspace: Workspace, shown: Preview) -> str:

@@ -1,11 +1,12 @@
 """A column of dates or amounts. Its cells together show how each is to be read."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from datetime import date
 from decimal import Decimal
 from functools import cache
+from itertools import pairwise
 from unicodedata import normalize
 
 from engine.memory.budget.statements.statement import DoubtError
@@ -45,11 +46,12 @@ def is_like_an_amount(cell: str) -> bool:
     return bool(_AMOUNT.fullmatch(cell)) and not is_like_a_date(cell)
 
 
-def date_shape(cells: Iterable[str]) -> str:
+def date_shape(cells: Collection[str]) -> str:
     """Such as `00/00/0000`. A spreadsheet that swaps days and months also changes this."""
     found = list(filter(None, map(_IN_FIGURES.fullmatch, cells)))
     shapes = {(it[2], len(it[4])) for it in found}
-    if len(shapes) > 1:
+    # It rewrites what it could read as a date, perhaps wrongly, and leaves the rest as text.
+    if len(shapes) > 1 or 0 < len(found) < len(cells):
         raise UserError(
             tr("Its dates are written in several ways, as after a spreadsheet has saved it."),
             hint=tr("Import the file as the bank gave it."),
@@ -91,6 +93,23 @@ def date_reader(order: str) -> Callable[[str], date | None]:
         return (find_day(cell) or on_clock(read_date(cell), None)) if is_like_a_date(cell) else None
 
     return read
+
+
+def look_swapped(days: Sequence[date]) -> bool:
+    """Whether a spreadsheet has exchanged day and month wherever it could.
+
+    Either that put the rows out of order, or it spread the start of one month over a year.
+    """
+
+    def is_in_order(dates: Sequence[date]) -> bool:
+        return len({a < b for a, b in pairwise(dates) if a != b}) < 2
+
+    other = [it.replace(month=it.day, day=it.month) if it.day <= 12 else it for it in days]
+    if not is_in_order(other) or max(other) - min(other) >= max(days) - min(days):
+        return False
+    months = sorted({it.month for it in days})
+    is_uneven = len({b - a for a, b in pairwise(months)}) > 1
+    return not is_in_order(days) or (is_uneven and len({(it.year, it.day) for it in days}) == 1)
 
 
 def _year(figures: str) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from decimal import Decimal
 from functools import cache
 from itertools import pairwise
@@ -53,6 +54,7 @@ class _Rows:
         self._day, self._amount = cells.date_reader(order), cells.amount_reader(mark)
         sides = self._sides(rows)
         entries = [self._entry(row, side) for row, side in zip(rows, sides, strict=True)]
+        self._check_for_a_swap([it.day for it in entries], order)
         entries = self._with_fees(rows, entries)
         spending = "" if any(sides) or "amount" not in self._roles else self._spending(entries)
         entries = self._checked(entries, is_flipped=spending == "positive")
@@ -63,6 +65,7 @@ class _Rows:
             for role, at in names.items()
         }
         columns |= {role: "" for role, name in how.columns.items() if not name}
+        order = order if shape else ""  # or it would hold for dates that nobody has seen
         reading = replace(how, columns=columns, order=order, spending=spending, decimal=mark)
         reading = replace(reading, date_shape=shape, header=self._header)
         balances = {it.currency: (it.day, it.balance) for it in entries if it.balance is not None}
@@ -77,6 +80,22 @@ class _Rows:
     def _cell(self, row: list[str], role: str) -> str:
         at = self._roles.get(role, len(row))
         return row[at] if at < len(row) else ""
+
+    def _check_for_a_swap(self, days: list[date], order: str) -> None:
+        if not (days and cells.look_swapped(days)):
+            return
+        said = tr("Its days and months look swapped, as after a spreadsheet has saved it.")
+        if not self._how.order or self._how.date_shape:  # not told so for this very file
+            raise DoubtError(
+                said,
+                "order",
+                {order or "day-first": tr("Its dates are right")},
+                hint=tr(
+                    "Import the file as the bank gave it. If its dates are right, add --day-first "
+                    "or --month-first."
+                ),
+            )
+        self._warnings.append(said)
 
     def _decimal_mark(self, sums: set[str]) -> str:
         """What was remembered settles a doubt, and does not outweigh the file."""

@@ -13,7 +13,7 @@ from engine.memory.budget import journal, plan
 from engine.memory.budget.books import read_books
 from engine.memory.budget.files import Transaction
 from engine.memory.budget.forecast import outlook
-from engine.memory.budget.importing import unseen
+from engine.memory.budget.overlap import overlap
 from engine.status import changes
 from engine.workspace.errors import UserError
 from engine.workspace.workspace import open_workspace
@@ -49,8 +49,37 @@ def test_any_overlapping_periods_give_each_row_once():
         ]
         stored = []
         for first, last in [*(sorted(chance.choices(range(1, 7), k=2)) for _ in range(3)), (1, 6)]:
-            stored += unseen([it for it in true if first <= it.day.day <= last], stored)
+            stored += overlap([it for it in true if first <= it.day.day <= last], stored).new
         assert sorted(stored) == sorted(true)
+
+
+RENT, LATER = ("2026-03-01", "Rent", "-900.00"), ("2026-03-31", "Shop", "-9.00")
+
+
+def test_a_row_that_the_bank_moves_to_another_day_counts_once(workspace):
+    imported(workspace, table([RENT, COFFEE]))
+    booked = table([RENT, ("2026-03-17", "CAFE 0042", "-3.00"), LATER])
+    assert imported(workspace, booked).warnings == [
+        "Known already under another day, which is kept: 1 row."
+    ]
+    assert imported(workspace, booked).added == 0
+    assert spent(workspace) == {("other", "EUR"): 912}
+
+
+def test_the_same_sum_on_the_next_day_is_another_row(workspace):
+    imported(workspace, table([RENT, COFFEE]))
+    again = ("2026-03-15", "Cafe", "-3.00")
+    shown = previewed(workspace, table([RENT, COFFEE, again, LATER]))
+    assert (shown.added, shown.warnings) == (2, [])
+    assert previewed(workspace, table([again, LATER])).added == 2
+    assert previewed(workspace, table([("2026-03-02", "Gas", "-5"), again, LATER])).added == 3
+
+
+def test_a_row_that_a_later_statement_lacks_is_named(workspace):
+    imported(workspace, table([RENT, COFFEE]))
+    (said,) = previewed(workspace, table([RENT, ("2026-03-14", "Cafe", "-3.50"), LATER])).warnings
+    assert "“Cafe”, -3.00 on 2026-03-14" in said
+    assert "transactions/bank-2026.csv" in said
 
 
 def test_transfers_are_not_spending_and_currencies_stay_apart(workspace):

@@ -329,6 +329,8 @@ ORIGINAL = "Date,Payee,Amount\n01/02/2026,A,-3.00\n05/02/2026,B,-1250.00\n"
     [
         "Date,Payee,Amount\n1/2/26,A,-3\n5/2/26,B,-1250\n",  # perhaps with days and months swapped
         "Date,Payee,Amount\n1/2/26,A,-3\n13/02/2026,B,-1250\n",  # only what could be read as a date
+        "Date,Payee,Amount\n2026-01-02,A,-3\n13/02/2026,B,-1250\n",
+        "Date,Payee,Amount\n02-Jan-26,A,-3\n13/02/2026,B,-1250\n",
         "Date,Payee,Amount\n46054,A,-3\n46058,B,-1250\n",
         "Date,Payee,Amount\n########,A,-3\n05/02/2026,B,-1250\n",
         "Date,Payee,Amount\n01/02/2026,A,-3\n05/02/2026,B,-1.25E+03\n",
@@ -342,6 +344,45 @@ def test_what_a_spreadsheet_made_of_it_is_not_misread(workspace, saved):
     imported(workspace, ORIGINAL, order="day-first")
     with pytest.raises(UserError):
         previewed(workspace, saved)
+
+
+def dated(days):
+    return "Date,Payee,Amount\n" + "".join(f"{it},A,-3.00\n" for it in days.split())
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        "02/01/2026 02/05/2026 13/02/2026 20/02/2026",
+        "20/02/2026 13/02/2026 02/05/2026 02/01/2026",
+        "2026-01-02 2026-05-02 2026-02-13",
+        "02/01/2026 02/02/2026 02/05/2026",
+    ],
+)
+def test_days_and_months_swapped_in_the_same_look_are_found_out(workspace, days):
+    imported(workspace, ORIGINAL, order="day-first")
+    with pytest.raises(UserError, match="look swapped"):
+        previewed(workspace, dated(days))
+    assert "look swapped" in previewed(workspace, dated(days), order="day-first").warnings[0]
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        "01/03/2026 01/04/2026 01/05/2026",  # monthly interest
+        "05/03/2026 03/03/2026 07/03/2026 20/03/2026",  # in the order of their value dates
+        "01/05/2026 02/04/2026 02/05/2026",
+    ],
+)
+def test_rows_that_are_only_few_or_out_of_order_are_taken(workspace, days):
+    imported(workspace, ORIGINAL, order="day-first")
+    assert previewed(workspace, dated(days)).warnings == []
+
+
+def test_an_order_given_for_dates_that_need_none_is_not_remembered(workspace):
+    imported(workspace, dated("2026-02-01"), order="day-first")
+    with pytest.raises(DoubtError, match="day or the month first"):
+        previewed(workspace, dated("2/1/26"))
 
 
 def test_a_harmless_saving_adds_nothing(workspace):
