@@ -21,5 +21,6 @@ _LISTS = lazy(
 
 
 def is_list(layout: Layout, path: str) -> bool:
-    shelf = layout.shelf
-    return path in (shelf.index, shelf.log) or bool(_LISTS.fullmatch(layout.tree.usual(path)))
+    shelf, usual = layout.shelf, layout.tree.usual
+    is_the_shelfs = usual(path) in (usual(shelf.index), usual(shelf.log))
+    return is_the_shelfs or bool(_LISTS.fullmatch(usual(path)))

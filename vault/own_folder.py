@@ -12,6 +12,14 @@ META = "_meta"
 # Marks the folder as ours. Without it, a vault with `_meta/` and `projects/` is Life OS.
 MARK_NAME = "about-this-folder.md"
 TRUSTED_FOR = 1  # seconds. A mark can arrive in a folder without the vault's own time changing
+# Notes that we begin unasked, and look for by name. Where the owner has a note of that name, ours
+# ends in `APART`, or it would take over their links.
+FIXED_NAMES = frozenset(
+    {"WORKING.md", f"{META}/_archive/MEMORY.md"}
+    | {f"{META}/{it}.md" for it in ("MEMORY", "USER", "SELF", "review-queue", "cards/INDEX")}
+    | {f"{META}/{it}.md" for it in ("wiki/INDEX", "wiki/log", "knowledge/index", "knowledge/log")}
+)
+APART = "-lifeos.md"
 
 _known: dict[Path, tuple[int, float, tuple[str, ...]]] = {}
 

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from vault.dates import find_day
 from vault.layouts.base import DECISIONS, JOURNAL, TASKS
 from vault.notes import Note
-from vault.own_folder import META
+from vault.own_folder import APART, META
 from vault.projects import Project
 from vault.tree import Tree, is_note
 
@@ -69,7 +69,8 @@ def entries(tree: Tree, folder: str) -> list[Note]:
 
 
 def is_entry(note: Note) -> bool:
-    return note.stem not in _NOT_ENTRIES and "/_archive/" not in note.path
+    is_list = note.stem in _NOT_ENTRIES or note.path.endswith(APART)
+    return not is_list and "/_archive/" not in note.path
 
 
 def day_of(note: Note) -> date | None:

@@ -106,7 +106,7 @@ def sources_of(note: Note, tree: Tree) -> Iterator[Source]:
     if (usual := tree.usual(note.path)) == QUEUE:
         related = (path for _, item in our_items(note) for path in item.items("related"))
         yield from (Source((path,), True) for path in related)
-    elif _LIST_NAME.search(note.path) and (folder := _lists(tree).get(usual)):
+    elif _LIST_NAME.search(usual) and (folder := _lists(tree).get(usual)):
         yield Source((f"{folder}/",), False)
 
 

@@ -10,11 +10,13 @@ from pathlib import Path
 from vault.errors import VaultError
 from vault.history import digest
 from vault.notes import MAX_NOTE_BYTES, Note, parse_note
-from vault.own_folder import META, marked_folders
+from vault.own_folder import APART, FIXED_NAMES, META, marked_folders
 from vault.wording import later, tr
 
 OUTSIDE = later("a link that leads outside the vault")
 MISNAMED = later("the file's name is not UTF-8; rename it")
+
+_FIXED_ENDINGS = tuple({it.rpartition("/")[2] for it in FIXED_NAMES})
 
 
 class Tree:
@@ -28,16 +30,27 @@ class Tree:
         return (*marked_folders(self.root), META)[0]
 
     def own(self, path: str) -> str:
-        """A path under `_meta/` as it is in this vault. Any other is left as it is."""
-        if not f"{path}/".startswith(f"{META}/") or (folder := self.own_folder) == META:
-            return path
-        is_stray = os.path.isfile(f"{self.root}/{path}")  # noqa: PTH113
-        return path if is_stray else folder + path.removeprefix(META)
+        """A path of ours as it is in this vault. Any other is left as it is."""
+        is_inside = f"{path}/".startswith(f"{META}/")
+        if is_inside and (folder := self.own_folder) != META and not self._is_file(path):
+            path = folder + path.removeprefix(META)
+        apart = self.apart(path)
+        return apart if apart and self._is_file(apart) and not self._is_file(path) else path
+
+    def apart(self, path: str) -> str | None:
+        """The other name that a note of ours may have, if it is one of `FIXED_NAMES`."""
+        is_fixed = path.endswith(_FIXED_ENDINGS) and self.usual(path) in FIXED_NAMES
+        return path.removesuffix(".md") + APART if is_fixed else None
+
+    def _is_file(self, path: str) -> bool:
+        return os.path.isfile(f"{self.root}/{path}")  # noqa: PTH113
 
     def usual(self, path: str) -> str:
         """The reverse, for comparing a path with those in the code."""
         folder = self.own_folder
-        return META + path.removeprefix(folder) if f"{path}/".startswith(f"{folder}/") else path
+        path = META + path.removeprefix(folder) if f"{path}/".startswith(f"{folder}/") else path
+        first = path.removesuffix(APART) + ".md"
+        return first if path.endswith(APART) and first in FIXED_NAMES else path
 
     @property
     def as_is(self) -> "Tree":
@@ -47,7 +60,8 @@ class Tree:
         return tree
 
     def real(self, path: str) -> str:
-        return self.own(path) if self._follows_names and path.startswith(META) else path
+        may_differ = path.startswith(META) or path.endswith(_FIXED_ENDINGS)
+        return self.own(path) if self._follows_names and may_differ else path
 
     def check(self) -> None:
         """Raise unless the vault is there. A missing vault must never read as an empty one."""

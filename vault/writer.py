@@ -199,6 +199,11 @@ class Writer:
         if after == before:
             return
         path = self._tree.real(path)
+        apart = (
+            before is None and not (self._undoes or self._by == "sync") and self._tree.apart(path)
+        )
+        if apart and name_of(path) in self._their_names():
+            path = apart
         if self._scan and after and is_trusted(self._layout, path):
             self._scan.check(path, added(before, after))
         if self._trace and after:
@@ -268,11 +273,15 @@ class Writer:
 
     def _free(self, path: str, but: str = "") -> str:
         """Nor does a note of ours take the name of one of the owner's, and with it their links."""
-        tree, theirs = self._tree, set[str]()
-        if self._layout.writes_little and path.startswith(own := f"{tree.own_folder}/"):
-            files = (each for each, _ in tree.walk("", lambda *_: None))
-            theirs = {name_of(each) for each in files if each != but and not each.startswith(own)}
+        tree = self._tree
+        theirs = self._their_names(but) if path.startswith(f"{tree.own_folder}/") else set()
         return next(it for it in _numbered(path) if not (tree.has(it) or name_of(it) in theirs))
+
+    def _their_names(self, but: str = "") -> set[str]:
+        if not self._layout.writes_little:  # other programs look for our notes by name
+            return set()
+        own, files = f"{self._tree.own_folder}/", self._tree.walk("", lambda *_: None)
+        return {name_of(each) for each, _ in files if each != but and not each.startswith(own)}
 
 
 def _numbered(path: str) -> Iterator[str]:

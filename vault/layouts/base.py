@@ -154,6 +154,10 @@ class Layout:
             for name in _PLACES:
                 setattr(self, name, tree.own(getattr(self, name)))
             self.shelf = self.shelf.in_vault(tree)
+        elif self.writes_little:
+            self.card_index = tree.own(self.card_index)
+            index, log = map(tree.own, (self.shelf.index, self.shelf.log))
+            self.shelf = replace(self.shelf, index=index, log=log)
 
     @classmethod
     def fits(cls, tree: Tree) -> bool:

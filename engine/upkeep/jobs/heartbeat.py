@@ -24,8 +24,8 @@ from engine.workspace.text import counted, one_line, paragraphs, series, tr
 from vault import daily, inbox
 from vault.gist import terms
 from vault.markdown import bullets, literal, prose_lines
-from vault.own_folder import META
 from vault.review import QUEUE
+from vault.tree import Tree
 
 MAX_ALERTS = 3
 MAX_OF_A_KIND = 50
@@ -86,7 +86,7 @@ async def _judged(ctx: JobContext, checks: dict[int, str], news: News) -> _Verdi
     )
     for (check, item), alert in list(raised.items())[:MAX_ALERTS]:
         summary, action = redact(alert.summary), redact(alert.action)
-        about = _about(f"{summary} {action}", seen)
+        about = _about(ctx.workspace.tree, f"{summary} {action}", seen)
         # Keyed by the check and its item or day, or every half hour would word the same thing anew.
         key, state = f"{check} {item}".strip(), item or str(ctx.today)
         # A model that has read an outsider may repeat them, and the daily log is compiled into
@@ -155,10 +155,10 @@ def _reported(
     return report
 
 
-def _about(alert: str, seen: Passages) -> list[str]:
+def _about(tree: Tree, alert: str, seen: Passages) -> list[str]:
     """The notes that it has a word in common with. The queue's own items name theirs."""
     sources = {it.source for it in seen if it.source and terms(alert) & terms(it.text)}
-    return sorted(it for it in sources if not it.endswith(QUEUE.removeprefix(META)))
+    return sorted(it for it in sources if tree.usual(it) != QUEUE)
 
 
 def _checks(ctx: JobContext) -> dict[int, str]:

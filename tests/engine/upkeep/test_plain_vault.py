@@ -4,8 +4,13 @@ import asyncio
 
 import pytest
 
+from engine.memory.facts.beliefs.prompting import amended
+from engine.memory.facts.cards import edits as cards
+from engine.memory.pages.knowledge.ingest import ingest
 from engine.memory.search import search
 from engine.memory.strategy import edits
+from engine.rules import amendments
+from engine.rules.amendments import Amendment
 from engine.status import changes
 from engine.status.setup import adopting
 from engine.upkeep import briefing
@@ -19,7 +24,10 @@ from engine.workspace.errors import UsageError
 from engine.workspace.workspace import open_workspace
 from tests.engine.upkeep.test_inbox import accept_all, processed, propose
 from tests.support.harness import ago, contents, note, today, until, write
+from vault import amending, wiki
+from vault.cards import in_force
 from vault.guest_note import GUEST_MARK
+from vault.links import name_of
 
 SHED = f"# Shed\n- [ ] Order felt 📅 {ago(2)}\n- [x] Pour the base ✅ {ago(1)}\n"
 
@@ -115,6 +123,37 @@ async def test_the_folder_is_followed_when_it_is_renamed_with_its_rules(runner, 
 async def test_a_note_of_ours_does_not_take_the_name_of_one_of_theirs(runner):
     writer = runner.workspace.writer(label="x")
     assert writer.create("_meta/notes/kitchen.md", "x") == "_meta/notes/kitchen-2.md"
+
+
+@pytest.mark.parametrize("folder", ["_meta", "Mine"])
+async def test_nor_does_one_that_we_look_for_by_name(runner, vault, tmp_path, folder):
+    theirs = {
+        f"Old notes/By topic/{it}.md": "Mine." for it in ("Index", "Log", "Memory", "Working")
+    }
+    write(vault, theirs)
+    write(tmp_path, {"bread.md": "**Cold proofing** is a slow rise. Cold proofing helps rye.\n"})
+    workspace, before = runner.workspace, paths(vault)
+    adopting.name_folder(workspace, folder)
+    adopting.adopt(workspace, "wiki")
+    for n, fact in enumerate(("I take the night train", "Ana is vegan")):
+        card = cards.remember(workspace, fact)
+        threads.add(workspace, f"Ring {n}")
+        wiki.log(workspace.writer(label="x"), workspace.layout, workspace.now(), "a", "b", fact)
+        path = amending.path_of(workspace.layout, "MEMORY")
+        said = Amendment(id=f"a{n}", path=path, text=fact, source="reflection")
+        said = amendments.move(workspace, said, "pending", actor="user")
+        amendments.apply(workspace, workspace.writer(label="x"), said)
+        assert ingest(workspace, tmp_path / "bread.md").status == ("compiled", "unchanged")[n]
+
+    ours = paths(vault) - before
+    assert {*map(name_of, ours)}.isdisjoint(map(name_of, theirs))
+    assert len([it for it in ours if it.endswith("-lifeos.md")]) == 6
+    assert {"Ring 0", "Ring 1"} <= {it.title for it in threads.listed(workspace)}
+    assert (len(in_force(workspace.layout)), wiki.wiki(workspace.tree)) == (2, [])
+    assert all(it in amended(workspace, None)[0].text for it in ("night train", "vegan"))
+    assert [it.path for it in library.check(workspace) if it.level == "error"] == ["Kitchen.md"]
+    write(vault, {card.path: note("Ana is vegan", private="true")})
+    assert open_workspace(vault).privacy.hides_file(workspace.layout.card_index)
 
 
 async def test_undo_passes_over_the_record_of_jobs(runner, vault):

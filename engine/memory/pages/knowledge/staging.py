@@ -49,7 +49,7 @@ class StagedPages:
             is_page = (
                 path.startswith(folders) and is_note(path) and posixpath.normpath(path) == path
             )
-            file = self.tree.root / path
+            file = self.tree.root / self.tree.real(path)
             if (
                 not (is_page or path in (shelf.index, shelf.log))
                 or self.tree.locate(path) != file
