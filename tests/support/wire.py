@@ -49,6 +49,8 @@ def halves(arguments):
 
 
 def openai_calls(calls, style):
+    if style == "thoughtless":
+        yield chunk(reasoning_content="")
     for number, (name, arguments) in enumerate(calls):
         index = {"counted": {"index": number}, "none": {}}.get(style, {"index": 0})
         id_ = {} if style == "no-ids" else {"id": f"call-{number}"}

@@ -11,8 +11,8 @@ from engine.agents.providers import dialect, stream
 from engine.agents.providers.client import MAX_ADAPTATIONS
 from engine.agents.providers.connect import UNKNOWN_CONTEXT, Connection, connect
 from engine.agents.providers.endpoint import Endpoint
-from engine.agents.providers.structured import UnusableError, decoded, schema_for
-from engine.agents.providers.transport import Call, Ending, ModelError, ToolSpec
+from engine.agents.providers.structured import decoded, schema_for
+from engine.agents.providers.transport import Call, Ending, ModelError, ToolSpec, UnusableError
 from engine.workspace.settings import Settings
 from engine.workspace.text import tr
 

@@ -23,7 +23,8 @@ OPTIONAL = (
 _OF_TOOLS = re.compile(r"\btools?\b|tool[_ -](?:choice|use|call)|function")
 _OF_FORMAT = re.compile(r"response_format|json_schema|json_object|json mode|structured output")
 _CONTEXT = re.compile(
-    r"(?:maximum context length is|context length of only|context size \(|n_ctx\W+)\s*(\d{4,7})"
+    r"(?:maximum context length is|context length of only|context size \(|n_ctx\W+"
+    r"|too large for model with)\s*(\d{4,7})"
     r"|tokens > (\d{4,7}) maximum"
 )
 

@@ -175,7 +175,7 @@ def _read(chunk: ChatCompletionChunk, ending: Ending, on_text: Callable[[str], N
         if delta and (delta.content or delta.tool_calls or delta.model_extra):
             extra = delta.model_extra or {}
             ending.thought += str(extra.get("reasoning_content") or extra.get("reasoning") or "")
-            if extra.get("reasoning_content"):
+            if isinstance(extra.get("reasoning_content"), str):  # wanted back even if empty
                 ending.blocks = [{"reasoning_content": ending.thought}]
             ending.thought += _text_of(delta.content, "thinking")
             on_text(_text_of(delta.content, "text"))

@@ -8,8 +8,8 @@ import jiter
 
 from engine.agents.providers.connect import Connection, Limits
 from engine.agents.providers.network import ON_BYTES
-from engine.agents.providers.structured import report_so_far, split_thinking, unusable
-from engine.agents.providers.transport import Call, Ending, ModelError
+from engine.agents.providers.structured import report_so_far, split_thinking
+from engine.agents.providers.transport import Call, Ending, ModelError, unusable
 from engine.runs.events import ModelThought, StepStarted, TextStreamed
 from engine.runs.recorder import Recorder
 from engine.workspace.text import tr

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import jiter
 import msgspec
 
-from engine.agents.providers.transport import ModelError
+from engine.agents.providers.transport import unusable
 from engine.workspace.text import tr
 
 R = TypeVar("R")
@@ -111,12 +111,3 @@ def split_thinking(text: str) -> tuple[str, str]:
             if json.JSONDecoder().raw_decode(text, text.index("{"))[1] > len(thought):
                 return "", text  # the reply only quotes the tag
     return thought, rest
-
-
-class UnusableError(ModelError):
-    """The model answered, and not in the form that was asked for."""
-
-
-def unusable(cause: str, detail: str) -> ModelError:
-    hint = tr("Try again. If it keeps happening, use a stronger model.")
-    return UnusableError(cause, detail, hint=hint, attempts=2)

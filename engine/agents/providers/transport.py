@@ -151,6 +151,15 @@ def unreachable(endpoint: Endpoint) -> ModelError:
     )
 
 
+class UnusableError(ModelError):
+    """The model answered, and not in the form that was asked for."""
+
+
+def unusable(cause: str, detail: str) -> ModelError:
+    hint = tr("Try again. If it keeps happening, use a stronger model.")
+    return UnusableError(cause, detail, hint=hint, attempts=2)
+
+
 def garbled(endpoint: Endpoint) -> ModelError:
     return ModelError(
         tr("garbled stream"),
@@ -165,6 +174,9 @@ def rejected(
 ) -> ModelError:
     """An HTTP error, or an error event in a stream, which arrives with status 200."""
     said = one_line(_message(body), 300)
+    # The server checked the model's reply itself. The body quotes it, so its words prove nothing.
+    if "json_validate_failed" in str(body):
+        return unusable(tr("invalid reply"), tr("it is not the JSON that was asked for."))
     code = tr("an error in mid-stream") if status == 200 else f"HTTP {status}"
     detail = tr("{host} answered with {code} ({said}).", host=endpoint.host, code=code, said=said)
     cause, hint, attempts = _diagnosis(endpoint, status, str(body).lower())

@@ -8,8 +8,8 @@ import msgspec
 
 from engine.agents.brief import Passages
 from engine.agents.cabinet import Cabinet
-from engine.agents.providers.structured import UnusableError
 from engine.agents.providers.tools import Tool
+from engine.agents.providers.transport import UnusableError
 from engine.convoys.agents.briefs import Ballot, BallotBrief, Mind, Outcome, OutcomeBrief, Vote
 from engine.convoys.kinds import PromptTask, TaskResult
 from engine.rules.approvals.drafts import new_note

@@ -48,11 +48,17 @@ QUIRKS = {
         lambda it: "tools" in it.body, "json mode cannot be combined with tool/function calling"
     ),
     "no stream_options": when(
-        lambda it: "stream_options" in it.body, "Extra inputs: stream_options", 422
+        lambda it: "stream_options" in it.body,
+        {"detail": [{"type": "extra_forbidden", "loc": ["body", "stream_options"]}]},
+        422,
     ),
     "a small context": when(
         lambda it: it.body["max_tokens"] > 3000,
         "This model's maximum context length is 8192 tokens",
+    ),
+    "a small context, as Mistral says it": when(
+        lambda it: it.body["max_tokens"] > 3000,
+        "Prompt contains 14000 tokens, too large for model with 8192 maximum context length",
     ),
 }
 
@@ -80,6 +86,21 @@ async def test_without_a_schema_a_wrong_reply_is_still_refused(runner, server):
     server.refuses, server.faults["finance"] = QUIRKS["json_object only"], "eleven"
     run = await runner.decide()
     assert (run.status, "finance" in run.scores, len(run.scores)) == ("incomplete", False, 5)
+
+
+async def test_reasoning_goes_back_with_a_call_even_if_it_was_empty(runner, server):
+    server.overrides["triage"] = {"route": "answer"}
+    server.tool_index, server.tool_calls = "thoughtless", [LOOK]
+    await runner.say("Six sevens?")
+    assert server.requests[1].body["messages"][2]["reasoning_content"] == ""
+
+
+async def test_a_reply_that_the_server_rejects_is_asked_for_again_in_the_same_form(runner, server):
+    said = {"code": "json_validate_failed", "failed_generation": "I will call a tool"}
+    server.overrides["triage"] = {"route": "answer"}
+    server.refuses = when(lambda _: len(server.requests) == 1, said)
+    run = await runner.say("Hello")
+    assert (run.status, server.requests[0].body) == ("completed", server.requests[1].body)
 
 
 @pytest.fixture
@@ -229,6 +250,14 @@ async def test_a_prompt_that_ollama_cut_is_never_scored(runner, server, vault, r
     run = await runner.decide()
     first, second = (len(it.text) for it in server.asked("finance"))
     assert (second < first, "finance" in run.scores, len(run.scores)) == (True, False, 5)
+
+
+def test_a_llama_server_that_routes_is_asked_about_the_model(server):
+    server.pages = {
+        "/props": {"default_generation_settings": {"n_ctx": 0}},
+        "/props?model=a%2Fb": {"default_generation_settings": {"n_ctx": 32768}, "total_slots": 2},
+    }
+    assert Server("llama-server", server.url).capacity("a/b") == (32768, 2)
 
 
 async def test_slots_that_share_a_context_take_turns(runner, server):

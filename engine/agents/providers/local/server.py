@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
+from urllib.parse import urlencode
 
 import httpx2
 
@@ -64,8 +65,11 @@ class Server:
     def capacity(self, model: str) -> tuple[int, int]:
         """The context of one request, and how many requests to send at once."""
         if self.kind == "llama-server":
-            props = self.ask("/props")
-            context = props.get("default_generation_settings", {}).get("n_ctx")
+            # One that routes to several models knows a context only by the model, which it loads.
+            for path in ("/props", f"/props?{urlencode({'model': model})}"):
+                props = self.ask(path, timeout=LOAD_TIMEOUT)
+                if context := props.get("default_generation_settings", {}).get("n_ctx"):
+                    break
             return context or SMALLEST_CONTEXT, props.get("total_slots") or 1
         if self.kind == "LM Studio":  # one that is not loaded yet gets the default
             listed = self.ask("/api/v0/models").get("data") or []
