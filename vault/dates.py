@@ -62,6 +62,16 @@ def day_meant(words: str, today: date, zone: tzinfo | None = None) -> date:
     )
 
 
+@lru_cache(maxsize=256)
+def is_name_of(english: str, word: str) -> bool:
+    """Whether some language calls this month or weekday so, in full or for short."""
+    from dateparser.languages.loader import default_loader
+
+    locales = default_loader.get_locales(languages=LANGUAGES.split())
+    word = normalize("NFC", word).lower().rstrip(".")
+    return any(word in each.info[english.lower()] for each in locales)
+
+
 def _bare(moment: datetime) -> date:
     return moment if moment.tzinfo else moment.date()
 

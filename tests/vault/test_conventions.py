@@ -1,6 +1,7 @@
 """An ordinary vault's daily notes, inbox and projects are found where its owner keeps them."""
 
 import json
+import os
 from datetime import UTC, datetime
 
 import pytest
@@ -55,6 +56,41 @@ def periodic(**settings):
 )
 def test_the_daily_note_is_where_the_vault_has_it(opened, files, path):
     assert daily_notes(opened(files).tree).path(NOW.date()) == path
+
+
+def named(form, *names):
+    return {CORE: json.dumps({"folder": "D", "format": form})} | {f"D/{it}.md": "" for it in names}
+
+
+@pytest.mark.parametrize(
+    ("form", "had", "name"),
+    [
+        ("YYYY-MM-DD dddd", ["2026-03-11 Mittwoch", "2026-03-17 Dienstag"], "2026-03-18 Mittwoch"),
+        ("YYYY/MM-MMMM/YYYY-MM-DD", ["2025/03-mars/2025-03-02"], "2026/03-mars/2026-03-18"),
+        ("D. MMMM YYYY", ["2. März 2026", "9. April 2025"], "18. März 2026"),
+        ("YYYY/MMMM/YYYY-MM-DD", ["2026/März/2026-03-02"], "2026/März/2026-03-18"),
+        ("YYYY-MM-DD(ddd)", ["2026-03-11(水)"], "2026-03-18(水)"),
+        ("YYYY年MM月DD日 dddd", ["2026年03月11日 星期三"], "2026年03月18日 星期三"),
+        ("YYYY-MM-DD dddd", ["2026-03-11 Groceries"], "2026-03-18 Wednesday"),
+        ("MMMM Do, YYYY", ["March 2nd, 2026"], "March 18th, 2026"),
+    ],
+)
+def test_the_daily_note_is_named_in_the_language_of_the_others(opened, form, had, name):
+    assert daily.begin(opened(named(form, *had))) == f"D/{name}.md"
+
+
+def test_a_name_that_english_shares_does_not_make_the_notes_english(opened):
+    workspace = opened(named("D. MMMM YYYY", "2. März 2025", "9. April 2025"))
+    os.utime(workspace.tree.locate("D/2. März 2025.md"), (1, 1))
+    assert daily.begin(workspace) == "D/18. März 2026.md"
+
+
+def test_a_name_that_no_note_shows_is_not_written_in_english(opened):
+    workspace = opened(named("YYYY-MM-DD dddd", "2026-03-17 Dienstag"))
+    with pytest.raises(VaultError, match="how you write “Wednesday”"):
+        daily.add(workspace, "Rang the plumber")
+    write(workspace.tree.root, {"D/2026-03-18 Mittwoch.md": ""})
+    assert "Mittwoch" in daily.add(workspace, "Rang the plumber")
 
 
 def test_a_new_daily_note_is_made_from_the_template_and_then_added_to(opened):
