@@ -50,7 +50,10 @@ class Driver:
 
     async def idle(self):
         runs = self.app.conversation.runner.store.recent
-        await until(lambda: all(run.status != "running" for run in runs()))
+        # The console draws an ending at its next tick, which is then its last.
+        await until(
+            lambda: all(run.status != "running" for run in runs()) and not self.app._is_ticking
+        )
 
     async def picture(self):
         await self.pilot.pause()
