@@ -69,8 +69,8 @@ def entries(tree: Tree, folder: str) -> list[Note]:
 
 
 def is_entry(note: Note) -> bool:
-    is_list = note.stem in _NOT_ENTRIES or note.path.endswith(APART)
-    return not is_list and "/_archive/" not in note.path
+    name = f"{note.stem}.md".removesuffix(APART).removesuffix(".md")
+    return name not in _NOT_ENTRIES and "/_archive/" not in note.path
 
 
 def day_of(note: Note) -> date | None:

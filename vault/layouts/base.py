@@ -154,7 +154,7 @@ class Layout:
             for name in _PLACES:
                 setattr(self, name, tree.own(getattr(self, name)))
             self.shelf = self.shelf.in_vault(tree)
-        elif self.writes_little:
+        else:  # these alone may have another name
             self.card_index = tree.own(self.card_index)
             index, log = map(tree.own, (self.shelf.index, self.shelf.log))
             self.shelf = replace(self.shelf, index=index, log=log)

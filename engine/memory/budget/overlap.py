@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from datetime import date, timedelta
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -11,7 +10,8 @@ from engine.memory.budget.files import Transaction
 
 SETTLES_IN = 7  # days by which a bank may move a payment when it books it
 
-_Unmatched = defaultdict[tuple[date, Decimal, str], list[Transaction]]
+# By a day's number, since a date in the year 1 or 9999 cannot be shifted.
+_Unmatched = defaultdict[tuple[int, Decimal, str], list[Transaction]]
 
 
 class Overlap(NamedTuple):
@@ -31,7 +31,7 @@ def overlap(rows: Sequence[Transaction], stored: Sequence[Transaction]) -> Overl
         return Overlap([], 0, [])
     left: _Unmatched = defaultdict(list)
     for each in stored:
-        left[each[:3]].append(each)
+        left[each.day.toordinal(), each.amount, each.currency].append(each)
     first, last = edges = min(it.day for it in rows), max(it.day for it in rows)
 
     def is_same(row: Transaction, old: Transaction) -> bool:
@@ -49,7 +49,7 @@ def overlap(rows: Sequence[Transaction], stored: Sequence[Transaction]) -> Overl
     if not (missing := covered()):
         return Overlap(new, 0, [])
     for days in sorted(range(-SETTLES_IN, SETTLES_IN + 1), key=abs)[1:]:
-        new = _without(new, left, lambda _, old: first < old.day < last, timedelta(days))
+        new = _without(new, left, lambda _, old: first < old.day < last, days)
     if len(rows) - len(new) < 2:  # one like sum does not show that the two files share any row
         return Overlap(unplaced, 0, missing)
     return Overlap(new, len(unplaced) - len(new), covered())
@@ -59,12 +59,12 @@ def _without(
     rows: Sequence[Transaction],
     left: _Unmatched,
     matches: Callable[[Transaction, Transaction], bool],
-    shift: timedelta = timedelta(),
+    shift: int = 0,
 ) -> list[Transaction]:
     """The rows that match none in `left`, from which each match is taken."""
     unmatched = []
     for row in rows:
-        others = left.get((row.day + shift, row.amount, row.currency), [])
+        others = left.get((row.day.toordinal() + shift, row.amount, row.currency), [])
         if (at := next((n for n, old in enumerate(others) if matches(row, old)), None)) is None:
             unmatched.append(row)
         else:

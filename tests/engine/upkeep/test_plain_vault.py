@@ -156,6 +156,14 @@ async def test_nor_does_one_that_we_look_for_by_name(runner, vault, tmp_path, fo
     assert open_workspace(vault).privacy.hides_file(workspace.layout.card_index)
 
 
+def test_an_entry_may_end_as_our_lists_do_and_they_stay_lists_in_another_layout(vault):
+    lists = {"_meta/cards/INDEX-lifeos.md": "- [a](a.md)", "_meta/wiki/log-lifeos.md": "- x"}
+    write(vault, lists | {"_meta/wiki/tools/why-lifeos.md": "x", ".aethrom-version": "1"})
+    workspace = open_workspace(vault)
+    assert [it.note.stem for it in wiki.wiki(workspace.tree)] == ["why-lifeos"]
+    assert in_force(workspace.layout) == []
+
+
 async def test_undo_passes_over_the_record_of_jobs(runner, vault):
     decision = (await runner.decide()).report.path
     await runner.settled(runner.start(Upkeep(("daily-briefing",))))

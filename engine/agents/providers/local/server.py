@@ -66,8 +66,9 @@ class Server:
         """The context of one request, and how many requests to send at once."""
         if self.kind == "llama-server":
             # One that routes to several models knows a context only by the model, which it loads.
-            for path in ("/props", f"/props?{urlencode({'model': model})}"):
-                props = self.ask(path, timeout=LOAD_TIMEOUT)
+            by_model = f"/props?{urlencode({'model': model})}"
+            for path, timeout in (("/props", PROBE_TIMEOUT), (by_model, LOAD_TIMEOUT)):
+                props = self.ask(path, timeout=timeout)
                 if context := props.get("default_generation_settings", {}).get("n_ctx"):
                     break
             return context or SMALLEST_CONTEXT, props.get("total_slots") or 1

@@ -75,6 +75,14 @@ def test_the_same_sum_on_the_next_day_is_another_row(workspace):
     assert previewed(workspace, table([("2026-03-02", "Gas", "-5"), again, LATER])).added == 3
 
 
+def test_a_placeholder_date_does_not_stop_the_search_for_moved_rows():
+    def row(day):
+        return Transaction(day, Decimal(-day.year), "EUR", "A", "", None, "csv", "a")
+
+    ends, stored = [row(date.min), row(date.max)], [row(date(2026, 3, 1))]
+    assert overlap(ends, stored) == (ends, 0, stored)
+
+
 def test_a_row_that_a_later_statement_lacks_is_named(workspace):
     imported(workspace, table([RENT, COFFEE]))
     (said,) = previewed(workspace, table([RENT, ("2026-03-14", "Cafe", "-3.50"), LATER])).warnings
