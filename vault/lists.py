@@ -21,6 +21,5 @@ _LISTS = lazy(
 
 
 def is_list(layout: Layout, path: str) -> bool:
-    shelf, usual = layout.shelf, layout.tree.usual
-    is_the_shelfs = usual(path) in (usual(shelf.index), usual(shelf.log))
-    return is_the_shelfs or bool(_LISTS.fullmatch(usual(path)))
+    shelf, usual = type(layout).shelf, layout.tree.usual(path)  # both as the code names them
+    return usual in (shelf.index, shelf.log) or bool(_LISTS.fullmatch(usual))

@@ -29,6 +29,11 @@ def some(*counts: tuple[int, str]) -> str:
     return series(words for number, words in counts if number)
 
 
+def and_more(count: int) -> str:
+    """What follows the first few of a list, with its space. Nothing if they were all of it."""
+    return f" {tr('(+{n})', n=count)}" if count > 0 else ""
+
+
 def paragraphs(*blocks: str | None) -> str:
     return "\n\n".join(block.strip("\n") for block in blocks if block and block.strip())
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from engine.workspace.guards.entries import withheld_lines
 from engine.workspace.guards.globs import matches, relative
-from engine.workspace.text import counted, series, tr
+from engine.workspace.text import and_more, counted, series, tr
 from engine.workspace.workspace import Workspace
 from vault.lists import SYNC_LOG, is_list
 from vault.marker import MARKER
@@ -107,5 +107,4 @@ def _places(paths: list[str]) -> str:
         for path in paths
     )
     shown = list(dict.fromkeys(map(printable_path, named)))
-    more = f" {tr('(+{n})', n=len(shown) - NAMED)}" if len(shown) > NAMED else ""
-    return series(shown[:NAMED]) + more
+    return series(shown[:NAMED]) + and_more(len(shown) - NAMED)

@@ -9,7 +9,7 @@ import jiter
 from engine.agents.providers.connect import Connection, Limits
 from engine.agents.providers.network import ON_BYTES
 from engine.agents.providers.structured import report_so_far, split_thinking
-from engine.agents.providers.transport import Call, Ending, ModelError, unusable
+from engine.agents.providers.transport import Call, Ending, ModelError, not_as_asked
 from engine.runs.events import ModelThought, StepStarted, TextStreamed
 from engine.runs.recorder import Recorder
 from engine.workspace.text import tr
@@ -152,7 +152,7 @@ def check(ending: Ending, call: Call, limits: Limits) -> None:
                 hint=tr("Try again, or use a model with a larger context."),
             )
         case "unfit":
-            raise unusable(tr("invalid reply"), tr("it is not the JSON that was asked for."))
+            raise not_as_asked()
         case "refusal":
             hint = tr("Reword the question, or use another model.")
             raise ModelError(tr("refused"), tr("the model declined to answer."), hint=hint)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import jiter
 import msgspec
 
-from engine.agents.providers.transport import unusable
+from engine.agents.providers.transport import not_as_asked, unusable
 from engine.workspace.text import tr
 
 R = TypeVar("R")
@@ -91,8 +91,7 @@ def decoded(text: str, shape: type[R]) -> R:
             raise unusable(tr("out of range"), detail) from None
         raise unusable(tr("invalid reply"), f"{str(error).replace('$.', '')}.") from None
     except (msgspec.DecodeError, UnicodeError, RecursionError):
-        detail = tr("it is not the JSON that was asked for.")
-        raise unusable(tr("invalid reply"), detail) from None
+        raise not_as_asked() from None
 
 
 def _from_object(text: str) -> str:

@@ -160,6 +160,10 @@ def unusable(cause: str, detail: str) -> ModelError:
     return UnusableError(cause, detail, hint=hint, attempts=2)
 
 
+def not_as_asked() -> ModelError:
+    return unusable(tr("invalid reply"), tr("it is not the JSON that was asked for."))
+
+
 def garbled(endpoint: Endpoint) -> ModelError:
     return ModelError(
         tr("garbled stream"),
@@ -173,10 +177,10 @@ def rejected(
     endpoint: Endpoint, status: int, body: object, headers: Mapping[str, str]
 ) -> ModelError:
     """An HTTP error, or an error event in a stream, which arrives with status 200."""
-    said = one_line(_message(body), 300)
     # The server checked the model's reply itself. The body quotes it, so its words prove nothing.
     if "json_validate_failed" in str(body):
-        return unusable(tr("invalid reply"), tr("it is not the JSON that was asked for."))
+        return not_as_asked()
+    said = one_line(_message(body), 300)
     code = tr("an error in mid-stream") if status == 200 else f"HTTP {status}"
     detail = tr("{host} answered with {code} ({said}).", host=endpoint.host, code=code, said=said)
     cause, hint, attempts = _diagnosis(endpoint, status, str(body).lower())

@@ -26,7 +26,7 @@ from engine.memory.budget.plan import (
 from engine.memory.budget.statements.cells import WHOLE_UNITS
 from engine.memory.budget.statements.statement import AccountKind, Entry, Reading, Statement
 from engine.workspace.errors import UserError
-from engine.workspace.text import counted, one_line, printable, series, tr
+from engine.workspace.text import and_more, counted, one_line, printable, series, tr
 from engine.workspace.workspace import Workspace
 from vault.history import digest
 
@@ -193,7 +193,7 @@ def _differences(found: Overlap) -> Iterator[str]:
             day=each.day,
             path=files.path_of(each.account, each.day.year),
         )
-        yield said + f" {tr('(+{n})', n=len(found.missing) - 1)}" * bool(found.missing[1:])
+        yield said + and_more(len(found.missing) - 1)
 
 
 def write(workspace: Workspace, shown: Preview) -> str:

@@ -144,17 +144,16 @@ def _chart(course: Sequence[tuple[date, Decimal]]) -> Iterator[str]:
     top, bottom = max(*weeks, Decimal(1)), min(*weeks, Decimal())
     heights = [round(8 * TALL * (it - bottom) / (top - bottom)) for it in weeks]
     zero = int(TALL * -bottom / (top - bottom))
+
+    def cell(row: int, height: int, cash: Decimal) -> str:
+        filled = max(0, min(8, height - 8 * row))
+        if cash >= 0:
+            return _EIGHTHS[filled] if row >= zero else " "
+        return "░" if filled < 8 and row <= zero else " "
+
     for row in reversed(range(TALL)):
         label = {zero: Decimal(), TALL - 1: top, 0: bottom}.get(row)
-        filled = (max(0, min(8, it - 8 * row)) for it in heights)
-        columns = "".join(
-            (_EIGHTHS[n] if row >= zero else " ")
-            if cash >= 0
-            else "░"
-            if n < 8 and row <= zero
-            else " "
-            for n, cash in zip(filled, weeks, strict=True)
-        )
+        columns = "".join(cell(row, *week) for week in zip(heights, weeks, strict=True))
         yield f"{'' if label is None else f'{label:,.0f}':>11} │{columns}"
     yield f"{'':13}{course[0][0]!s:{WIDE - 10}}{course[-1][0]}"
 

@@ -21,7 +21,7 @@ from engine.upkeep.sync.questions import Deletion
 from engine.upkeep.sync.remote import Remote, RemoteFile
 from engine.workspace.errors import EXPLAINED, UserError, explain
 from engine.workspace.folders import made_private
-from engine.workspace.text import tr
+from engine.workspace.text import and_more, tr
 from engine.workspace.workspace import Workspace
 from vault.conflicts import copy_of, original_of
 from vault.history import digest
@@ -67,8 +67,7 @@ class RemoteExchange:
             ledger.write(self._workspace, self._remote.address, self._agreed)
         if self._troubles:
             reason, hint = explain(self._troubles[0])
-            more = f" {tr('(+{n})', n=len(self._troubles) - 1)}" * (len(self._troubles) > 1)
-            raise UserError(reason + more, hint=hint)
+            raise UserError(reason + and_more(len(self._troubles) - 1), hint=hint)
 
     def _survey(self, listed: dict[str, RemoteFile]) -> None:
         sieve, odd = rules.Sieve(self._workspace), []

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from engine.workspace.guards.secrets import mask
 from engine.workspace.settings import all_keys
-from engine.workspace.text import series, tr
+from engine.workspace.text import and_more, series, tr
 from engine.workspace.workspace import Workspace
 from vault import guest_note
 from vault.atomic import DRAFT_PREFIX
@@ -119,8 +119,7 @@ def is_emptied(path: str, data: bytes) -> bool:
 
 def named(paths: Iterable[str]) -> str:
     shown = sorted(set(map(printable_path, paths)))
-    more = f" {tr('(+{n})', n=len(shown) - NAMED)}" if len(shown) > NAMED else ""
-    return series(shown[:NAMED]) + more
+    return series(shown[:NAMED]) + and_more(len(shown) - NAMED)
 
 
 def kept_both(path: str, copy: str) -> str:

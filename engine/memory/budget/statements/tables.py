@@ -21,7 +21,7 @@ from engine.memory.budget.statements.statement import (
     Statement,
 )
 from engine.workspace.errors import UserError
-from engine.workspace.text import counted, one_line, series, tr
+from engine.workspace.text import and_more, counted, one_line, series, tr
 
 Row = tuple[int, list[str]]
 
@@ -258,7 +258,7 @@ class _Rows:
             said = tr(
                 "On {day}, its own balance disagrees with its rows by {gap}.", day=day, gap=gap
             )
-            self._warnings.append(said + f" {tr('(+{n})', n=len(gaps) - 1)}" * bool(gaps[1:]))
+            self._warnings.append(said + and_more(len(gaps) - 1))
         return entries
 
 
